@@ -1,0 +1,194 @@
+package vec
+
+import (
+	"hash/maphash"
+	"math"
+	"sync/atomic"
+	"unsafe"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/mem"
+)
+
+// InternLimit is the number of distinct strings past which a dictionary stops looking for repeats. Beyond it the
+// index leaves the cache, and few rows share an entry.
+const InternLimit = 1 << 17
+
+var lastDictionaryID atomic.Uint64
+
+// Dictionary is an append-only list of strings, so a code never changes its meaning. It has one writer, and no
+// reader while that writes. A vector borrows its dictionary.
+type Dictionary struct {
+	mem.Ref
+	id      uint64
+	offsets mem.Array[int64] // entry i is bytes[offsets[i]:offsets[i+1]]
+	bytes   mem.Array[byte]
+	// outgrown holds earlier copies of bytes, which the current chunk's strings may point into.
+	outgrown []mem.Array[byte]
+	index    []indexSlot
+	repeats  bool
+	frozen   bool
+}
+
+type indexSlot struct {
+	hash uint32
+	next int32 // the code plus one; 0 marks an empty slot
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// NewDictionary returns an empty dictionary.
+func NewDictionary() *Dictionary {
+	d := &Dictionary{id: lastDictionaryID.Add(1)}
+	d.offsets.Values = []int64{0}
+	d.OnFree(func() {
+		d.Trim()
+		d.offsets.Free()
+		d.bytes.Free()
+	})
+	return d
+}
+
+// AdoptDictionary makes a frozen dictionary of the arrays, and owns them. offsets has one more value than there
+// are entries, and starts with 0.
+func AdoptDictionary(offsets mem.Array[int64], bytes mem.Array[byte]) *Dictionary {
+	d := NewDictionary()
+	d.offsets, d.bytes, d.repeats, d.frozen = offsets, bytes, true, true
+	return d
+}
+
+// ID is never reused, so it can key a cache of results by code without keeping the dictionary alive.
+func (d *Dictionary) ID() uint64 { return d.id }
+
+// Len is the number of entries. Not all of them need occur in any table's rows.
+func (d *Dictionary) Len() int { return len(d.offsets.Values) - 1 }
+
+// Distinct reports whether equal strings have equal codes. It also means that Len is at most InternLimit.
+func (d *Dictionary) Distinct() bool { return !d.repeats }
+
+// Frozen reports whether the dictionary is complete, so that static columns can share it.
+func (d *Dictionary) Frozen() bool { return d.frozen }
+
+// Freeze marks the dictionary complete.
+func (d *Dictionary) Freeze() {
+	d.frozen, d.index = true, nil
+	d.Trim()
+}
+
+// Layout exposes the entries: entry i is bytes[offsets[i]:offsets[i+1]].
+func (d *Dictionary) Layout() (offsets []int64, bytes []byte) {
+	return d.offsets.Values, d.bytes.Values
+}
+
+// At returns an entry, or the null string for a negative code. It points into the dictionary's memory.
+func (d *Dictionary) At(code int32) string {
+	if code < 0 {
+		return dtype.NullString
+	}
+	return view(d.bytes.Values, d.offsets.Values[code], d.offsets.Values[code+1])
+}
+
+func view(bytes []byte, start, end int64) string {
+	if start == end {
+		return ""
+	}
+	return unsafe.String(&bytes[start], end-start)
+}
+
+// Decode looks up each code.
+func (d *Dictionary) Decode(texts []string, codes []int32) {
+	offsets, bytes := d.Layout()
+	texts = texts[:len(codes)]
+	for i, code := range codes {
+		if code < 0 {
+			texts[i] = dtype.NullString
+		} else {
+			texts[i] = view(bytes, offsets[code], offsets[code+1])
+		}
+	}
+}
+
+// Encode finds or adds each string.
+func (d *Dictionary) Encode(codes []int32, texts []string) error {
+	codes = codes[:len(texts)]
+	for i, text := range texts {
+		code, err := d.Add(text)
+		if err != nil {
+			return err
+		}
+		codes[i] = code
+	}
+	return nil
+}
+
+// Add finds or adds one string.
+func (d *Dictionary) Add(text string) (int32, error) {
+	if dtype.IsNullString(text) {
+		return dtype.NullInt, nil
+	}
+	if d.repeats {
+		return d.push(text)
+	}
+	if 2*d.Len() >= len(d.index) {
+		d.growIndex()
+	}
+	hash, mask := uint32(maphash.String(hashSeed, text)), uint32(len(d.index)-1)
+	at := hash & mask
+	for ; d.index[at].next != 0; at = (at + 1) & mask {
+		if slot := d.index[at]; slot.hash == hash && d.At(slot.next-1) == text {
+			return slot.next - 1, nil
+		}
+	}
+	code, err := d.push(text)
+	if err != nil {
+		return 0, err
+	}
+	d.index[at] = indexSlot{hash, code + 1}
+	if d.Len() > InternLimit {
+		d.repeats, d.index = true, nil
+	}
+	return code, nil
+}
+
+func (d *Dictionary) growIndex() {
+	old := d.index
+	d.index = make([]indexSlot, max(8, 2*len(old)))
+	mask := uint32(len(d.index) - 1)
+	for _, slot := range old {
+		if slot.next != 0 {
+			at := slot.hash & mask
+			for d.index[at].next != 0 {
+				at = (at + 1) & mask
+			}
+			d.index[at] = slot
+		}
+	}
+}
+
+func (d *Dictionary) push(text string) (int32, error) {
+	if d.Len() == math.MaxInt32-1 {
+		return 0, fault.Input("a String column holds at most %d different strings", d.Len())
+	}
+	if size := len(d.bytes.Values); len(text) > cap(d.bytes.Values)-size {
+		grown, err := mem.Make[byte](2*size + len(text))
+		if err != nil {
+			return 0, err
+		}
+		grown.Values = append(grown.Values[:0], d.bytes.Values...)
+		d.outgrown, d.bytes = append(d.outgrown, d.bytes), grown
+	}
+	if err := d.offsets.Append(int64(len(d.bytes.Values) + len(text))); err != nil {
+		return 0, err
+	}
+	d.bytes.Values = append(d.bytes.Values, text...)
+	return int32(d.Len() - 1), nil
+}
+
+// Trim frees what growth left behind. Strings read before the last Add must not be used afterwards.
+func (d *Dictionary) Trim() {
+	for i := range d.outgrown {
+		d.outgrown[i].Free()
+	}
+	d.outgrown = nil
+}

@@ -1,0 +1,261 @@
+// Package vec holds one chunk of one column. A vector is a view: it borrows its memory from a column or a Scratch,
+// and whoever receives one must not write to it or keep it past the chunk. Clone makes a copy that may be kept.
+package vec
+
+import (
+	"strings"
+	"unsafe"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/invariants"
+	"deephavengo/engine/mem"
+)
+
+// Vector is a run of values of one type. It is also the value of an array or grouped cell, then always a clone.
+type Vector struct {
+	Type *dtype.Type
+	// Dict is set when a string vector holds int32 codes, with dtype.NullInt for null, instead of strings.
+	Dict *Dictionary
+	// NoNulls promises that no value is null. False promises nothing.
+	NoNulls bool
+
+	data unsafe.Pointer
+	n    int
+}
+
+// Of views values as a vector. T is the Go type of t's kind.
+func Of[T any](t *dtype.Type, values []T) Vector {
+	v := Vector{Type: t, data: unsafe.Pointer(unsafe.SliceData(values)), n: len(values)}
+	checkWidth[T](v)
+	return v
+}
+
+// OfCodes views dictionary codes as a string vector.
+func OfCodes(dict *Dictionary, codes []int32) Vector {
+	return Vector{Type: dtype.String, Dict: dict, data: unsafe.Pointer(unsafe.SliceData(codes)), n: len(codes)}
+}
+
+// At views n values of a fixed kind that start at data.
+func At(t *dtype.Type, data unsafe.Pointer, n int) Vector { return Vector{Type: t, data: data, n: n} }
+
+// Values views v as a slice. T is the Go type of v.Kind(), or a number of the same width.
+func Values[T any](v Vector) []T {
+	checkWidth[T](v)
+	return unsafe.Slice((*T)(v.data), v.n)
+}
+
+func checkWidth[T any](v Vector) {
+	var zero T
+	if invariants.Enabled && int(unsafe.Sizeof(zero)) != v.Kind().Width() {
+		panic("vec: wrong element type for " + v.Type.Name)
+	}
+}
+
+// Len is the number of values.
+func (v Vector) Len() int { return v.n }
+
+// Kind is the kind of what v holds: Int32 for dictionary codes, else its type's.
+func (v Vector) Kind() dtype.Kind {
+	if v.Dict != nil {
+		return dtype.Int32
+	}
+	return v.Type.Kind
+}
+
+// Bytes views the memory of a vector of a fixed kind.
+func (v Vector) Bytes() []byte { return unsafe.Slice((*byte)(v.data), v.n*v.Kind().Width()) }
+
+// Slice views the values from lo up to hi.
+func (v Vector) Slice(lo, hi int) Vector {
+	if lo < 0 || lo > hi || hi > v.n {
+		panic("vec: slice out of range")
+	}
+	if lo < v.n { // a pointer past the end would keep the next object alive
+		v.data = unsafe.Add(v.data, lo*v.Kind().Width())
+	}
+	v.n = hi - lo
+	return v
+}
+
+// Strings returns the values of a string vector in either form. They point into borrowed memory.
+func (v Vector) Strings(s *Scratch) []string {
+	if v.Dict == nil {
+		return Values[string](v)
+	}
+	texts := Take[string](s, v.n)
+	v.Dict.Decode(texts, Values[int32](v))
+	return texts
+}
+
+// Flat returns v without dictionary codes.
+func (v Vector) Flat(s *Scratch) Vector {
+	if v.Dict == nil {
+		return v
+	}
+	flat := Of(v.Type, v.Strings(s))
+	flat.NoNulls = v.NoNulls
+	return flat
+}
+
+// Get boxes one value as the Go type of its kind, or nil for null. The result may be kept.
+func (v Vector) Get(i int) any {
+	if v.Dict != nil {
+		return boxString(v.Dict.At(Values[int32](v)[i]))
+	}
+	return loopsOf[v.Type.Kind].box(v, i)
+}
+
+func boxString(s string) any {
+	if dtype.IsNullString(s) {
+		return nil
+	}
+	return strings.Clone(s)
+}
+
+// Set stores a value in the form that Get returns. It is for the maker of a vector without codes.
+func (v Vector) Set(i int, value any) { loopsOf[v.Type.Kind].unbox(v, i, value) }
+
+// Make returns a vector of n nulls on Go's heap.
+func Make(t *dtype.Type, n int) Vector {
+	v := loopsOf[t.Kind].allocate(t, n)
+	v.FillNull()
+	return v
+}
+
+// FillNull sets every value to null.
+func (v Vector) FillNull() { loopsOf[v.Kind()].fillNull(v) }
+
+// Clone copies v, with the bytes of its strings, to Go's heap. The copy has no codes.
+func (v Vector) Clone() Vector {
+	clone := loopsOf[v.Type.Kind].allocate(v.Type, v.n)
+	clone.NoNulls = v.NoNulls
+	Copy(clone, v)
+	if v.Type.Kind != dtype.Text {
+		return clone
+	}
+	texts, size := Values[string](clone), 0
+	for _, text := range texts {
+		size += len(text)
+	}
+	bytes := make([]byte, size)
+	for i, text := range texts {
+		if text != "" {
+			texts[i] = unsafe.String(&bytes[0], copy(bytes, text))
+			bytes = bytes[len(text):]
+		} else if !dtype.IsNullString(text) {
+			texts[i] = ""
+		}
+	}
+	return clone
+}
+
+// Copy copies src to the start of dst. Codes are decoded when dst holds strings.
+func Copy(dst, src Vector) {
+	if src.Dict != nil && dst.Dict == nil {
+		src.Dict.Decode(Values[string](dst)[:src.n], Values[int32](src))
+		return
+	}
+	loopsOf[src.Kind()].copyAll(dst, src)
+}
+
+// Gather returns the values of v at the indices. A negative index gives null.
+func Gather(s *Scratch, v Vector, indices []int32) Vector {
+	out := s.Like(v, len(indices))
+	out.NoNulls = loopsOf[v.Kind()].gather(out, v, indices) && v.NoNulls
+	return out
+}
+
+// Scatter sets dst[indices[i]] to src[i]. Codes are decoded when dst holds strings.
+func Scatter(s *Scratch, dst, src Vector, indices []int32) {
+	if dst.Dict == nil {
+		src = src.Flat(s)
+	}
+	loopsOf[src.Kind()].scatter(dst, src, indices)
+}
+
+// Repeat returns n copies of v's first value.
+func Repeat(s *Scratch, v Vector, n int) Vector {
+	out := s.Like(v, n)
+	out.NoNulls = v.NoNulls
+	loopsOf[v.Kind()].repeat(out, v)
+	return out
+}
+
+// GatherValues sets dst[i] to src[indices[i]-base], or to null where that is outside src, and reports whether
+// all were inside.
+func GatherValues[T any, I int32 | int64](dst, src []T, indices []I, base I) bool {
+	inside, null := true, dtype.Null[T]()
+	dst = dst[:len(indices)]
+	for i, index := range indices {
+		if at := uint(index - base); at < uint(len(src)) {
+			dst[i] = src[at]
+		} else {
+			dst[i], inside = null, false
+		}
+	}
+	return inside
+}
+
+// kindLoops are the loops that depend only on the Go type of the values.
+type kindLoops interface {
+	allocate(t *dtype.Type, n int) Vector
+	take(s *Scratch, t *dtype.Type, n int) Vector
+	box(v Vector, i int) any
+	unbox(v Vector, i int, value any)
+	fillNull(v Vector)
+	copyAll(dst, src Vector)
+	gather(dst, src Vector, indices []int32) bool
+	scatter(dst, src Vector, indices []int32)
+	repeat(dst, src Vector)
+}
+
+var loopsOf = [...]kindLoops{
+	dtype.Int8: loops[int8]{}, dtype.Uint16: loops[uint16]{}, dtype.Int16: loops[int16]{},
+	dtype.Int32: loops[int32]{}, dtype.Int64: loops[int64]{}, dtype.Float32: loops[float32]{},
+	dtype.Float64: loops[float64]{}, dtype.Text: loops[string]{}, dtype.Any: loops[any]{},
+}
+
+type loops[T comparable] struct{}
+
+func (loops[T]) allocate(t *dtype.Type, n int) Vector { return Of(t, make([]T, n)) }
+
+func (loops[T]) take(s *Scratch, t *dtype.Type, n int) Vector { return Of(t, Take[T](s, n)) }
+
+func (loops[T]) box(v Vector, i int) any {
+	switch v.Type.Kind {
+	case dtype.Text:
+		return boxString(Values[string](v)[i])
+	case dtype.Any:
+		return Values[any](v)[i]
+	default:
+		if value := Values[T](v)[i]; value != dtype.Null[T]() {
+			return value
+		}
+		return nil
+	}
+}
+
+func (loops[T]) unbox(v Vector, i int, value any) {
+	if value == nil {
+		Values[T](v)[i] = dtype.Null[T]()
+	} else {
+		Values[T](v)[i] = value.(T)
+	}
+}
+
+func (loops[T]) fillNull(v Vector) { mem.Fill(Values[T](v), dtype.Null[T]()) }
+
+func (loops[T]) copyAll(dst, src Vector) { copy(Values[T](dst)[:src.n], Values[T](src)) }
+
+func (loops[T]) gather(dst, src Vector, indices []int32) bool {
+	return GatherValues(Values[T](dst), Values[T](src), indices, 0)
+}
+
+func (loops[T]) scatter(dst, src Vector, indices []int32) {
+	into := Values[T](dst)
+	for i, value := range Values[T](src)[:len(indices)] {
+		into[indices[i]] = value
+	}
+}
+
+func (loops[T]) repeat(dst, src Vector) { mem.Fill(Values[T](dst), Values[T](src)[0]) }
