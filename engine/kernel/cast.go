@@ -1,0 +1,72 @@
+package kernel
+
+import (
+	"math"
+
+	"deephavengo/engine/dtype"
+)
+
+// Cast converts len(dst) values as Java does: integers wrap, and floats saturate at the range of a long, or of an
+// int for the narrower types, with NaN giving 0. If nullable, null gives null.
+func Cast[D, S dtype.Number](dst []D, src []S, nullable bool) {
+	src = src[:len(dst)]
+	srcNull, dstNull := dtype.Null[S](), dtype.Null[D]()
+	for i := 0; i < len(dst); i++ {
+		x := src[i]
+		var r D
+		switch {
+		case !isFloat[S]() || isFloat[D]():
+			r = D(x)
+		case sizeOf[D]() == 8:
+			r = D(saturate(float64(x), math.MaxInt64))
+		default:
+			r = D(saturate(float64(x), math.MaxInt32))
+		}
+		if nullable && x == srcNull {
+			r = dstNull
+		}
+		dst[i] = r
+	}
+}
+
+func saturate(x float64, top int64) int64 {
+	switch {
+	case math.Abs(x) < float64(top):
+		return int64(x)
+	case x > 0:
+		return top
+	case x < 0:
+		return int64(max(x, float64(-top-1)))
+	}
+	return 0
+}
+
+// Widen converts len(dst) narrow dictionary codes. The largest value of S stands for null.
+func Widen[S uint8 | uint16](dst []int32, src []S) {
+	src = src[:len(dst)]
+	for i := 0; i < len(dst); i++ {
+		code := int32(src[i])
+		if src[i] == ^S(0) {
+			code = math.MinInt32
+		}
+		dst[i] = code
+	}
+}
+
+// Fill sets every element of dst to v.
+func Fill[T any](dst []T, v T) {
+	const seed = 32 // below this, stores beat calls to copy
+	for i := range dst[:min(seed, len(dst))] {
+		dst[i] = v
+	}
+	for done := seed; done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
+	}
+}
+
+// Iota sets dst[i] = first + i.
+func Iota[T int32 | int64](dst []T, first T) {
+	for i := range dst {
+		dst[i] = first + T(i)
+	}
+}

@@ -1,0 +1,117 @@
+package kernel
+
+import (
+	"math/bits"
+
+	"deephavengo/engine/dtype"
+)
+
+// Words returns the length of a mask over n rows.
+func Words(n int) int { return (n + 63) / 64 }
+
+// MaskAnd sets dst = a & b.
+func MaskAnd(dst, a, b []uint64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = a[i] & b[i]
+	}
+}
+
+// MaskOr sets dst = a | b.
+func MaskOr(dst, a, b []uint64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = a[i] | b[i]
+	}
+}
+
+// MaskAndNot sets dst = a &^ b.
+func MaskAndNot(dst, a, b []uint64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = a[i] &^ b[i]
+	}
+}
+
+// MaskNot sets dst to the complement of a over n rows.
+func MaskNot(dst, a []uint64, n int) {
+	dst = dst[:Words(n)]
+	for i, word := range a[:len(dst)] {
+		dst[i] = ^word
+	}
+	trim(dst, n)
+}
+
+// MaskAll sets all n rows of dst.
+func MaskAll(dst []uint64, n int) {
+	Fill(dst[:Words(n)], ^uint64(0))
+	trim(dst, n)
+}
+
+func trim(mask []uint64, n int) {
+	if n%64 != 0 {
+		mask[n/64] &= 1<<(n%64) - 1
+	}
+}
+
+// Count returns the number of rows that the mask holds.
+func Count(mask []uint64) int {
+	n := 0
+	for _, word := range mask {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// FromBools sets the mask where a bool is true, so not where it is null.
+func FromBools(mask []uint64, bools []int8) { Compare(Eq, mask, bools, []int8{1}) }
+
+// ToBools sets dst[i] to 1 where the mask holds row i, and to 0 elsewhere.
+func ToBools(dst []int8, mask []uint64) { Blend(dst, mask, []int8{1}, []int8{0}) }
+
+// Indices writes base plus the position of each row of the mask to dst, in order, and returns how many there are.
+// It may overwrite the rest of dst.
+func Indices[T int32 | int64](dst []T, mask []uint64, base T) int {
+	n := 0
+	for _, word := range mask {
+		for ; word != 0; word &= word - 1 {
+			dst[n] = base + T(bits.TrailingZeros64(word))
+			n++
+		}
+		base += 64
+	}
+	return n
+}
+
+// Blend sets dst[i] to yes[i] where the mask holds row i, and to no[i] elsewhere.
+func Blend[T dtype.Number](dst []T, mask []uint64, yes, no []T) {
+	sides := [2]operand{operandOf(no, len(dst)), operandOf(yes, len(dst))}
+	for i := 0; i < len(dst); i++ {
+		dst[i] = row[T](sides[mask[i>>6]>>(i&63)&1], i)
+	}
+}
+
+// Compress packs the rows of src that the mask holds into dst and returns how many there are. It may overwrite
+// the rest of dst.
+func Compress[T dtype.Number](dst []T, mask []uint64, src []T) int {
+	n := 0
+	for w, word := range mask[:Words(len(src))] {
+		for ; word != 0; word &= word - 1 {
+			dst[n] = src[w*64+bits.TrailingZeros64(word)]
+			n++
+		}
+	}
+	return n
+}
+
+// Expand undoes Compress: it spreads src over the rows of dst that the mask holds and leaves the others alone.
+// The two may not overlap.
+func Expand[T dtype.Number](dst []T, mask []uint64, src []T) {
+	values, n := operandOf(src, Count(mask[:Words(len(dst))])), 0
+	for w, word := range mask[:Words(len(dst))] {
+		for ; word != 0; word &= word - 1 {
+			dst[w*64+bits.TrailingZeros64(word)] = row[T](values, n)
+			n++
+		}
+	}
+}
