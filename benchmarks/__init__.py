@@ -1,0 +1,1 @@
+"""Times deephaven_go beside its peers. See README.md in this folder."""
