@@ -5,14 +5,14 @@ import secrets
 import sys
 
 
-def start_deephaven(scratch: str, *jvm_args: str) -> None:
+def start_deephaven(scratch: str, *jvm_args: str, cycle_millis: int) -> None:
     """Start a server that listens on loopback only and keeps its files under `scratch`."""
     from deephaven_server import Server
 
     settings = {
         "authentication.psk": secrets.token_hex(16),
         "QueryTable.memoizeResults": "false",
-        "PeriodicUpdateGraph.targetCycleDurationMillis": "1",
+        "PeriodicUpdateGraph.targetCycleDurationMillis": cycle_millis,
         "deephaven.cacheDir": f"{scratch}/cache",
         "deephaven.dataDir": f"{scratch}/data",
     }
@@ -22,7 +22,7 @@ def start_deephaven(scratch: str, *jvm_args: str) -> None:
 
 if __name__ == "__main__":
     # Short scripts finish before the optimising compiler would pay for itself.
-    start_deephaven(sys.argv[1], "-Xmx3g", "-XX:TieredStopAtLevel=1")
+    start_deephaven(sys.argv[1], "-Xmx3g", "-XX:TieredStopAtLevel=1", cycle_millis=10)
     exec(sys.stdin.read(), {"__name__": "__main__"})
     sys.stdout.flush()
     os._exit(0)  # The server's threads would keep the process alive.
