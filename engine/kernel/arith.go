@@ -34,10 +34,19 @@ const (
 // there are none. It reports false if an integer that is not null was divided by zero; such rows become null.
 func Arith[T dtype.Number](op Op, dst, a, b []T, nullable bool) (ok bool) {
 	x, y := operandOf(a, len(dst)), operandOf(b, len(dst))
+	if len(dst) == 0 {
+		return true
+	}
 	if !isFloat[T]() && (op == Div || op == Mod || op >= FloorDiv) {
 		return divide(op, dst, x, y, nullable)
 	}
+	if isFloat[T]() && op >= And {
+		panic("kernel: integer operator on floats")
+	}
 	from := 0
+	if useAVX2 {
+		from = arithAVX2(kindOf[T](), op, address(dst), x, y, len(dst), nullable)
+	}
 	switch op {
 	case Add:
 		arithLoop[T, [Add]byte](dst, x, y, from, nullable)
@@ -67,8 +76,6 @@ func Arith[T dtype.Number](op Op, dst, a, b []T, nullable bool) (ok bool) {
 		arithLoop[T, [Shr]byte](dst, x, y, from, nullable)
 	case UShr:
 		arithLoop[T, [UShr]byte](dst, x, y, from, nullable)
-	default:
-		panic("kernel: integer operator on floats")
 	}
 	return true
 }

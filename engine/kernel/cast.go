@@ -9,9 +9,13 @@ import (
 // Cast converts len(dst) values as Java does: integers wrap, and floats saturate at the range of a long, or of an
 // int for the narrower types, with NaN giving 0. If nullable, null gives null.
 func Cast[D, S dtype.Number](dst []D, src []S, nullable bool) {
-	src = src[:len(dst)]
+	src = prefix(src, len(dst))
 	srcNull, dstNull := dtype.Null[S](), dtype.Null[D]()
-	for i := 0; i < len(dst); i++ {
+	from := 0
+	if useAVX2 {
+		from = castAVX2(kindOf[D](), kindOf[S](), address(dst), address(src), len(dst), nullable)
+	}
+	for i := from; i < len(dst); i++ {
 		x := src[i]
 		var r D
 		switch {
@@ -43,8 +47,12 @@ func saturate(x float64, top int64) int64 {
 
 // Widen converts len(dst) narrow dictionary codes. The largest value of S stands for null.
 func Widen[S uint8 | uint16](dst []int32, src []S) {
-	src = src[:len(dst)]
-	for i := 0; i < len(dst); i++ {
+	src = prefix(src, len(dst))
+	from := 0
+	if useAVX2 {
+		from = castAVX2(kindInt32, kind(sizeOf[S]())|unsignedFlag, address(dst), address(src), len(dst), true)
+	}
+	for i := from; i < len(dst); i++ {
 		code := int32(src[i])
 		if src[i] == ^S(0) {
 			code = math.MinInt32
@@ -66,7 +74,11 @@ func Fill[T any](dst []T, v T) {
 
 // Iota sets dst[i] = first + i.
 func Iota[T int32 | int64](dst []T, first T) {
-	for i := range dst {
+	from := 0
+	if useAVX2 {
+		from = iotaAVX2(sizeOf[T](), address(dst), int64(first), len(dst))
+	}
+	for i := from; i < len(dst); i++ {
 		dst[i] = first + T(i)
 	}
 }

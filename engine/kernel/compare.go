@@ -28,18 +28,26 @@ func Compare[T dtype.Number](cmp Cmp, mask []uint64, a, b []T) {
 	}
 	mask = mask[:Words(n)]
 	x, y := operandOf(a, n), operandOf(b, n)
-	from := 0
+	base := cmp
 	switch cmp {
-	case Eq, Ne:
+	case Ne:
+		base = Eq
+	case Gt:
+		base, x, y = Lt, y, x
+	case Ge:
+		base, x, y = Le, y, x
+	}
+	from := 0
+	if useAVX2 {
+		from = compareAVX2(kindOf[T](), base, mask, x, y, n)
+	}
+	switch base {
+	case Eq:
 		compareLoop[T, [Eq]byte](mask, x, y, from, n)
 	case Lt:
 		compareLoop[T, [Lt]byte](mask, x, y, from, n)
-	case Le:
+	default:
 		compareLoop[T, [Le]byte](mask, x, y, from, n)
-	case Gt:
-		compareLoop[T, [Lt]byte](mask, y, x, from, n)
-	case Ge:
-		compareLoop[T, [Le]byte](mask, y, x, from, n)
 	}
 	if cmp == Ne {
 		MaskNot(mask, mask, n)
@@ -91,7 +99,8 @@ func AnyNull[T dtype.Number](a []T) bool {
 // blockRows bounds the scratch masks that kernels keep on the stack.
 const blockRows = 2048
 
-// In sets the mask where a equals a member of set. It takes one pass per member, so it suits a few dozen at most.
+// In sets the mask where a equals a member of set; here NaN matches NaN. It takes one pass per member, so it suits
+// a few dozen at most.
 func In[T dtype.Number](mask []uint64, a, set []T) {
 	clear(mask[:Words(len(a))])
 	var equal [blockRows / 64]uint64
@@ -99,7 +108,11 @@ func In[T dtype.Number](mask []uint64, a, set []T) {
 		block := a[from:min(from+blockRows, len(a))]
 		found := mask[from/64:][:Words(len(block))]
 		for i := range set {
-			Compare(Eq, equal[:], block, set[i:i+1])
+			if isNaN(set[i]) {
+				Compare(Ne, equal[:], block, block)
+			} else {
+				Compare(Eq, equal[:], block, set[i:i+1])
+			}
 			MaskOr(found, found, equal[:])
 		}
 	}

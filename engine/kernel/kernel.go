@@ -26,7 +26,7 @@ func operandOf[T any](values []T, n int) operand {
 	if len(values) == 1 {
 		return operand{address(values), 0}
 	}
-	return operand{address(values[:n:len(values)]), -1}
+	return operand{address(prefix(values, n)), -1}
 }
 
 func (o operand) at(byteOffset int) unsafe.Pointer { return unsafe.Add(o.first, byteOffset&o.keep) }
@@ -37,6 +37,9 @@ func row[T any](o operand, i int) T {
 	var v T
 	return *(*T)(unsafe.Add(o.first, (i&o.keep)*int(unsafe.Sizeof(v))))
 }
+
+// prefix is values[:n], but refuses to reach into spare capacity.
+func prefix[T any](values []T, n int) []T { return values[:n:len(values)] }
 
 func address[T any](values []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(values)) }
 
@@ -50,6 +53,29 @@ func sizeOf[T any]() int {
 func isFloat[T dtype.Number]() bool { return T(1)/2 != 0 }
 
 func isChar[T dtype.Number]() bool { return T(0)-1 > 0 }
+
+// kind names an element type to code that is not generic: its size in bytes, plus flags.
+type kind uint8
+
+const (
+	floatFlag    kind = 16
+	unsignedFlag kind = 32
+
+	kindInt8    kind = 1
+	kindInt16   kind = 2
+	kindInt32   kind = 4
+	kindInt64   kind = 8
+	kindUint8        = 1 | unsignedFlag
+	kindChar         = 2 | unsignedFlag
+	kindFloat32      = 4 | floatFlag
+	kindFloat64      = 8 | floatFlag
+)
+
+func kindOf[T dtype.Number]() kind {
+	return kind(sizeOf[T]()) | kind(bit(isFloat[T]()))*floatFlag | kind(bit(isChar[T]()))*unsignedFlag
+}
+
+func (k kind) size() int { return int(k & 15) }
 
 func bit(b bool) uint64 {
 	if b {

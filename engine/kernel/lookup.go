@@ -4,8 +4,15 @@ package kernel
 // or Unknown for a code that the caller has not judged yet. Lookup reports false, leaving the mask unspecified,
 // if it meets such a code or one past the table's end.
 func Lookup(mask []uint64, codes []int32, table []int8, nullPasses bool) (known bool) {
+	mask = mask[:Words(len(codes))]
+	from := 0
+	if useAVX2 {
+		if from, known = lookupAVX2(mask, codes, table, nullPasses); !known {
+			return false
+		}
+	}
 	var seen int8
-	for from := 0; from < len(codes); from += 64 {
+	for ; from < len(codes); from += 64 {
 		var word uint64
 		block := codes[from:min(from+64, len(codes))]
 		for i := len(block) - 1; i >= 0; i-- {

@@ -72,8 +72,12 @@ func ToBools(dst []int8, mask []uint64) { Blend(dst, mask, []int8{1}, []int8{0})
 // Indices writes base plus the position of each row of the mask to dst, in order, and returns how many there are.
 // It may overwrite the rest of dst.
 func Indices[T int32 | int64](dst []T, mask []uint64, base T) int {
-	n := 0
-	for _, word := range mask {
+	done, n := 0, 0
+	if useAVX2 && isDense(mask) {
+		done, n = indicesAVX2(sizeOf[T](), address(dst), len(dst), mask, int64(base))
+	}
+	base += T(64 * done)
+	for _, word := range mask[done:] {
 		for ; word != 0; word &= word - 1 {
 			dst[n] = base + T(bits.TrailingZeros64(word))
 			n++
@@ -83,10 +87,17 @@ func Indices[T int32 | int64](dst []T, mask []uint64, base T) int {
 	return n
 }
 
+// isDense reports whether a fixed cost per word beats a step per row that the mask holds.
+func isDense(mask []uint64) bool { return Count(mask) > 3*len(mask) }
+
 // Blend sets dst[i] to yes[i] where the mask holds row i, and to no[i] elsewhere.
 func Blend[T dtype.Number](dst []T, mask []uint64, yes, no []T) {
 	sides := [2]operand{operandOf(no, len(dst)), operandOf(yes, len(dst))}
-	for i := 0; i < len(dst); i++ {
+	from := 0
+	if useAVX2 {
+		from = blendAVX2(sizeOf[T](), address(dst), mask, sides[1], sides[0], len(dst))
+	}
+	for i := from; i < len(dst); i++ {
 		dst[i] = row[T](sides[mask[i>>6]>>(i&63)&1], i)
 	}
 }
@@ -94,9 +105,13 @@ func Blend[T dtype.Number](dst []T, mask []uint64, yes, no []T) {
 // Compress packs the rows of src that the mask holds into dst and returns how many there are. It may overwrite
 // the rest of dst.
 func Compress[T dtype.Number](dst []T, mask []uint64, src []T) int {
-	n := 0
-	for w, word := range mask[:Words(len(src))] {
-		for ; word != 0; word &= word - 1 {
+	mask = mask[:Words(len(src))]
+	w, n := 0, 0
+	if useAVX2 && isDense(mask) {
+		w, n = compressAVX2(sizeOf[T](), address(dst), len(dst), mask[:len(src)/64], address(src))
+	}
+	for ; w < len(mask); w++ {
+		for word := mask[w]; word != 0; word &= word - 1 {
 			dst[n] = src[w*64+bits.TrailingZeros64(word)]
 			n++
 		}

@@ -1,56 +1,125 @@
-// Package vmath computes elementary functions over chunks of float64. Null gives null, and dst may be x.
+// Package vmath computes elementary functions over chunks of float64, with Java's special cases.
+//
+// Null gives null, and dst may be the very slice that an argument is. A result depends on its arguments alone: the
+// AVX2 and portable paths take the same steps, so they give the same bits (NaN payloads aside) on every machine.
+//
+// Sqrt, Floor, Ceil and Rint are exact. The others are within 1 ULP of the true value over the whole range.
 package vmath
 
-import "math"
+import (
+	"math"
 
-const null = -math.MaxFloat64
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/kernel"
+)
 
-func each(dst, x []float64, f func(float64) float64) {
-	for i, v := range x[:len(dst)] {
-		if v != null {
-			v = f(v)
+const null = dtype.NullDouble
+
+type function uint8
+
+const (
+	fnSin function = iota
+	fnCos
+	fnTan
+	fnExp
+	fnLog
+	fnLog10
+	fnSqrt
+	fnFloor
+	fnCeil
+	fnRint
+)
+
+// Sin sets dst[i] to the sine of x[i].
+func Sin(dst, x []float64) { apply(fnSin, dst, x, sin) }
+
+// Cos sets dst[i] to the cosine of x[i].
+func Cos(dst, x []float64) { apply(fnCos, dst, x, cos) }
+
+// Tan sets dst[i] to the tangent of x[i].
+func Tan(dst, x []float64) { apply(fnTan, dst, x, tan) }
+
+// Exp sets dst[i] to e raised to x[i].
+func Exp(dst, x []float64) { apply(fnExp, dst, x, exp) }
+
+// Log sets dst[i] to the natural logarithm of x[i].
+func Log(dst, x []float64) { apply(fnLog, dst, x, log) }
+
+// Log10 sets dst[i] to the decimal logarithm of x[i].
+func Log10(dst, x []float64) { apply(fnLog10, dst, x, log10) }
+
+// Sqrt sets dst[i] to the square root of x[i].
+func Sqrt(dst, x []float64) { apply(fnSqrt, dst, x, math.Sqrt) }
+
+// Floor rounds down.
+func Floor(dst, x []float64) { apply(fnFloor, dst, x, math.Floor) }
+
+// Ceil rounds up.
+func Ceil(dst, x []float64) { apply(fnCeil, dst, x, math.Ceil) }
+
+// Rint rounds to the nearest whole number, and ties to the even one.
+func Rint(dst, x []float64) { apply(fnRint, dst, x, math.RoundToEven) }
+
+// lanes is the width of a vector. A vector loop stops at the first one that holds a rare argument, such as a
+// subnormal; the portable code does that one, and the loop resumes.
+const lanes = 4
+
+func apply(fn function, dst, x []float64, portable func(float64) float64) {
+	x = x[:len(dst):len(x)]
+	for i := 0; i < len(dst); {
+		end := len(dst)
+		if useAVX2 {
+			i += applyAVX2(fn, dst[i:], x[i:])
+			end = min(end, i+lanes)
 		}
-		dst[i] = v
+		for ; i < end; i++ {
+			v := x[i]
+			if v != null {
+				v = portable(v)
+			}
+			dst[i] = v
+		}
 	}
 }
+
+// powRows is the length of the two passes, logarithm then exponential, that Pow makes.
+const powRows = 128
 
 // Pow sets dst[i] to x[i] raised to y[i]. An operand of length one stands for every row.
 func Pow(dst, x, y []float64) {
-	for i := range dst {
-		a, b := x[min(i, len(x)-1)], y[min(i, len(y)-1)]
-		dst[i] = null
-		if a != null && b != null {
-			dst[i] = math.Pow(a, b)
+	if len(y) == 1 && y[0] == 2 {
+		kernel.Arith(kernel.Mul, dst, x, x, true)
+		return
+	}
+	var roomX, roomY [powRows]float64
+	for from := 0; from < len(dst); from += powRows {
+		out := dst[from:min(from+powRows, len(dst))]
+		xs, ys := rows(x, from, roomX[:len(out)]), rows(y, from, roomY[:len(out)])
+		if useAVX2 {
+			powAVX2(out, xs, ys)
+		} else {
+			powPortable(out, xs, ys)
 		}
 	}
 }
 
-// Sin applies math.Sin.
-func Sin(dst, x []float64) { each(dst, x, math.Sin) }
+// rows returns len(room) values of an operand. A scalar is spread over room once, for the first block.
+func rows(operand []float64, from int, room []float64) []float64 {
+	if len(operand) != 1 {
+		return operand[from : from+len(room) : len(operand)]
+	}
+	if from == 0 {
+		kernel.Fill(room, operand[0])
+	}
+	return room
+}
 
-// Cos applies math.Cos.
-func Cos(dst, x []float64) { each(dst, x, math.Cos) }
-
-// Tan applies math.Tan.
-func Tan(dst, x []float64) { each(dst, x, math.Tan) }
-
-// Exp applies math.Exp.
-func Exp(dst, x []float64) { each(dst, x, math.Exp) }
-
-// Log applies math.Log.
-func Log(dst, x []float64) { each(dst, x, math.Log) }
-
-// Log10 applies math.Log10.
-func Log10(dst, x []float64) { each(dst, x, math.Log10) }
-
-// Sqrt applies math.Sqrt.
-func Sqrt(dst, x []float64) { each(dst, x, math.Sqrt) }
-
-// Floor applies math.Floor.
-func Floor(dst, x []float64) { each(dst, x, math.Floor) }
-
-// Ceil applies math.Ceil.
-func Ceil(dst, x []float64) { each(dst, x, math.Ceil) }
-
-// Rint applies math.RoundToEven.
-func Rint(dst, x []float64) { each(dst, x, math.RoundToEven) }
+func powPortable(dst, x, y []float64) {
+	for i := range dst {
+		r := null
+		if x[i] != null && y[i] != null {
+			r = pow(x[i], y[i])
+		}
+		dst[i] = r
+	}
+}

@@ -1,0 +1,112 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestMaskLogic(t *testing.T) {
+	eachCase(t, func(t *testing.T, r *rand.Rand, n int) {
+		x, y := model(n, func(int) int8 { return int8(r.IntN(2)) }), draw[int8](r, n)
+		a, b, got := dirtyMask(n), dirtyMask(n), dirtyMask(n)
+		FromBools(a, x)
+		FromBools(b, y)
+		MaskAnd(got, a, b)
+		expect(t, "and", got, maskOf(n, func(i int) bool { return x[i] == 1 && y[i] == 1 }))
+		MaskOr(got, a, b)
+		expect(t, "or", got, maskOf(n, func(i int) bool { return x[i] == 1 || y[i] == 1 }))
+		MaskAndNot(got, a, b)
+		expect(t, "and not", got, maskOf(n, func(i int) bool { return x[i] == 1 && y[i] != 1 }))
+		MaskNot(got, a, n)
+		expect(t, "not", got, maskOf(n, func(i int) bool { return x[i] == 0 }))
+		if MaskAll(got, n); Count(got) != n {
+			t.Fatalf("a full mask counts %d", Count(got))
+		}
+		ToBools(y, a)
+		expect(t, "ToBools", y, x)
+	})
+}
+
+func testIndices[T int32 | int64](t *testing.T, r *rand.Rand, n int) {
+	base := T(1)<<(8*sizeOf[T]()-2) - 100
+	masks, selected := selections(r, n)
+	for m, rows := range selected {
+		want := model(len(rows), func(i int) T { return base + T(rows[i]) })
+		for _, got := range [][]T{guarded[T](t, len(rows)), guarded[T](t, n)} {
+			expect(t, "Indices", got[:Indices(got, masks[m], base)], want)
+		}
+	}
+	got := guarded[T](t, n)
+	Iota(got, base)
+	expect(t, "Iota", got, model(n, func(i int) T { return base + T(i) }))
+}
+
+func TestIndices(t *testing.T) {
+	eachCase(t, testIndices[int32])
+	eachCase(t, testIndices[int64])
+}
+
+func testWiden[S uint8 | uint16](t *testing.T, r *rand.Rand, n int) {
+	src, got := model(n, func(int) S { return S(int32(r.Uint32()) >> r.IntN(32)) }), guarded[int32](t, n)
+	Widen(got, src)
+	expect(t, "Widen", got, model(n, func(i int) int32 {
+		if src[i]+1 == 0 {
+			return math.MinInt32
+		}
+		return int32(src[i])
+	}))
+}
+
+func TestWiden(t *testing.T) {
+	eachCase(t, testWiden[uint8])
+	eachCase(t, testWiden[uint16])
+}
+
+func TestLookup(t *testing.T) {
+	eachCase(t, func(t *testing.T, r *rand.Rand, n int) {
+		for _, size := range []int{0, 1, 31, 127, 128, 511, 512, 1000, 1023, 1024, 1500, 2047, 2048, 70000} {
+			table := model(size, func(int) int8 { return int8(r.IntN(2)) })
+			codes := model(n, func(int) int32 {
+				if size == 0 || r.IntN(10) == 0 {
+					return math.MinInt32
+				}
+				return int32(r.IntN(size))
+			})
+			unused := int32(size / 2)
+			for _, nullPasses := range []bool{true, false} {
+				got := dirtyMask(n)
+				if !Lookup(got, codes, table, nullPasses) {
+					t.Fatalf("size %d: an unknown code is reported", size)
+				}
+				expect(t, size, got, maskOf(n, func(i int) bool {
+					return codes[i] < 0 && nullPasses || codes[i] >= 0 && table[codes[i]] == 1
+				}))
+				if size > 0 { // an unknown entry that no row uses must not matter
+					table[unused] = Unknown
+					for i := slices.Index(codes, unused); i >= 0; i = slices.Index(codes, unused) {
+						codes[i] = math.MinInt32
+					}
+				}
+			}
+			for _, code := range []int32{unused, int32(size), 1 << 17, math.MaxInt32} {
+				if spoiled := slices.Clone(codes); n > 0 {
+					if spoiled[r.IntN(n)] = code; Lookup(dirtyMask(n), spoiled, table, true) {
+						t.Fatalf("size %d: unknown code %d is missed", size, code)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestShortOperandPanics(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Fatal("Arith read past its operand")
+		}
+	}()
+	values := make([]int64, 64)
+	Arith(Add, values, values, values[:63], false)
+}

@@ -1,0 +1,25 @@
+//go:build !(goexperiment.simd && amd64)
+
+package kernel
+
+import "unsafe"
+
+var useAVX2 = false
+
+func arithAVX2(kind, Op, unsafe.Pointer, operand, operand, int, bool) int { return 0 }
+
+func divideAVX2(kind, Op, unsafe.Pointer, unsafe.Pointer, divisor, int, bool) int { return 0 }
+
+func compareAVX2(kind, Cmp, []uint64, operand, operand, int) int { return 0 }
+
+func lookupAVX2([]uint64, []int32, []int8, bool) (done int, known bool) { return 0, true }
+
+func blendAVX2(int, unsafe.Pointer, []uint64, operand, operand, int) int { return 0 }
+
+func compressAVX2(int, unsafe.Pointer, int, []uint64, unsafe.Pointer) (words, n int) { return 0, 0 }
+
+func indicesAVX2(int, unsafe.Pointer, int, []uint64, int64) (words, n int) { return 0, 0 }
+
+func castAVX2(_, _ kind, _, _ unsafe.Pointer, _ int, _ bool) int { return 0 }
+
+func iotaAVX2(int, unsafe.Pointer, int64, int) int { return 0 }
