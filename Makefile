@@ -1,0 +1,76 @@
+# Every target does its own set-up, in .venv and .tools. You need Go, a C compiler and Python 3.11 or later;
+# `interop` and `bench` also need Java 17.
+
+PYTHON ?= python3
+FILE ?= $(wildcard ../shared/data/quotes.parquet)
+BIN := .venv/bin
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI := .tools/$(GOLANGCI_VERSION)/golangci-lint
+EXTENSION_SOURCES := setup.py pyproject.toml go.mod go.sum \
+	$(shell find * -name '*.go' -not -name '*_test.go' -o -name '*.[chs]')
+
+export GOEXPERIMENT := simd
+export CGO_CPPFLAGS := -I$(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+.PHONY: demo build test lint test-go test-python test-cgocheck test-install oracle interop bench clean
+.NOTPARALLEL:
+
+demo: build
+	$(BIN)/python -m deephaven_go demo $(FILE)
+
+build: .venv/built
+
+test: lint test-go test-python test-cgocheck test-install
+
+lint: .venv/test.installed $(GOLANGCI)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(GOLANGCI) run ./...
+	GOEXPERIMENT= $(GOLANGCI) run ./engine/kernel/...
+
+test-go:
+	go test -race -tags invariants ./...
+	GOEXPERIMENT= go build ./engine/...
+	GOEXPERIMENT= go test ./engine/kernel/...
+
+test-python: .venv/test.installed build
+	$(BIN)/pytest --doctest-modules python tests --ignore tests/interop --ignore tests/install
+
+# The Arrow tests again, on a build that checks every pointer passed between Go and C.
+test-cgocheck: .venv/test.installed
+	GOEXPERIMENT=simd,cgocheck2 $(BIN)/pip install -q --no-deps --upgrade --target .cache/cgocheck .
+	go version -m .cache/cgocheck/deephaven_go/*.so | grep -q cgocheck2
+	PYTHONPATH=$(CURDIR)/.cache/cgocheck $(BIN)/pytest tests -k arrow --ignore tests/interop --ignore tests/install
+
+test-install: .venv/test.installed
+	$(BIN)/pytest tests/install
+
+# Gets Deephaven's answers ahead of `interop`. It needs no build, so it can run beside other work.
+oracle: .venv/deephaven.installed
+	$(BIN)/python tests/interop/oracle.py
+
+interop: .venv/deephaven.installed build
+	$(BIN)/pytest tests/interop
+
+bench: .venv/bench.installed build
+	$(BIN)/python -m benchmarks $(ARGS)
+
+clean:
+	rm -rf .venv .tools .cache build dist python/*.egg-info python/deephaven_go/*.so
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/%.installed: requirements/%.txt $(wildcard requirements/*.txt) | $(BIN)/pip
+	$(BIN)/pip install -q -r $<
+	touch $@
+
+.venv/built: $(EXTENSION_SOURCES) | .venv/build.installed
+	$(BIN)/pip install -q --no-deps -e .
+	touch $@
+
+$(GOLANGCI):
+	GOEXPERIMENT= CGO_ENABLED=0 GOBIN=$(CURDIR)/$(@D) \
+		go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
