@@ -9,11 +9,11 @@ import timeit
 from collections.abc import Callable
 
 import numpy as np
-
-from deephaven_go import empty_table, input_table, parquet, read_csv
 from deephaven_go.numpy import to_numpy
 from deephaven_go.table import Table
 from deephaven_go.updateby import ema_tick
+
+from deephaven_go import empty_table, input_table, parquet, read_csv
 
 _GENERATED_ROWS = 1_000_000
 _BATCHES = 100
@@ -22,7 +22,7 @@ _SIN_ROWS = 100_000
 
 def ema_by_exchange(quotes: Table) -> Table:
     return (
-        quotes.where(["Bid > 0", "Ask > Bid"])
+        quotes.where(["Ask > Bid", "Ask - Bid < 1"])
         .view(["Src", "Mid = (Bid + Ask) / 2"])
         .update_by(ema_tick(100, "Ema = Mid"), by="Src")
         .last_by("Src")
