@@ -72,6 +72,8 @@ linters:
             - { pkg: github.com/apache/arrow-go/v18/arrow/cdata, desc: bridge/ holds the only cgo }
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    godox:
+      keywords: [TODO, FIXME]
     gocritic:
       disabled-checks: [ifElseChain]
     revive:
@@ -99,3 +101,4 @@ formatters:
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
+  uniq-by-line: false

@@ -27,6 +27,7 @@ lint: .venv/test.installed $(GOLANGCI)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	! go list -f '{{if .CgoFiles}}cgo outside bridge/: {{.ImportPath}}{{end}}' ./... | grep -v deephavengo/bridge
 	$(GOLANGCI) run ./...
 	GOEXPERIMENT= $(GOLANGCI) run ./engine/kernel/...
 

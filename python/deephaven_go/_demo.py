@@ -9,11 +9,11 @@ import timeit
 from collections.abc import Callable
 
 import numpy as np
+
+from deephaven_go import empty_table, input_table, parquet, read_csv
 from deephaven_go.numpy import to_numpy
 from deephaven_go.table import Table
 from deephaven_go.updateby import ema_tick
-
-from deephaven_go import empty_table, input_table, parquet, read_csv
 
 _GENERATED_ROWS = 1_000_000
 _BATCHES = 100

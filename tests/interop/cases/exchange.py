@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+
 from deephaven import arrow, parquet, read_csv
 from deephaven import numpy as dhnp
 from deephaven import pandas as dhpd
