@@ -145,7 +145,7 @@ func remainder(x, y float64) float64 {
 	if q < 1<<52 && ay <= math.MaxFloat64 {
 		r := math.FMA(-q, ay, ax)
 		if r < 0 { // the division rounded up to a whole number
-			r = math.FMA(1-q, ay, ax)
+			r += ay
 		}
 		return math.Copysign(r, x)
 	}

@@ -10,7 +10,7 @@ import (
 
 // arithAVX2 leaves out the types narrower than an int, since formulas promote them before any arithmetic.
 func arithAVX2(k kind, op Op, dst unsafe.Pointer, a, b operand, n int, nullable bool) (done int) {
-	var roomA, roomB [4]int64
+	var roomA, roomB vecPair
 	a, b = a.widened(k.size(), &roomA), b.widened(k.size(), &roomB)
 	bytes := n * k.size() &^ (vecBytes - 1)
 	switch k {
@@ -37,6 +37,11 @@ func arithOfKind[K any](op Op, dst unsafe.Pointer, a, b operand, bytes int, null
 		arithVectors[K, [Mul]byte](dst, a, b, bytes, nullable)
 	case Div:
 		arithVectors[K, [Div]byte](dst, a, b, bytes, nullable)
+	case Mod:
+		if kind(sizeOf[K]()) != kindFloat64 {
+			return 0
+		}
+		return remainderVectors(dst, a, b, bytes, nullable)
 	case Min:
 		arithVectors[K, [Min]byte](dst, a, b, bytes, nullable)
 	case Max:
@@ -122,9 +127,9 @@ func arithVectors[K, O any](dst unsafe.Pointer, a, b operand, bytes int, nullabl
 			case Shl:
 				r = x.ShiftLeft(by)
 			case Shr:
-				r = x.Xor(negative).AsUint64x4().ShiftRight(by.AsUint64x4()).AsInt64x4().Xor(negative)
+				r = shiftRight(x.Xor(negative), by).Xor(negative)
 			case UShr:
-				r = x.AsUint64x4().ShiftRight(by.AsUint64x4()).AsInt64x4()
+				r = shiftRight(x, by)
 			}
 		case k == kindFloat32:
 			p, q := x.AsFloat32x8(), y.AsFloat32x8()
@@ -164,6 +169,25 @@ func arithVectors[K, O any](dst unsafe.Pointer, a, b operand, bytes int, nullabl
 		}
 		store(unsafe.Add(dst, at), r)
 	}
+}
+
+// remainderVectors is remainder's short cut, and stops at the first vector that is not fit for it.
+func remainderVectors(dst unsafe.Pointer, a, b operand, bytes int, nullable bool) (at int) {
+	null, sign, limit := nulls(kindFloat64), splat64(math.MinInt64), splat64(twoTo52Bits).AsFloat64x4()
+	largest, mayBeNull := null.AndNot(sign).AsFloat64x4(), splat64(int64(bit(nullable))).Equal(splat64(1))
+	for ; at < bytes; at += vecBytes {
+		x, y := load(a.at(at)), load(b.at(at))
+		isNull := x.Equal(null).Or(y.Equal(null)).And(mayBeNull)
+		ax, ay, minusAy := x.AndNot(sign).AsFloat64x4(), y.AndNot(sign).AsFloat64x4(), y.Or(sign).AsFloat64x4()
+		q := ax.Div(ay).Floor()
+		if q.Less(limit).And(ay.LessEqual(largest)).Or(isNull).ToBits() != 0b1111 {
+			break
+		}
+		r := q.MulAdd(minusAy, ax)
+		r = r.Add(ay.Masked(r.Less(archsimd.Float64x4{})))
+		store(unsafe.Add(dst, at), null.Merge(r.AsInt64x4().Or(x.And(sign)), isNull))
+	}
+	return at
 }
 
 // extreme is Java's min or max of floats, which VMINPD is not. Where neither side is below the other it ORs

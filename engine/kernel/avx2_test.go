@@ -14,7 +14,10 @@ import (
 // 0x62 means just that, and the instructions on mask registers are the only others.
 var avx512 = regexp.MustCompile(`(?m)^ *[0-9a-f]+:\t(62 .*|[0-9a-f ]+\t.*%k[0-7].*)$`)
 
-func TestNoInstructionNeedsAVX512(t *testing.T) {
+// An SSE instruction that runs while the upper halves are in use stalls Intel's cores.
+var sseAmidAVX = regexp.MustCompile(`%ymm.*\n(?:.*\t.*\t(?:[^v].*|v[^z].*)\n)*?.*\t.*\t([^v].*%xmm.*)`)
+
+func TestInstructionsAreAVX2(t *testing.T) {
 	if _, err := exec.LookPath("objdump"); err != nil {
 		t.Skip("needs objdump from binutils")
 	}
@@ -37,7 +40,10 @@ func TestNoInstructionNeedsAVX512(t *testing.T) {
 				vectorised++
 			}
 			if found := avx512.FindString(function); found != "" {
-				t.Errorf("%s\n%s", name, found)
+				t.Errorf("%s needs AVX-512:\n%s", name, found)
+			}
+			if found := sseAmidAVX.FindStringSubmatch(function); found != nil {
+				t.Errorf("%s mixes SSE with AVX: %s", name, found[1])
 			}
 		}
 		if vectorised == 0 {

@@ -103,12 +103,11 @@ func int64ToFloat64(dst, src unsafe.Pointer, n int, nullable bool) (done int) {
 // nullable because -MaxFloat saturates to the null long anyway.
 func float64ToInt64(dst, src unsafe.Pointer, n int) (done int) {
 	zero, top, leadingOne := splat64(0), splat64(math.MaxInt64), splat64(math.MinInt64)
-	fullWidth := splat64(1023 + 63)
+	fractionWidth, fullWidth := splat64(52), splat64(1023+63)
 	for ; done+4 <= n; done += 4 {
 		x := load(unsafe.Add(src, 8*done))
-		exponent := x.And(top).AsUint64x4().ShiftAllRight(52).AsInt64x4()
-		significand := x.ShiftAllLeft(11).Or(leadingOne).AsUint64x4()
-		r := significand.ShiftRight(fullWidth.Sub(exponent).AsUint64x4()).AsInt64x4()
+		exponent := shiftRight(x.And(top), fractionWidth)
+		r := shiftRight(x.ShiftAllLeft(11).Or(leadingOne), fullWidth.Sub(exponent))
 		negative := zero.Greater(x).ToInt64x4()
 		r = r.Xor(negative).Sub(negative).Merge(top.Xor(negative), fullWidth.Greater(exponent))
 		store(unsafe.Add(dst, 8*done), r.AndNot(x.AsFloat64x4().IsNaN().ToInt64x4()))

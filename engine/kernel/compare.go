@@ -79,7 +79,7 @@ func compareLoop[T dtype.Number, C any](mask []uint64, a, b operand, from, n int
 	}
 }
 
-func isNaN[T dtype.Number](x T) bool { return x != x } //nolint:gocritic,staticcheck // only NaN differs from itself
+func isNaN[T dtype.Number](x T) bool { return x != x } //nolint:gocritic // only NaN differs from itself
 
 // IsNull sets the mask where a is null.
 func IsNull[T dtype.Number](mask []uint64, a []T) { Compare(Eq, mask, a, []T{dtype.Null[T]()}) }

@@ -26,7 +26,7 @@ func divide32(op Op, dst, src unsafe.Pointer, d divisor, bytes int, nullable boo
 	shift, oddLanes := splat32(int32(d.shift)).AsUint32x8(), splat64(-1<<32)
 	for at := 0; at < bytes; at += vecBytes {
 		x := load(unsafe.Add(src, at)).AsInt32x8()
-		negative := x.ShiftAllRight(31)
+		negative := archsimd.Int32x8{}.Greater(x).ToInt32x8()
 		borrow := negative.And(truncates)
 		n := x.Xor(negative).Sub(borrow).AsInt64x4()
 		high := high32(mulLow32(n, magic)).Or(mulLow32(high32(n), magic).And(oddLanes))
@@ -46,7 +46,7 @@ func divide32(op Op, dst, src unsafe.Pointer, d divisor, bytes int, nullable boo
 func divide64(op Op, dst, src unsafe.Pointer, d divisor, bytes int, nullable bool) {
 	null, zero, lowHalf := nulls(kindInt64), splat64(0), splat64(1<<32-1)
 	magicLow, magicHigh := splat64(int64(d.magic)), splat64(int64(d.magic>>32))
-	value, truncates, shift := splat64(d.value), splat64(op.truncates()), splat64(int64(d.shift)).AsUint64x4()
+	value, truncates, shift := splat64(d.value), splat64(op.truncates()), splat64(int64(d.shift))
 	for at := 0; at < bytes; at += vecBytes {
 		x := load(unsafe.Add(src, at))
 		negative := zero.Greater(x).ToInt64x4()
@@ -55,7 +55,7 @@ func divide64(op Op, dst, src unsafe.Pointer, d divisor, bytes int, nullable boo
 		middle := mulLow32(high32(n), magicLow).Add(high32(mulLow32(n, magicLow)))
 		carry := mulLow32(n, magicHigh).Add(middle.And(lowHalf))
 		high := mulLow32(high32(n), magicHigh).Add(high32(middle)).Add(high32(carry))
-		r := high.AsUint64x4().ShiftRight(shift).AsInt64x4().Xor(negative).Sub(borrow)
+		r := shiftRight(high, shift).Xor(negative).Sub(borrow)
 		if op == LowerBin {
 			r = mul64(r, value)
 		} else if !op.isQuotient() {

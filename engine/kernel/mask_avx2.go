@@ -19,7 +19,7 @@ var laneBits = func() (t [9]struct{ byteOf, bitOf [vecBytes]int8 }) {
 }()
 
 func blendAVX2(size int, dst unsafe.Pointer, mask []uint64, yes, no operand, n int) (done int) {
-	var roomYes, roomNo [4]int64
+	var roomYes, roomNo vecPair
 	yes, no = yes.widened(size, &roomYes), no.widened(size, &roomNo)
 	mask = mask[:n/64]
 	switch size {
@@ -39,13 +39,13 @@ func blendAVX2(size int, dst unsafe.Pointer, mask []uint64, yes, no operand, n i
 func blendVectors[T any](dst unsafe.Pointer, mask []uint64, yes, no operand) {
 	size := sizeOf[T]()
 	byteOf, bitOf := archsimd.LoadInt8x32(&laneBits[size].byteOf), archsimd.LoadInt8x32(&laneBits[size].bitOf)
-	at := 0
+	at, lanes := 0, splat64(int64(vecBytes/size))
 	for _, word := range mask {
-		rest := splat64(int64(word)).AsUint64x4()
+		rest := splat64(int64(word))
 		for range 2 * size {
 			chosen := rest.AsInt8x32().PermuteOrZeroGrouped(byteOf).And(bitOf).Equal(bitOf)
 			store(unsafe.Add(dst, at), load(yes.at(at)).AsInt8x32().Merge(load(no.at(at)).AsInt8x32(), chosen).AsInt64x4())
-			rest = rest.ShiftAllRight(uint64(vecBytes / size))
+			rest = shiftRight(rest, lanes)
 			at += vecBytes
 		}
 	}

@@ -12,12 +12,14 @@ import (
 // case that they leave to the portable loop. They are not generic, so that importers need not compile them again.
 // They use no scalar floats, whose SSE encoding stalls amid AVX code, and clear the upper halves before returning.
 
-var useAVX2 = archsimd.X86.AVX2()
+var useAVX2 = archsimd.X86.AVX2() && archsimd.X86.FMA()
 
 // vec is a register whose lanes may be of any type.
 type vec = archsimd.Int64x4
 
 const vecBytes = 32
+
+type vecPair [2][4]int64
 
 func load(p unsafe.Pointer) vec { return archsimd.LoadInt64x4((*[4]int64)(p)) }
 
@@ -31,21 +33,24 @@ func splat16(v int16) vec { return archsimd.BroadcastInt16x16(v).AsInt64x4() }
 
 func splat8(v int8) vec { return archsimd.BroadcastInt8x32(v).AsInt64x4() }
 
-// widened turns a scalar operand into one that reads as a whole vector, held in room.
-func (o operand) widened(size int, room *[4]int64) operand {
+// widened turns a scalar operand into one that reads as whole vectors, held in room.
+func (o operand) widened(size int, room *vecPair) operand {
 	if !o.isScalar() {
 		return o
 	}
+	var v vec
 	switch size {
 	case 1:
-		splat8(*(*int8)(o.first)).Store(room)
+		v = splat8(*(*int8)(o.first))
 	case 2:
-		splat16(*(*int16)(o.first)).Store(room)
+		v = splat16(*(*int16)(o.first))
 	case 4:
-		splat32(*(*int32)(o.first)).Store(room)
+		v = splat32(*(*int32)(o.first))
 	default:
-		splat64(*(*int64)(o.first)).Store(room)
+		v = splat64(*(*int64)(o.first))
 	}
+	v.Store(&room[0])
+	v.Store(&room[1])
 	return operand{unsafe.Pointer(room), 0}
 }
 
@@ -74,7 +79,14 @@ func pick32(m archsimd.Mask32x8, yes, no vec) vec {
 	return yes.AsInt32x8().Merge(no.AsInt32x8(), m).AsInt64x4()
 }
 
-func high32(x vec) vec { return x.AsUint64x4().ShiftAllRight(32).AsInt64x4() }
+// shiftRight takes a count per lane: Go 1.26 loads the count of ShiftAllRight with an SSE instruction.
+func shiftRight(x, by vec) vec { return x.AsUint64x4().ShiftRight(by.AsUint64x4()).AsInt64x4() }
+
+var halfWidth = [4]uint64{32, 32, 32, 32}
+
+func high32(x vec) vec {
+	return x.AsUint64x4().ShiftRight(archsimd.LoadUint64x4(&halfWidth)).AsInt64x4()
+}
 
 // mulLow32 multiplies the unsigned low halves of the lanes.
 func mulLow32(x, y vec) vec { return x.AsUint32x8().MulEvenWiden(y.AsUint32x8()).AsInt64x4() }

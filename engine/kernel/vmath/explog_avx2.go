@@ -32,15 +32,15 @@ func expVectors(dst, src, lows, marks []float64) (i int) {
 		if lows != nil {
 			lo = load(lows, i)
 		}
-		t := x.MulAdd(c.log2e.vec(), c.rounder.vec())
+		t := c.log2e.vec().MulAdd(x, c.rounder.vec())
 		n := t.Sub(c.rounder.vec())
-		exact := n.MulAdd(c.minusLn2Hi.vec(), x)
-		lo = n.MulAdd(c.minusLn2Lo.vec(), lo)
+		exact := c.minusLn2Hi.vec().MulAdd(n, x)
+		lo = c.minusLn2Lo.vec().MulAdd(n, lo)
 		r, head := exact.Add(lo), wideOne.vec().Add(exact)
 		z := r.Mul(r)
 		terms := linear(r, &c.terms[9], &c.terms[10]).MulAdd(z, linear(r, &c.terms[7], &c.terms[8])).MulAdd(z, linear(r, &c.terms[5], &c.terms[6]))
 		terms = z.Mul(z).MulAdd(terms, linear(r, &c.terms[3], &c.terms[4]).MulAdd(z, linear(r, &c.terms[1], &c.terms[2])))
-		y := head.Add(z.MulAdd(r.MulAdd(terms, c.terms[0].vec()), wideOne.vec().Sub(head).Add(exact).Add(lo)))
+		y := head.Add(z.MulAdd(terms.MulAdd(r, c.terms[0].vec()), wideOne.vec().Sub(head).Add(exact).Add(lo)))
 		y = y.Mul(t.AsUint64x4().ShiftAllLeft(52).AsFloat64x4())
 		if lows != nil {
 			y = y.AsUint64x4().Or(load(marks, i).AsUint64x4()).AsFloat64x4()
@@ -65,36 +65,45 @@ var wideLog = &logConstants{
 	log: splatAll(logTerms[:]), pow: splatAll(powTerms[:]),
 }
 
+// wideFractionWidth is a count per lane: Go 1.26 loads the count of ShiftAllRight with an SSE instruction.
+var wideFractionWidth = splatBits(52)
+
 func (c *logConstants) exponent(raw archsimd.Uint64x4) vec {
-	return raw.ShiftAllRight(52).Or(c.twoTo52.bits()).AsFloat64x4().Sub(c.biased.vec())
+	return raw.ShiftRight(wideFractionWidth.bits()).Or(c.twoTo52.bits()).AsFloat64x4().Sub(c.biased.vec())
 }
 
 func (c *logConstants) significand(raw archsimd.Uint64x4) vec {
 	return raw.And(c.fraction.bits()).Add(c.sqrtHalf.bits()).AsFloat64x4()
 }
 
+func (*logConstants) ratio(m vec) vec { return m.Sub(wideOne.vec()).Div(m.Add(wideOne.vec())) }
+
 func logVectors[F any](dst, src []float64) (i int) {
-	c := wideLog
-	for ; i+lanes <= len(dst); i += lanes {
+	c, last := wideLog, len(dst)-lanes
+	if last < 0 {
+		return 0
+	}
+	ahead := c.ratio(c.significand(load(src, 0).AsUint64x4().Add(c.shift.bits())))
+	for ; i <= last; i += lanes {
 		x := load(src, i)
 		if abs(x).Less(c.minNormal.vec()).ToBits() != 0 {
 			break
 		}
 		raw := x.AsUint64x4().Add(c.shift.bits())
-		k, m := c.exponent(raw), c.significand(raw)
-		f := m.Sub(wideOne.vec())
-		s := f.Div(m.Add(wideOne.vec()))
+		k, f, s := c.exponent(raw), c.significand(raw).Sub(wideOne.vec()), ahead
+		// Dividing one step early takes the slowest instruction off the chain that the rest waits on.
+		ahead = c.ratio(c.significand(load(src, min(i+lanes, last)).AsUint64x4().Add(c.shift.bits())))
 		z, half := s.Mul(s), f.Mul(wideMinusHalf.vec())
 		zz, head := z.Mul(z), half.MulAdd(f, f)
 		terms := linear(z, &c.log[5], &c.log[6]).MulAdd(zz, linear(z, &c.log[3], &c.log[4])).MulAdd(zz, linear(z, &c.log[1], &c.log[2]))
-		terms = z.MulAdd(terms, c.log[0].vec())
-		tail := s.MulAdd(z.MulAdd(terms, neg(half.Mul(f))), half.MulAdd(f, f.Sub(head)))
+		terms = terms.MulAdd(z, c.log[0].vec())
+		tail := s.MulAdd(terms.MulAdd(z, neg(half.Mul(f))), half.MulAdd(f, f.Sub(head)))
 		whole := k.Mul(c.ln2Hi.vec())
 		hi := whole.Add(head)
-		lo := k.MulAdd(c.ln2Lo.vec(), whole.Sub(hi).Add(head)).Add(tail)
+		lo := c.ln2Lo.vec().MulAdd(k, whole.Sub(hi).Add(head)).Add(tail)
 		y := hi.Add(lo)
 		if sizeOf[F]() == fnLog10 {
-			y = hi.MulAdd(c.log10eHi.vec(), lo.MulAdd(c.log10eHi.vec(), hi.Mul(c.log10eLo.vec())))
+			y = c.log10eHi.vec().MulAdd(hi, c.log10eHi.vec().MulAdd(lo, hi.Mul(c.log10eLo.vec())))
 		}
 		// Null, NaN and +Inf are their own logarithms. A negative number gets all ones, which is a NaN.
 		y = y.AsInt64x4().Or(x.Less(vec{}).ToInt64x4()).AsFloat64x4()
@@ -137,7 +146,7 @@ func powLogVectors(products, lows, marks, xs, ys []float64) {
 		tail := cube.MulAdd(qLo, cubeLo.MulAdd(q, lost.MulAdd(z.Add(zz), lost))).Add(cube.MulAdd(q, twice.Sub(head)))
 		whole := k.Mul(c.ln2Hi.vec())
 		hi := whole.Add(head)
-		lo := k.MulAdd(c.ln2Lo.vec(), whole.Sub(hi).Add(head)).Add(tail)
+		lo := c.ln2Lo.vec().MulAdd(k, whole.Sub(hi).Add(head)).Add(tail)
 
 		y := load(ys, i)
 		product := y.Mul(hi)

@@ -27,19 +27,19 @@ func trigVectors[F any](dst, src []float64) (i int) {
 		if size.GreaterEqual(c.huge.vec()).ToBits() != 0 {
 			break
 		}
-		t := size.MulAdd(c.twoOverPi.vec(), c.rounder.vec())
+		t := c.twoOverPi.vec().MulAdd(size, c.rounder.vec())
 		n := t.Sub(c.rounder.vec())
-		exact, p := n.MulAdd(c.minusHalfPi1.vec(), size), n.Mul(c.minusHalfPi2.vec())
+		exact, p := c.minusHalfPi1.vec().MulAdd(n, size), n.Mul(c.minusHalfPi2.vec())
 		r := exact.Add(p)
-		lo := exact.Sub(r).Add(p).Sub(n.MulAdd(c.halfPi3.vec(), n.MulAdd(c.halfPi2.vec(), p)))
+		lo := exact.Sub(r).Add(p).Sub(c.halfPi3.vec().MulAdd(n, c.halfPi2.vec().MulAdd(n, p)))
 
 		z, half := r.Mul(r), r.Mul(wideMinusHalf.vec())
 		zz := z.Mul(z)
 		cosHead := half.MulAdd(r, wideOne.vec())
 		terms := linear(z, &c.sin[5], &c.sin[6]).MulAdd(zz, linear(z, &c.sin[3], &c.sin[4])).MulAdd(zz, linear(z, &c.sin[1], &c.sin[2]))
-		sinTail := r.Mul(z).MulAdd(z.MulAdd(terms, c.sin[0].vec()), lo.Mul(cosHead))
+		sinTail := r.Mul(z).MulAdd(terms.MulAdd(z, c.sin[0].vec()), lo.Mul(cosHead))
 		terms = linear(z, &c.cos[4], &c.cos[5]).MulAdd(zz, linear(z, &c.cos[2], &c.cos[3])).MulAdd(zz, linear(z, &c.cos[0], &c.cos[1]))
-		cosTail := zz.MulAdd(terms, half.MulAdd(r, wideOne.vec().Sub(cosHead)).Sub(r.Mul(lo)))
+		cosTail := terms.MulAdd(zz, half.MulAdd(r, wideOne.vec().Sub(cosHead)).Sub(r.Mul(lo)))
 		sine, cosine := r.Add(sinTail), cosHead.Add(cosTail)
 
 		quadrant := t.AsUint64x4()

@@ -60,8 +60,9 @@ func abs(x vec) vec { return x.AsUint64x4().AndNot(wideSign.bits()).AsFloat64x4(
 // unless zeroes the lanes where m is set.
 func unless(x vec, m archsimd.Mask64x4) vec { return x.AsInt64x4().AndNot(m.ToInt64x4()).AsFloat64x4() }
 
+// linear makes the constant the receiver, which MulAdd overwrites; x would have to be copied first.
 func linear(x vec, c0, c1 *wide) vec {
-	return x.MulAdd(archsimd.LoadFloat64x4((*[lanes]float64)(c1)), archsimd.LoadFloat64x4((*[lanes]float64)(c0)))
+	return archsimd.LoadFloat64x4((*[lanes]float64)(c1)).MulAdd(x, archsimd.LoadFloat64x4((*[lanes]float64)(c0)))
 }
 
 // sizeOf carries a function into a loop as a type argument, [fn]byte, so that the loop's tests of it fold away.
