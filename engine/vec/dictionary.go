@@ -167,23 +167,58 @@ func (d *Dictionary) growIndex() {
 }
 
 func (d *Dictionary) push(text string) (int32, error) {
-	if d.Len() == math.MaxInt32-1 {
-		return 0, fault.Input("a String column holds at most %d different strings", d.Len())
+	if err := d.reserve(1, len(text)); err != nil {
+		return 0, err
 	}
-	if size := len(d.bytes.Values); len(text) > cap(d.bytes.Values)-size {
-		grown, err := mem.Make[byte](2*size + len(text))
+	d.bytes.Values = append(d.bytes.Values, text...)
+	d.offsets.Values = append(d.offsets.Values, int64(len(d.bytes.Values)))
+	return int32(d.Len() - 1), nil
+}
+
+func (d *Dictionary) reserve(entries, bytes int) error {
+	if d.Len()+entries >= math.MaxInt32 {
+		return fault.Input("a String column holds at most %d different strings", math.MaxInt32-1)
+	}
+	if size := len(d.bytes.Values); bytes > cap(d.bytes.Values)-size {
+		grown, err := mem.Make[byte](size + max(size, bytes))
 		if err != nil {
-			return 0, err
+			return err
 		}
 		grown.Values = append(grown.Values[:0], d.bytes.Values...)
 		d.outgrown, d.bytes = append(d.outgrown, d.bytes), grown
 	}
-	if err := d.offsets.Append(int64(len(d.bytes.Values) + len(text))); err != nil {
-		return 0, err
-	}
-	d.bytes.Values = append(d.bytes.Values, text...)
-	return int32(d.Len() - 1), nil
+	return d.offsets.Reserve(entries)
 }
+
+// Absorb adds the entries of other, and returns the function that changes other's codes into d's.
+func (d *Dictionary) Absorb(other *Dictionary) (recode func(codes []int32), err error) {
+	if d.Distinct() && other.Distinct() {
+		moved := make([]int32, other.Len())
+		for code := range moved {
+			if moved[code], err = d.Add(other.At(int32(code))); err != nil {
+				return nil, err
+			}
+		}
+		return func(codes []int32) { GatherValues(codes, moved, codes, 0) }, nil
+	}
+	offsets, bytes := other.Layout()
+	if err := d.reserve(other.Len(), len(bytes)); err != nil {
+		return nil, err
+	}
+	shift, start := int32(d.Len()), int64(len(d.bytes.Values))
+	d.repeats, d.index, d.bytes.Values = true, nil, append(d.bytes.Values, bytes...)
+	for _, offset := range offsets[1:] {
+		d.offsets.Values = append(d.offsets.Values, start+offset)
+	}
+	return func(codes []int32) {
+		for i, code := range codes {
+			codes[i] = code + shift&^(code>>31)
+		}
+	}, nil
+}
+
+// Size is the number of bytes that the entries take.
+func (d *Dictionary) Size() int { return len(d.bytes.Values) + 8*d.Len() }
 
 // Trim frees what growth left behind. Strings read before the last Add must not be used afterwards.
 func (d *Dictionary) Trim() {

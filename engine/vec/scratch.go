@@ -35,7 +35,7 @@ func (s *Scratch) Close() {
 	scratches.Put(s)
 }
 
-// Fail records the first error.
+// Fail records the first error. A nil one is ignored.
 func (s *Scratch) Fail(err error) {
 	if s.err == nil {
 		s.err = err

@@ -1,0 +1,168 @@
+package column
+
+import (
+	"sync/atomic"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
+	"deephavengo/engine/vec"
+)
+
+// Builder fills a packed column of known size from several workers. End it with Finish or Discard.
+type Builder struct {
+	values   vec.Vector
+	free     func()
+	sawNulls atomic.Bool
+	strings  *stringBuilder
+}
+
+// NewBuilder allocates n values, all of which must then be written.
+func NewBuilder(ctx *exec.Context, t *dtype.Type, n int) (*Builder, error) {
+	b, held := new(Builder), t
+	if t.Kind == dtype.Text {
+		b.strings, held = newStringBuilder(ctx.Workers, n), dtype.Int
+	}
+	var err error
+	b.values, b.free, err = vec.Allocate(held, n)
+	return b, err
+}
+
+// Write copies v to the positions from start on. Failure is reported through the scratch.
+func (b *Builder) Write(s *vec.Scratch, worker, start int, v vec.Vector) {
+	if !b.sawNulls.Load() && HasNulls(v) {
+		b.sawNulls.Store(true)
+	}
+	into := b.values.Slice(start, start+v.Len())
+	if b.strings == nil {
+		vec.Copy(into, v)
+	} else if err := b.strings.write(s, worker, vec.Values[int32](into), v); err != nil {
+		s.Fail(err)
+	}
+}
+
+// Finish returns the column, with the keys 0 to n-1.
+func (b *Builder) Finish(ctx *exec.Context) (*Packed, error) {
+	values, free := b.values, b.free
+	if b.strings != nil {
+		dict, err := b.strings.finish(ctx)
+		if err != nil {
+			b.Discard()
+			return nil, err
+		}
+		freeCodes := free
+		values, free = vec.OfCodes(dict, vec.Values[int32](values)), func() {
+			freeCodes()
+			dict.Release()
+		}
+	}
+	values.NoNulls, b.free = !b.sawNulls.Load(), nil
+	b.Discard()
+	return Wrap(values, free), nil
+}
+
+// Discard frees what Finish has not handed over, so it can be deferred.
+func (b *Builder) Discard() {
+	if b.free != nil {
+		b.free()
+	}
+	if b.strings != nil {
+		b.strings.discard()
+	}
+	b.free, b.strings = nil, nil
+}
+
+// Collect stores what compute gives for each chunk of rows, with the keys 0 to n-1.
+func Collect(ctx *exec.Context, t *dtype.Type, rows rowset.Sequence, walk scan.Walker,
+	compute func(s *vec.Scratch, c scan.Chunk) vec.Vector,
+) (*Packed, error) {
+	b, err := NewBuilder(ctx, t, rows.Len())
+	if err != nil {
+		return nil, err
+	}
+	defer b.Discard()
+	err = walk(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
+		if v := compute(s, c); s.Err() == nil {
+			b.Write(s, c.Worker, c.Start, v)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return b.Finish(ctx)
+}
+
+// FromVector copies values into a column with the keys 0 to n-1.
+func FromVector(ctx *exec.Context, values vec.Vector) (*Packed, error) {
+	return Collect(ctx, values.Type, rowset.Run(0, values.Len()), scan.Parallel, func(_ *vec.Scratch, c scan.Chunk) vec.Vector {
+		return values.Slice(c.Start, c.End())
+	})
+}
+
+// Pack returns static columns, with the keys 0 to n-1, of the values that the rows have. A column that is already
+// laid out so shares its buffer; the others are copied in one pass.
+func Pack(ctx *exec.Context, columns []Column, rows rowset.Sequence, when When) (packed []Column, err error) {
+	results := make([]Column, len(columns))
+	builders, copying := make([]*Builder, len(columns)), false
+	defer func() {
+		for _, b := range builders {
+			if b != nil {
+				b.Discard()
+			}
+		}
+		if packed == nil {
+			mem.ReleaseAll(results)
+		}
+	}()
+	for i, c := range columns {
+		if view, ok := sharedView(c, rows); ok {
+			results[i] = Wrap(view, mem.Retained(c).Release)
+			continue
+		}
+		if builders[i], err = NewBuilder(ctx, c.Type(), rows.Len()); err != nil {
+			return nil, err
+		}
+		copying = true
+	}
+	if !copying {
+		return results, nil
+	}
+	err = scan.Parallel(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
+		mark := s.Mark()
+		for i, b := range builders {
+			if b != nil && s.Err() == nil {
+				b.Write(s, c.Worker, c.Start, columns[i].Read(s, c.Keys, when))
+				s.Rewind(mark)
+			}
+		}
+		return nil
+	})
+	for i, b := range builders {
+		if b != nil && err == nil {
+			var p *Packed
+			if p, err = b.Finish(ctx); err == nil {
+				results[i] = p
+			}
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// worthSharing is how many times larger than a result the buffer may be that the result keeps alive.
+const worthSharing = 4
+
+func sharedView(c Column, rows rowset.Sequence) (vec.Vector, bool) {
+	p, isPacked := c.(*Packed)
+	set, isSet := rows.(rowset.Set)
+	if keys, isKeys := rows.(rowset.Keys); !isPacked || !isSet || isKeys && !keys.Ascending() {
+		return vec.Vector{}, false
+	}
+	view, ok := p.Contiguous(set)
+	return view, ok && view.Len()*worthSharing >= p.values.Len()
+}

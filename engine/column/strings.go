@@ -1,0 +1,148 @@
+package column
+
+import (
+	"sync/atomic"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/vec"
+)
+
+// encoder turns string vectors into codes of its own dictionary.
+type encoder struct {
+	dict *vec.Dictionary
+	// known maps the codes of the last source dictionary to ours, with unknownCode where they were not yet met.
+	known    []int32
+	sourceID uint64
+	rowsSeen int
+}
+
+const unknownCode = -1
+
+func (e *encoder) encode(s *vec.Scratch, codes []int32, v vec.Vector) error {
+	source := v.Dict
+	if source == e.dict {
+		copy(codes, vec.Values[int32](v))
+		return nil
+	}
+	if source != nil && source.ID() != e.sourceID {
+		e.sourceID, e.known, e.rowsSeen = source.ID(), e.known[:0], 0
+	}
+	// The map must not cost more than the rows that use it.
+	if e.rowsSeen += v.Len(); source == nil || !source.Distinct() || e.rowsSeen < source.Len() {
+		return e.dict.Encode(codes, v.Strings(s))
+	}
+	for len(e.known) < source.Len() {
+		e.known = append(e.known, unknownCode)
+	}
+	for i, code := range vec.Values[int32](v) {
+		if code < 0 {
+			codes[i] = dtype.NullInt
+			continue
+		}
+		if e.known[code] == unknownCode {
+			own, err := e.dict.Add(source.At(code))
+			if err != nil {
+				return err
+			}
+			e.known[code] = own
+		}
+		codes[i] = e.known[code]
+	}
+	return nil
+}
+
+// stringBuilder lets each worker encode into a dictionary of its own, and joins those at the end. When the strings
+// all come from one static column, its dictionary is shared instead.
+type stringBuilder struct {
+	rows    int
+	shared  atomic.Pointer[vec.Dictionary]
+	workers []stringWorker
+}
+
+type stringWorker struct {
+	encoder
+	pieces []piece
+	_      [64]byte // keeps workers off each other's cache lines
+}
+
+type piece struct {
+	codes []int32
+	dict  *vec.Dictionary
+}
+
+func newStringBuilder(workers, rows int) *stringBuilder {
+	return &stringBuilder{rows: rows, workers: make([]stringWorker, workers)}
+}
+
+func (b *stringBuilder) write(s *vec.Scratch, worker int, codes []int32, v vec.Vector) error {
+	w := &b.workers[worker]
+	if d := v.Dict; d != nil && d.Frozen() && (d.Distinct() || d.Len() <= b.rows*worthSharing) {
+		if b.shared.Load() == nil && b.shared.CompareAndSwap(nil, d) {
+			d.Retain()
+		}
+		if b.shared.Load() == d {
+			w.pieces = append(w.pieces, piece{codes, d})
+			copy(codes, vec.Values[int32](v))
+			return nil
+		}
+	}
+	if w.dict == nil {
+		w.dict = vec.NewDictionary()
+	}
+	w.pieces = append(w.pieces, piece{codes, w.dict})
+	defer w.dict.Trim()
+	return w.encode(s, codes, v)
+}
+
+func (b *stringBuilder) dictionaries() []*vec.Dictionary {
+	var all []*vec.Dictionary
+	for i := range b.workers {
+		if d := b.workers[i].dict; d != nil {
+			all = append(all, d)
+		}
+	}
+	if d := b.shared.Load(); d != nil {
+		all = append(all, d)
+	}
+	return all
+}
+
+func (b *stringBuilder) discard() { mem.ReleaseAll(b.dictionaries()) }
+
+func (b *stringBuilder) finish(ctx *exec.Context) (*vec.Dictionary, error) {
+	parts := b.dictionaries()
+	if len(parts) == 0 {
+		empty := vec.NewDictionary()
+		empty.Freeze()
+		return empty, nil
+	}
+	joined, recoders := parts[0], map[*vec.Dictionary]func(codes []int32){}
+	for _, part := range parts[1:] {
+		recode, err := joined.Absorb(part)
+		if err != nil {
+			return nil, err
+		}
+		recoders[part] = recode
+	}
+	if !joined.Frozen() {
+		joined.Freeze()
+	}
+	var stale []piece
+	for i := range b.workers {
+		for _, p := range b.workers[i].pieces {
+			if p.dict != joined {
+				stale = append(stale, p)
+			}
+		}
+	}
+	err := exec.For(ctx, len(stale), func(_ *exec.Context, _, i int) error {
+		recoders[stale[i].dict](stale[i].codes)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return mem.Retained(joined), nil
+}

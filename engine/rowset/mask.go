@@ -1,0 +1,158 @@
+package rowset
+
+import (
+	"math/bits"
+	"sort"
+
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/vec"
+)
+
+const wordsPerCount = 8 // one cache line
+
+// mask is a static set that is dense enough for one bit per key. Unlike a roaring bitmap it finds a rank in constant
+// time, which reading a packed column and splitting a scan both need.
+type mask struct {
+	base   int64
+	words  []uint64
+	before []int // the keys before each group of words; the last entry is the total
+}
+
+// FromMask returns the static set that has base+i for each set bit i. It takes the words.
+func FromMask(base int64, words []uint64) Set {
+	m := &mask{base: base, words: words, before: make([]int, 0, len(words)/wordsPerCount+2)}
+	count := 0
+	for i, word := range words {
+		if i%wordsPerCount == 0 {
+			m.before = append(m.before, count)
+		}
+		count += bits.OnesCount64(word)
+	}
+	m.before = append(m.before, count)
+	switch {
+	case count == 0:
+		return Keys{}
+	case m.At(count-1)-m.At(0) == int64(count-1):
+		return Run(m.At(0), count)
+	case count < len(words): // a list is smaller
+		return Sorted(m.read(make([]int64, count), 0))
+	default:
+		return m
+	}
+}
+
+// Subset returns the static set of the keys of parent whose ranks are set in words. It takes the words.
+func Subset(ctx *exec.Context, parent Set, words []uint64) (Set, error) {
+	keys, isKeys := parent.(Keys)
+	if first, isRun := keys.AsRun(); isKeys && isRun {
+		return FromMask(first, words), nil
+	}
+	if m, isMask := parent.(*mask); isMask {
+		return FromMask(m.base, m.deposit(words)), nil
+	}
+	ranks := FromMask(0, words)
+	if err := mem.Check(ranks.Len(), 8); err != nil {
+		return nil, err
+	}
+	s := vec.NewScratch(ctx)
+	defer s.Close()
+	kept := make([]int64, 0, ranks.Len())
+	for lo := 0; lo < parent.Len(); lo += ctx.ChunkRows {
+		hi := min(lo+ctx.ChunkRows, parent.Len())
+		chunk := parent.Chunk(s, lo, hi)
+		for _, rank := range ranks.Chunk(s, ranks.Rank(int64(lo)), ranks.Rank(int64(hi))).Values(s) {
+			kept = append(kept, chunk.At(int(rank)-lo))
+		}
+		s.Reset()
+	}
+	return Sorted(kept), nil
+}
+
+// deposit returns m's words with only the keys whose ranks are set in chosen.
+func (m *mask) deposit(chosen []uint64) []uint64 {
+	kept, rank := make([]uint64, len(m.words)), uint(0)
+	for i, word := range m.words {
+		var result uint64
+		for ; word != 0; word &= word - 1 {
+			result |= word & -word & -(chosen[rank/64] >> (rank % 64) & 1)
+			rank++
+		}
+		kept[i] = result
+	}
+	return kept
+}
+
+func (m *mask) Len() int { return m.before[len(m.before)-1] }
+
+func (m *mask) Contains(key int64) bool {
+	offset := uint64(key - m.base)
+	return offset/64 < uint64(len(m.words)) && m.words[offset/64]>>(offset%64)&1 != 0
+}
+
+func (m *mask) Rank(key int64) int {
+	offset := int(max(key-m.base, 0))
+	last := offset / 64
+	if last >= len(m.words) {
+		return m.Len()
+	}
+	rank := m.before[last/wordsPerCount]
+	for _, word := range m.words[last-last%wordsPerCount : last] {
+		rank += bits.OnesCount64(word)
+	}
+	return rank + bits.OnesCount64(m.words[last]&(1<<(offset%64)-1))
+}
+
+func (m *mask) At(rank int) int64 {
+	var key [1]int64
+	return m.read(key[:], rank)[0]
+}
+
+func (m *mask) Chunk(s *vec.Scratch, lo, hi int) Keys {
+	if lo == hi {
+		return Keys{}
+	}
+	return Sorted(m.read(vec.Take[int64](s, hi-lo), lo))
+}
+
+// read fills keys, which is not empty, from the given rank on.
+func (m *mask) read(keys []int64, rank int) []int64 {
+	group := sort.SearchInts(m.before, rank+1) - 1
+	at, skip := group*wordsPerCount, rank-m.before[group]
+	for ; skip >= bits.OnesCount64(m.words[at]); at++ {
+		skip -= bits.OnesCount64(m.words[at])
+	}
+	word := m.words[at]
+	for range skip {
+		word &= word - 1
+	}
+	// Eight keys at a time, some of them spare, so that the branch does not depend on each word's count.
+	n := 0
+	for ; len(keys)-n > 64; word = m.words[at] {
+		base, end := m.base+int64(at)*64, n+bits.OnesCount64(word)
+		for i := n; i < end; i += 8 {
+			out := keys[i : i+8 : i+8]
+			out[0], word = lowest(base, word)
+			out[1], word = lowest(base, word)
+			out[2], word = lowest(base, word)
+			out[3], word = lowest(base, word)
+			out[4], word = lowest(base, word)
+			out[5], word = lowest(base, word)
+			out[6], word = lowest(base, word)
+			out[7], word = lowest(base, word)
+		}
+		n, at = end, at+1
+	}
+	for ; n < len(keys); n++ {
+		for word == 0 {
+			at++
+			word = m.words[at]
+		}
+		keys[n], word = lowest(m.base+int64(at)*64, word)
+	}
+	return keys
+}
+
+func lowest(base int64, word uint64) (key int64, rest uint64) {
+	return base + int64(bits.TrailingZeros64(word)), word & (word - 1)
+}

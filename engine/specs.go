@@ -1,0 +1,35 @@
+// Package engine is the entry to the table engine: it finds an operation by name and decodes its arguments.
+package engine
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"deephavengo/engine/fault"
+	"deephavengo/engine/ops"
+)
+
+// specs has every operation under its name in the Python API.
+var specs = map[string]func() ops.Spec{
+}
+
+func spec[S any, P interface {
+	*S
+	ops.Spec
+}]() ops.Spec {
+	return P(new(S))
+}
+
+// Decode returns the operation of that name, with arguments from a JSON object.
+func Decode(name string, arguments []byte) (ops.Spec, error) {
+	empty, known := specs[name]
+	if !known {
+		return nil, fault.Input("there is no operation %q", name)
+	}
+	decoded, decoder := empty(), json.NewDecoder(bytes.NewReader(arguments))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(decoded); err != nil {
+		return nil, fault.Input("wrong arguments for %s: %w", name, err)
+	}
+	return decoded, nil
+}

@@ -1,0 +1,74 @@
+package table
+
+import (
+	"deephavengo/engine/exec"
+	"deephavengo/engine/order"
+	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
+	"deephavengo/engine/vec"
+)
+
+// Ranks gives an operator its parent's rows by position. It borrows the ranking that the parent's rows or order
+// already keep, and otherwise keeps a tree of its own.
+type Ranks struct {
+	order.Ranking
+	table  *Table
+	forest *order.Forest
+	tree   order.Tree
+}
+
+// NewRanks ranks the rows of an entered table. Close it when done.
+func NewRanks(ctx *exec.Context, t *Table) (*Ranks, error) {
+	r := &Ranks{table: t, Ranking: order.RankingOf(t.Order, t.Rows)}
+	if r.Ranking != nil {
+		return r, nil
+	}
+	compare, err := t.Order.Comparator(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := t.InOrder(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.forest = order.NewForest(compare)
+	r.Ranking = r.forest.Ranking(&r.tree)
+	err = scan.Serial(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
+		entries := vec.Take[order.Entry](s, c.Keys.Len())
+		for i := range entries {
+			entries[i] = order.Entry{Key: c.Keys.At(i)}
+		}
+		return r.forest.Append(&r.tree, entries...)
+	})
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// Update takes in the table's delta. Call it in every cycle, before any other method.
+func (r *Ranks) Update() error {
+	if r.forest == nil {
+		return nil
+	}
+	d := r.table.Delta()
+	for gone, i := rowset.Union(d.Removed, d.Reordered), 0; i < gone.Len(); i++ {
+		if err := r.forest.Remove(&r.tree, gone.At(i)); err != nil {
+			return err
+		}
+	}
+	for come, i := rowset.Union(d.Added, d.Reordered), 0; i < come.Len(); i++ {
+		if err := r.forest.Insert(&r.tree, order.Entry{Key: come.At(i)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close frees the tree.
+func (r *Ranks) Close() {
+	if r.forest != nil {
+		r.forest.Free()
+	}
+}
