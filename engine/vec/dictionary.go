@@ -1,7 +1,6 @@
 package vec
 
 import (
-	"hash/maphash"
 	"math"
 	"sync/atomic"
 	"unsafe"
@@ -30,13 +29,6 @@ type Dictionary struct {
 	repeats  bool
 	frozen   bool
 }
-
-type indexSlot struct {
-	hash uint32
-	next int32 // the code plus one; 0 marks an empty slot
-}
-
-var hashSeed = maphash.MakeSeed()
 
 // NewDictionary returns an empty dictionary.
 func NewDictionary() *Dictionary {
@@ -107,72 +99,6 @@ func (d *Dictionary) Decode(texts []string, codes []int32) {
 			texts[i] = view(bytes, offsets[code], offsets[code+1])
 		}
 	}
-}
-
-// Encode finds or adds each string.
-func (d *Dictionary) Encode(codes []int32, texts []string) error {
-	codes = codes[:len(texts)]
-	for i, text := range texts {
-		code, err := d.Add(text)
-		if err != nil {
-			return err
-		}
-		codes[i] = code
-	}
-	return nil
-}
-
-// Add finds or adds one string.
-func (d *Dictionary) Add(text string) (int32, error) {
-	if dtype.IsNullString(text) {
-		return dtype.NullInt, nil
-	}
-	if d.repeats {
-		return d.push(text)
-	}
-	if 2*d.Len() >= len(d.index) {
-		d.growIndex()
-	}
-	hash, mask := uint32(maphash.String(hashSeed, text)), uint32(len(d.index)-1)
-	at := hash & mask
-	for ; d.index[at].next != 0; at = (at + 1) & mask {
-		if slot := d.index[at]; slot.hash == hash && d.At(slot.next-1) == text {
-			return slot.next - 1, nil
-		}
-	}
-	code, err := d.push(text)
-	if err != nil {
-		return 0, err
-	}
-	d.index[at] = indexSlot{hash, code + 1}
-	if d.Len() > InternLimit {
-		d.repeats, d.index = true, nil
-	}
-	return code, nil
-}
-
-func (d *Dictionary) growIndex() {
-	old := d.index
-	d.index = make([]indexSlot, max(8, 2*len(old)))
-	mask := uint32(len(d.index) - 1)
-	for _, slot := range old {
-		if slot.next != 0 {
-			at := slot.hash & mask
-			for d.index[at].next != 0 {
-				at = (at + 1) & mask
-			}
-			d.index[at] = slot
-		}
-	}
-}
-
-func (d *Dictionary) push(text string) (int32, error) {
-	if err := d.reserve(1, len(text)); err != nil {
-		return 0, err
-	}
-	d.bytes.Values = append(d.bytes.Values, text...)
-	d.offsets.Values = append(d.offsets.Values, int64(len(d.bytes.Values)))
-	return int32(d.Len() - 1), nil
 }
 
 func (d *Dictionary) reserve(entries, bytes int) error {

@@ -1,0 +1,141 @@
+package vec
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"math/bits"
+	"math/rand/v2"
+	"unsafe"
+
+	"deephavengo/engine/dtype"
+)
+
+// longestInline is the length up to which a string is its own key, so that finding it reads no entry.
+const longestInline = 7
+
+type indexSlot struct {
+	key  uint64
+	next int32 // the code plus one; 0 marks an empty slot
+}
+
+var (
+	hashSeed = maphash.MakeSeed()
+	keySeed  = rand.Uint64()
+)
+
+// keyOf gives a short string's bytes under its length, and for a longer one a hash with the top bit set.
+func keyOf(text string) uint64 {
+	n, b := uint(len(text)), unsafe.Slice(unsafe.StringData(text), len(text))
+	switch {
+	case n > 16:
+		return maphash.String(hashSeed, text) | 1<<63
+	case n > longestInline:
+		return fold(binary.LittleEndian.Uint64(b)^keySeed, binary.LittleEndian.Uint64(b[n-8:])^^keySeed) + uint64(n) | 1<<63
+	case n >= 4:
+		return uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<(8*(n-4)&63) | uint64(n)<<56
+	case n > 0:
+		return uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16 | uint64(n)<<56
+	}
+	return 0
+}
+
+func fold(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a, b)
+	return hi ^ lo
+}
+
+// home is where the search for a key starts, before masking.
+func home(key uint64) uint64 { return fold(key^keySeed, 0x9E3779B97F4A7C15) * 0xD6E8FEB86659FD93 >> 32 }
+
+// Add finds or adds one string.
+func (d *Dictionary) Add(text string) (int32, error) {
+	var code [1]int32
+	err := d.Encode(code[:], []string{text})
+	return code[0], err
+}
+
+// Encode finds or adds each string.
+func (d *Dictionary) Encode(codes []int32, texts []string) error {
+	if d.repeats {
+		return d.push(codes, texts)
+	}
+	if d.index == nil {
+		d.growIndex()
+	}
+	codes = codes[:len(texts)]
+	index := d.index
+rows:
+	for i, text := range texts {
+		if dtype.IsNullString(text) {
+			codes[i] = dtype.NullInt
+			continue
+		}
+		key, mask := keyOf(text), uint64(len(index)-1)
+		at := home(key) & mask
+		for ; index[at].next != 0; at = (at + 1) & mask {
+			if slot := index[at]; slot.key == key && (len(text) <= longestInline || d.At(slot.next-1) == text) {
+				codes[i] = slot.next - 1
+				continue rows
+			}
+		}
+		if d.Len() == InternLimit {
+			d.repeats, d.index = true, nil
+			return d.push(codes[i:], texts[i:])
+		}
+		if err := d.push(codes[i:], texts[i:i+1]); err != nil {
+			return err
+		}
+		index[at] = indexSlot{key, codes[i] + 1}
+		if d.crowded() {
+			d.growIndex()
+			index = d.index
+		}
+	}
+	return nil
+}
+
+// crowded keeps an index that fits the cache sparser, since there a mispredicted probe is the main cost.
+func (d *Dictionary) crowded() bool {
+	const cachedSlots = 1 << 14
+	if len(d.index) < cachedSlots {
+		return 8*d.Len() > len(d.index)
+	}
+	return 2*d.Len() > len(d.index)
+}
+
+func (d *Dictionary) growIndex() {
+	old := d.index
+	d.index = make([]indexSlot, max(8, 2*len(old)))
+	mask := uint64(len(d.index) - 1)
+	for _, slot := range old {
+		if slot.next != 0 {
+			at := home(slot.key) & mask
+			for d.index[at].next != 0 {
+				at = (at + 1) & mask
+			}
+			d.index[at] = slot
+		}
+	}
+}
+
+// push gives each string a new entry.
+func (d *Dictionary) push(codes []int32, texts []string) error {
+	size := 0
+	for _, text := range texts {
+		size += len(text)
+	}
+	if err := d.reserve(len(texts), size); err != nil {
+		return err
+	}
+	offsets, bytes := d.Layout()
+	for i, text := range texts {
+		if dtype.IsNullString(text) {
+			codes[i] = dtype.NullInt
+			continue
+		}
+		codes[i], bytes = int32(len(offsets)-1), append(bytes, text...)
+		offsets = append(offsets, int64(len(bytes)))
+	}
+	d.offsets.Values, d.bytes.Values = offsets, bytes
+	return nil
+}
