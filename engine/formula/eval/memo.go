@@ -1,0 +1,173 @@
+package eval
+
+import (
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula/expr"
+	"deephavengo/engine/formula/masked"
+	"deephavengo/engine/kernel"
+	"deephavengo/engine/vec"
+)
+
+// memo holds a node's results for the codes of one dictionary, or its one result for a whole table. Each worker
+// has its own, which costs a few repeated evaluations and saves all locking.
+type memo struct {
+	dictionary uint64
+	rows       int        // seen with this dictionary
+	states     []int8     // by code: kernel.Unknown, 1 for a true boolean, else 0
+	values     vec.Vector // by code, on Go's heap
+	single     vec.Vector // the result for the null string, or for the table; empty until known
+}
+
+const (
+	// largestMemo bounds a memo's entries. Past it most strings are distinct and the table would leave the cache.
+	largestMemo = 1 << 21
+	// entriesPerRow delays a memo until the rows have paid for it, so that a small table never allocates one for
+	// a large dictionary that it shares.
+	entriesPerRow = 8
+)
+
+// memorable reports whether v has codes that are likely to repeat. Codes that count up are one entry per row.
+func memorable(v vec.Vector) bool {
+	if v.Dict == nil || v.Dict.Len() > largestMemo {
+		return false
+	}
+	if v.Dict.Distinct() || v.Dict.Len() <= vec.InternLimit {
+		return true
+	}
+	codes := vec.Values[int32](v)
+	return len(codes) > 2 && !(codes[0] < codes[len(codes)/2] && codes[len(codes)/2] < codes[len(codes)-1] &&
+		int(codes[len(codes)-1])-int(codes[0]) < 2*len(codes))
+}
+
+// recall evaluates a node, through its memo if it has one.
+func (w *worker) recall(n *expr.Node, dst vec.Vector) vec.Vector {
+	if st := w.steps[n.ID]; st.perTable && w.memos != nil {
+		return w.forTable(n, &w.memos[st.memo])
+	}
+	m, codes := w.codeMemo(n)
+	if m == nil {
+		return w.compute(n, dst)
+	}
+	w.lookUp(n, m, codes)
+	if w.stopped() {
+		return n.Nothing(w.s)
+	}
+	out := vec.Gather(w.s, m.values, vec.Values[int32](codes))
+	if m.single.NoNulls && !codes.NoNulls {
+		nulls := masked.New(w.s, w.n)
+		masked.Nulls(nulls, codes)
+		masked.Blend(out, nulls, m.single, out)
+	}
+	return out
+}
+
+func (w *worker) forTable(n *expr.Node, m *memo) vec.Vector {
+	if w.seen == nil {
+		w.seen = make([]any, len(w.wholes))
+	}
+	for i, whole := range w.wholes {
+		if cell := w.value(whole, vec.Vector{}).Get(0); cell != w.seen[i] {
+			w.seen[i] = cell
+			clear(w.memos)
+		}
+	}
+	if m.single.Len() == 0 {
+		v := w.compute(n, vec.Vector{})
+		if w.stopped() {
+			return v
+		}
+		m.single = expr.Scalar(v.Type, v.Get(0))
+	}
+	return m.single
+}
+
+// codeMemo returns the node's memo and the selected rows' codes, or nil if a memo would not help.
+func (w *worker) codeMemo(n *expr.Node) (*memo, vec.Vector) {
+	st := w.steps[n.ID]
+	if st.memo == 0 || st.perTable || w.memos == nil {
+		return nil, vec.Vector{}
+	}
+	codes := w.value(n.Sole, vec.Vector{})
+	if codes.Len() != w.n || !memorable(codes) {
+		return nil, codes
+	}
+	m, entries := &w.memos[st.memo], codes.Dict.Len()
+	if m.dictionary != codes.Dict.ID() {
+		*m = memo{dictionary: codes.Dict.ID(), single: m.single}
+	}
+	if m.rows += w.n; m.rows*entriesPerRow < entries {
+		return nil, codes
+	}
+	if known := len(m.states); known < max(entries, 1) {
+		states, values := make([]int8, max(entries, 2*known, 1)), vec.Make(n.Type, max(entries, 2*known, 1))
+		kernel.Fill(states[copy(states, m.states):], kernel.Unknown)
+		if known > 0 {
+			vec.Copy(values, m.values)
+		}
+		m.states, m.values = states, values
+	}
+	return m, codes
+}
+
+// lookUp completes the memo for the codes, and returns the mask of the rows whose result is true.
+func (w *worker) lookUp(n *expr.Node, m *memo, v vec.Vector) []uint64 {
+	codes, mask := vec.Values[int32](v), masked.New(w.s, w.n)
+	if m.single.Len() == 0 && !v.NoNulls && (n.Safe() || kernel.AnyNull(codes)) {
+		if result := w.evaluateOn(n, w.s.Nulls(dtype.String, 1)); !w.stopped() {
+			m.single = expr.Scalar(n.Type, result.Get(0))
+		}
+	}
+	nullPasses := n.Type == dtype.Bool && m.single.Len() == 1 && vec.Values[int8](m.single)[0] == 1
+	if !kernel.Lookup(mask, codes, m.states, nullPasses) {
+		w.learn(n, m, v)
+		if !kernel.Lookup(mask, codes, m.states, nullPasses) {
+			clear(mask)
+		}
+	}
+	return mask
+}
+
+// learn evaluates the node for the codes that the memo lacks.
+func (w *worker) learn(n *expr.Node, m *memo, v vec.Vector) {
+	fresh := vec.Take[int32](w.s, w.n)[:0]
+	for _, code := range vec.Values[int32](v) {
+		if code >= 0 && m.states[code] == kernel.Unknown {
+			m.states[code], fresh = 0, append(fresh, code)
+		}
+	}
+	texts := vec.OfCodes(v.Dict, fresh).Flat(w.s)
+	texts.NoNulls = true
+	results := w.evaluateOn(n, texts)
+	if w.stopped() {
+		for _, code := range fresh {
+			m.states[code] = kernel.Unknown
+		}
+		return
+	}
+	if results.Len() < len(fresh) {
+		results = vec.Repeat(w.s, results, len(fresh))
+	}
+	if n.Type == dtype.String {
+		results = results.Clone()
+	}
+	vec.Scatter(w.s, m.values, results, fresh)
+	if n.Type == dtype.Bool {
+		for i, result := range vec.Values[int8](results) {
+			m.states[fresh[i]] = max(result, 0)
+		}
+	}
+}
+
+// evaluateOn evaluates a node with other values for its sole input.
+func (w *worker) evaluateOn(n *expr.Node, texts vec.Vector) vec.Vector {
+	if w.filler == nil {
+		w.filler = w.newWorker()
+	}
+	w.filler.begin(w.s, soleInput{texts})
+	defer w.filler.end()
+	return w.filler.compute(n, vec.Vector{})
+}
+
+type soleInput struct{ vec.Vector }
+
+func (c soleInput) Input(*vec.Scratch, int) vec.Vector { return c.Vector }

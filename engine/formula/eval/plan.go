@@ -1,0 +1,160 @@
+// Package eval runs typed formulas over chunks. Whatever a row can observe happens as if it were evaluated alone:
+// a node that is not safe runs on exactly the rows that reach it, once each.
+package eval
+
+import (
+	"sync"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula/expr"
+	"deephavengo/engine/formula/masked"
+	"deephavengo/engine/kernel"
+	"deephavengo/engine/vec"
+)
+
+// Chunk gives a plan its rows.
+type Chunk interface {
+	// Len is the number of rows.
+	Len() int
+	// Input returns the formula's input of that index. A plan asks at most once per call, and only when some row
+	// needs it. The cell of a whole column is immutable, and stays the same vec.Vector until the column changes:
+	// results that depend on it alone are kept until then.
+	Input(s *vec.Scratch, index int) vec.Vector
+}
+
+// Plan is a formula ready to run. Any number of goroutines may use it at once.
+type Plan struct {
+	root    *expr.Node
+	formula string
+	steps   []step       // by node ID
+	wholes  []*expr.Node // the whole columns that steps with perTable read
+	slots   int
+	memos   int
+
+	mutex sync.Mutex
+	idle  []*worker
+}
+
+// step is how a node is evaluated. Indices start at 1, and 0 means none.
+type step struct {
+	seen bool
+	slot int32 // where a value that is needed twice is kept during a chunk
+	// A memo keeps results between chunks: per dictionary code or, with perTable, for all rows.
+	memo     int32
+	perTable bool
+}
+
+// NewPlan plans the evaluation of a node of that formula.
+func NewPlan(formula string, root *expr.Node) *Plan {
+	p := &Plan{root: root, formula: formula, steps: make([]step, root.ID+1)}
+	p.visit(root, false)
+	return p
+}
+
+func (p *Plan) visit(n *expr.Node, underMemo bool) {
+	st := &p.steps[n.ID]
+	if n.Op == expr.Constant {
+		return
+	}
+	if st.slot == 0 && (st.seen || n.Op == expr.Read) {
+		p.slots++
+		st.slot = int32(p.slots)
+	}
+	if !underMemo && st.memo == 0 && n.Op != expr.Read && n.Traits&^expr.CanFail == 0 && n.Type != expr.Dynamic {
+		if st.perTable = !n.PerRow; st.perTable || readsOneString(n) {
+			p.memos++
+			st.memo = int32(p.memos)
+		}
+	}
+	if st.seen {
+		return
+	}
+	st.seen = true
+	if n.Op == expr.Read && !n.PerRow {
+		p.wholes = append(p.wholes, n)
+	}
+	for _, arg := range n.Args {
+		p.visit(arg, underMemo || st.memo != 0)
+	}
+}
+
+func readsOneString(n *expr.Node) bool { return n.Sole != nil && n.Sole.Type == dtype.String }
+
+// PerCode returns the nodes that run once per distinct value of a dictionary column.
+func (p *Plan) PerCode() []*expr.Node {
+	var found []*expr.Node
+	p.Walk(func(n *expr.Node) {
+		if st := p.steps[n.ID]; st.memo != 0 && !st.perTable {
+			found = append(found, n)
+		}
+	})
+	return found
+}
+
+// Walk visits each node once, parents first.
+func (p *Plan) Walk(visit func(*expr.Node)) {
+	seen := make([]bool, len(p.steps))
+	var walk func(n *expr.Node)
+	walk = func(n *expr.Node) {
+		if !seen[n.ID] {
+			seen[n.ID] = true
+			visit(n)
+			for _, arg := range n.Args {
+				walk(arg)
+			}
+		}
+	}
+	walk(p.root)
+}
+
+// Cost estimates nanoseconds per row, supposing that string columns have few distinct values.
+func (p *Plan) Cost() float64 {
+	if p.steps[p.root.ID].memo != 0 {
+		return lookupCost
+	}
+	return p.root.Cost
+}
+
+// Eval returns the chunk's values, or one that stands for all. They may be in dst, which may be empty.
+func (p *Plan) Eval(s *vec.Scratch, chunk Chunk, dst vec.Vector) vec.Vector {
+	w := p.start(s, chunk)
+	v := w.value(p.root, dst)
+	p.finish(w)
+	return v
+}
+
+// Filter clears the mask's rows where the formula is not true. Rows already clear count as never evaluated.
+func (p *Plan) Filter(s *vec.Scratch, chunk Chunk, mask []uint64) {
+	w := p.start(s, chunk)
+	w.restrict(mask, p.root)
+	p.finish(w)
+}
+
+// All returns a mask of the chunk's every row.
+func All(s *vec.Scratch, chunk Chunk) []uint64 {
+	mask := masked.New(s, chunk.Len())
+	kernel.MaskAll(mask, chunk.Len())
+	return mask
+}
+
+func (p *Plan) start(s *vec.Scratch, chunk Chunk) *worker {
+	var w *worker
+	p.mutex.Lock()
+	if last := len(p.idle) - 1; last >= 0 {
+		w, p.idle = p.idle[last], p.idle[:last]
+	}
+	p.mutex.Unlock()
+	if w == nil {
+		w = p.newWorker()
+		w.memos = make([]memo, p.memos+1)
+	}
+	w.begin(s, chunk)
+	return w
+}
+
+func (p *Plan) finish(w *worker) {
+	w.end()
+	p.mutex.Lock()
+	p.idle = append(p.idle, w)
+	p.mutex.Unlock()
+}

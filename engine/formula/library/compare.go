@@ -1,0 +1,201 @@
+package library
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/big"
+	"strings"
+	"time"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula/expr"
+	"deephavengo/engine/formula/masked"
+	"deephavengo/engine/kernel"
+	"deephavengo/engine/vec"
+)
+
+var comparisonSymbols = [...]string{kernel.Eq: "==", kernel.Ne: "!=", kernel.Lt: "<", kernel.Le: "<=", kernel.Gt: ">", kernel.Ge: ">="}
+
+// unordered is the outcome, beside -1, 0 and 1, of comparing with NaN or of unequal values that have no order.
+const unordered = 2
+
+// passes tells, by comparison and then by outcome plus one, whether the comparison holds.
+var passes = [...][4]bool{
+	kernel.Eq: {1: true}, kernel.Ne: {0: true, 2: true, 3: true}, kernel.Lt: {0: true}, kernel.Le: {0: true, 1: true},
+	kernel.Gt: {2: true}, kernel.Ge: {1: true, 2: true},
+}
+
+func comparisons() []signature {
+	var all []signature
+	doc := "Compares two numbers exactly, or two values of one type. Null equals null and is below all else. With NaN only != holds."
+	for op, symbol := range comparisonSymbols {
+		all = append(all, checkedMacro(symbol, doc, types(anything, anything), dtype.Bool, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
+			return comparison(b, kernel.Cmp(op), args[0], args[1])
+		}))
+		doc = ""
+	}
+	return all
+}
+
+func comparison(b *expr.Builder, op kernel.Cmp, x, y *expr.Node) (*expr.Node, error) {
+	f := &expr.Func{Name: comparisonSymbols[op], Result: dtype.Bool, Cost: scalarCost}
+	common := Common(x.Type, y.Type)
+	switch {
+	case common == nil && (isBig(x.Type) || isBig(y.Type)) && (isBig(x.Type) || x.Type.IsNumeric()) && (isBig(y.Type) || y.Type.IsNumeric()):
+		common = dtype.Object
+	case common == nil:
+		return nil, fmt.Errorf("%s cannot be compared with %s", TypeName(x.Type), TypeName(y.Type))
+	case common == dtype.Float && x.Type != y.Type:
+		common = dtype.Double
+	case y.Op == expr.Constant && x.Type.IsIntegral() && y.Type.IsIntegral():
+		if narrow, ok := MatchValue(y.Value, x.Type); ok { // saves widening the column
+			common, y = x.Type, b.Constant(narrow)
+		}
+	}
+	if common == dtype.Double && y.Type == dtype.Long && roundingShows(y, x) {
+		x, y, op = y, x, [...]kernel.Cmp{kernel.Eq, kernel.Ne, kernel.Gt, kernel.Ge, kernel.Lt, kernel.Le}[op]
+		f.Name = comparisonSymbols[op]
+	}
+	switch {
+	case common == dtype.Double && x.Type == dtype.Long && roundingShows(x, y):
+		f.Predicate = ordering(op, compareLongWithDouble)
+		return b.Apply(f, x, convert(b, y, common)), nil
+	case common.Kind.Fixed():
+		f.Cost, f.Predicate = simdCost, func(c expr.Call, mask []uint64) { numeric[common.Kind].compare(op, mask, c.Args[0], c.Args[1]) }
+	case common == dtype.String && op <= kernel.Ne:
+		f.Predicate = func(c expr.Call, mask []uint64) {
+			x, y := read[string](c.Args[0]), read[string](c.Args[1])
+			masked.Where(mask, c.N, func(row int) bool {
+				a, b := x.at(row), y.at(row)
+				return (a == b && dtype.IsNullString(a) == dtype.IsNullString(b)) == (op == kernel.Eq)
+			})
+		}
+	case common == dtype.String:
+		f.Cost, f.Predicate = stringCost, ordering(op, compareStrings)
+	default:
+		f.Cost, f.Predicate = stringCost, ordering(op, compareObjects)
+	}
+	return b.Apply(f, convert(b, x, common), convert(b, y, common)), nil
+}
+
+func isBig(t *dtype.Type) bool { return t == dtype.BigDecimal || t == dtype.BigInteger }
+
+func (loops[T]) compare(op kernel.Cmp, mask []uint64, a, b vec.Vector) {
+	kernel.Compare(op, mask, vec.Values[T](a), vec.Values[T](b))
+}
+
+func ordering[A, B any](op kernel.Cmp, compare func(A, B) int) func(expr.Call, []uint64) {
+	return func(c expr.Call, mask []uint64) {
+		x, y := read[A](c.Args[0]), read[B](c.Args[1])
+		masked.Where(mask, c.N, func(row int) bool { return passes[op][compare(x.at(row), y.at(row))+1] })
+	}
+}
+
+// roundingShows reports whether comparing a long as a double could change the outcome.
+func roundingShows(long, floating *expr.Node) bool {
+	for _, n := range []*expr.Node{long, floating} {
+		if n.Op == expr.Constant {
+			value, _ := castInto(vec.Make(dtype.Double, 1), n.Value)
+			if x := vec.Values[float64](value)[0]; math.Abs(x) < 1<<53 || x == dtype.NullDouble {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// compareNulls orders two values of which at least one is null.
+func compareNulls(first, second bool) int {
+	switch {
+	case !second:
+		return -1
+	case !first:
+		return 1
+	}
+	return 0
+}
+
+func compareLongWithDouble(a int64, b float64) int {
+	switch rounded := float64(a); {
+	case math.IsNaN(b):
+		return unordered
+	case a == dtype.NullLong || b == dtype.NullDouble:
+		return compareNulls(a == dtype.NullLong, b == dtype.NullDouble)
+	case rounded != b:
+		return cmp.Compare(rounded, b)
+	case b == 1<<63:
+		return -1
+	}
+	return cmp.Compare(a, int64(b))
+}
+
+func compareStrings(a, b string) int {
+	if dtype.IsNullString(a) || dtype.IsNullString(b) {
+		return compareNulls(dtype.IsNullString(a), dtype.IsNullString(b))
+	}
+	return strings.Compare(a, b)
+}
+
+func compareObjects(a, b any) int {
+	if a == nil || b == nil {
+		return compareNulls(a == nil, b == nil)
+	}
+	if x, y := exactValue(a), exactValue(b); x != nil && y != nil {
+		return x.Cmp(y)
+	}
+	switch x := a.(type) {
+	case string:
+		if y, ok := b.(string); ok {
+			return strings.Compare(x, y)
+		}
+	case time.Time:
+		if y, ok := b.(time.Time); ok {
+			return x.Compare(y)
+		}
+	case *time.Location:
+		if y, ok := b.(*time.Location); ok && x.String() == y.String() {
+			return 0
+		}
+	case vec.Vector:
+		if y, ok := b.(vec.Vector); ok {
+			return compareArrays(x, y)
+		}
+	}
+	if a == b {
+		return 0
+	}
+	return unordered
+}
+
+func compareArrays(a, b vec.Vector) int {
+	for i := range min(a.Len(), b.Len()) {
+		if outcome := compareObjects(a.Get(i), b.Get(i)); outcome != 0 {
+			return outcome
+		}
+	}
+	return cmp.Compare(a.Len(), b.Len())
+}
+
+// exactValue returns nil for anything but a finite number.
+func exactValue(cell any) *big.Rat {
+	switch x := cell.(type) {
+	case int8:
+		return big.NewRat(int64(x), 1)
+	case int16:
+		return big.NewRat(int64(x), 1)
+	case int32:
+		return big.NewRat(int64(x), 1)
+	case int64:
+		return big.NewRat(x, 1)
+	case float32:
+		return new(big.Rat).SetFloat64(float64(x))
+	case float64:
+		return new(big.Rat).SetFloat64(x)
+	case *big.Int:
+		return new(big.Rat).SetInt(x)
+	case dtype.Decimal:
+		return x.Rat()
+	}
+	return nil
+}
