@@ -54,7 +54,12 @@ func sections() []section {
 	}
 }
 
-var table = sync.OnceValue(func() map[string][]*signature {
+// table is built at first use, to keep start-up short. Macros refer to it, so it cannot be initialised in place.
+var table func() map[string][]*signature
+
+func init() { table = sync.OnceValue(index) }
+
+func index() map[string][]*signature {
 	byName := map[string][]*signature{}
 	for _, part := range sections() {
 		for i := range part.signatures {
@@ -66,7 +71,7 @@ var table = sync.OnceValue(func() map[string][]*signature {
 		}
 	}
 	return byName
-})
+}
 
 // Has reports whether a function has that name.
 func Has(name string) bool { return table()[name] != nil }
