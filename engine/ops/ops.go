@@ -4,6 +4,7 @@ package ops
 
 import (
 	"deephavengo/engine/exec"
+	"deephavengo/engine/formula/typing"
 	"deephavengo/engine/graph"
 	"deephavengo/engine/table"
 )
@@ -12,6 +13,8 @@ import (
 type Env struct {
 	// Graph is where new sources tick.
 	Graph *graph.Graph
+	// Scope has the caller's variables and functions, and may be nil.
+	Scope typing.Scope
 }
 
 // Spec is an operation with its arguments.
