@@ -1,0 +1,176 @@
+package keys
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"math"
+	"unsafe"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/vec"
+)
+
+// A string is two words. One of up to longestInline bytes is those bytes, with its length in the last. A longer one
+// is its hash, then its length under longMark, and its bytes are kept apart.
+const (
+	textWords     = 2
+	longestInline = 15
+	longMark      = 1 << 63
+	nullMark      = 1 << 62
+)
+
+var textSeed = maphash.MakeSeed()
+
+func isLong(second uint64) bool { return second >= longMark }
+
+// textKeys turns one column of strings or objects into words.
+type textKeys struct {
+	typ     *dtype.Type
+	codes   codeCaches
+	objects mem.Array[any] // by slot
+}
+
+func (t *textKeys) resolve(s *vec.Scratch, x *index, v vec.Vector, slots []int32, insert bool) {
+	switch v = v.Slice(0, len(slots)); {
+	case v.Dict != nil:
+		t.codes.resolve(s, x, v, slots, insert)
+	case t.typ.Kind == dtype.Any:
+		t.resolveObjects(s, x, vec.Values[any](v), slots, insert)
+	default:
+		b := textBatch(s, vec.Values[string](v))
+		x.resolve(s, &b, slots, insert)
+	}
+	if insert {
+		t.codes.noteInsert(x)
+	}
+}
+
+func textBatch(s *vec.Scratch, texts []string) batch {
+	b := batch{words: vec.Take[uint64](s, textWords*len(texts))}
+	keys := pairs(b.words)[:len(texts)]
+	for i, text := range texts {
+		var first, second uint64
+		n, bytes := uint(len(text)), unsafe.Slice(unsafe.StringData(text), len(text))
+		switch {
+		case n > longestInline:
+			first, second, b.texts = maphash.String(textSeed, text), longMark|uint64(n), texts
+		case n >= 8:
+			first = binary.LittleEndian.Uint64(bytes)
+			second = binary.LittleEndian.Uint64(bytes[n-8:])>>8>>(8*(longestInline-n)&63) | uint64(n)<<56
+		case n >= 4:
+			first = uint64(binary.LittleEndian.Uint32(bytes)) | uint64(binary.LittleEndian.Uint32(bytes[n-4:]))<<(8*(n-4)&63)
+			second = uint64(n) << 56
+		case n > 0:
+			first = uint64(bytes[0]) | uint64(bytes[n/2])<<(8*(n/2)) | uint64(bytes[n-1])<<(8*(n-1))
+			second = uint64(n) << 56
+		case dtype.IsNullString(text):
+			second = nullMark
+		}
+		keys[i] = [2]uint64{first, second}
+	}
+	return b
+}
+
+func (t *textKeys) keys(s *vec.Scratch, x *index, slots []int32) vec.Vector {
+	if t.typ.Kind == dtype.Any {
+		return vec.Gather(s, vec.Of(t.typ, t.objects.Values), slots)
+	}
+	texts, inline := vec.Take[string](s, len(slots)), vec.Take[[16]byte](s, len(slots))
+	for i, slot := range slots {
+		switch key := x.stored(slot); {
+		case isLong(key[1]):
+			text := x.long.at(slot, key[1])
+			texts[i] = s.Text(unsafe.Slice(unsafe.StringData(text), len(text)))
+		case key[1] == nullMark:
+			texts[i] = dtype.NullString
+		default:
+			binary.LittleEndian.PutUint64(inline[i][:], key[0])
+			binary.LittleEndian.PutUint64(inline[i][8:], key[1])
+			texts[i] = unsafe.String(&inline[i][0], key[1]>>56)
+		}
+	}
+	return vec.Of(dtype.String, texts)
+}
+
+func (t *textKeys) forget(slot int32) {
+	t.codes.drop()
+	if t.typ.Kind == dtype.Any {
+		t.objects.Values[slot] = nil
+	}
+}
+
+// longTexts holds the bytes of the strings that are not inline.
+type longTexts struct {
+	starts  mem.Array[int64] // by slot, or notLong
+	bytes   mem.Array[byte]
+	garbage int
+}
+
+const notLong = -1
+
+func longLength(second uint64) int { return int(second & math.MaxInt64) }
+
+func (l *longTexts) at(slot int32, second uint64) string {
+	return unsafe.String(&l.bytes.Values[l.starts.Values[slot]], longLength(second))
+}
+
+// allEqual checks the rows whose words equal those of their slots.
+func (l *longTexts) allEqual(s *vec.Scratch, b *batch, slots []int32) bool {
+	starts := vec.Take[int64](s, len(slots))
+	vec.GatherValues(starts, l.starts.Values, slots, 0)
+	// Comparing only the last bytes first fetches all the strings at once.
+	var difference byte
+	for row, start := range starts {
+		if text := b.texts[row]; start >= 0 {
+			difference |= l.bytes.Values[int(start)+len(text)-1] ^ text[len(text)-1]
+		}
+	}
+	for row, start := range starts {
+		if text := b.texts[row]; start >= 0 && unsafe.String(&l.bytes.Values[start], len(text)) != text {
+			return false
+		}
+	}
+	return difference == 0
+}
+
+func (l *longTexts) add(x *index, slot int32, text string) error {
+	if err := l.starts.Grow(x.slots, notLong); err != nil {
+		return err
+	}
+	if l.garbage > len(l.bytes.Values)/2+x.slots {
+		if err := l.compact(x); err != nil {
+			return err
+		}
+	}
+	l.starts.Values[slot] = int64(len(l.bytes.Values))
+	return l.bytes.Append(unsafe.Slice(unsafe.StringData(text), len(text))...)
+}
+
+func (l *longTexts) compact(x *index) error {
+	kept, err := mem.Make[byte](len(l.bytes.Values) - l.garbage)
+	if err != nil {
+		return err
+	}
+	kept.Values = kept.Values[:0]
+	for slot, start := range l.starts.Values {
+		if start != notLong {
+			text := l.at(int32(slot), x.stored(int32(slot))[1])
+			l.starts.Values[slot], kept.Values = int64(len(kept.Values)), append(kept.Values, text...)
+		}
+	}
+	l.bytes.Free()
+	l.bytes, l.garbage = kept, 0
+	return nil
+}
+
+func (l *longTexts) remove(slot int32, key []uint64) {
+	if int(slot) >= len(l.starts.Values) || l.starts.Values[slot] == notLong {
+		return
+	}
+	l.starts.Values[slot] = notLong
+	if l.garbage += longLength(key[1]); l.garbage == len(l.bytes.Values) {
+		l.bytes.Free()
+		l.garbage = 0
+	}
+}
