@@ -1,0 +1,33 @@
+// Glue between Go and CPython's limited API. Every cgo file of the bridge includes this first.
+#ifndef DEEPHAVEN_GO_BRIDGE_H
+#define DEEPHAVEN_GO_BRIDGE_H
+
+#define PY_SSIZE_T_CLEAN
+#define Py_LIMITED_API 0x030B0000
+#include <Python.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+// Set in a forked child, where Go has no threads: C code must not call into Go then.
+extern int dh_forked;
+
+// What dh_take_gil replaced, for dh_give_gil to restore.
+typedef struct {
+	PyGILState_STATE state;
+	int was_locked;
+} dh_gil;
+
+dh_gil dh_take_gil(int graph_locked);
+void dh_give_gil(dh_gil gil);
+void dh_restore_thread(PyThreadState *state);
+void dh_set_graph_locked(int locked);
+
+int dh_add_entry(PyObject *module, const char *name, long index);
+PyObject *dh_new_handle(uintptr_t handle);
+uintptr_t dh_handle_of(PyObject *object);
+PyObject *dh_call(PyObject *callable, PyObject *arguments);
+PyObject *dh_none(void);
+PyObject *dh_take_exception(void);
+void dh_raise(PyObject *exception);
+
+#endif

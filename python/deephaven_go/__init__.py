@@ -1,0 +1,16 @@
+"""A real-time table engine with Deephaven's Table API: the same query runs on static and on live data."""
+
+import atexit
+import os
+
+from deephaven_go import _core
+from deephaven_go.dherror import DHError
+from deephaven_go.table_factory import empty_table
+
+__all__ = [
+    "DHError",
+    "empty_table",
+]
+
+atexit.register(_core.shut_down)
+os.register_at_fork(after_in_child=lambda: atexit.unregister(_core.shut_down))

@@ -1,0 +1,1 @@
+"""The methods of Table, one mixin for each family of operations."""
