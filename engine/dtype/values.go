@@ -29,9 +29,12 @@ type Decimal struct {
 	Scale    int32
 }
 
+// PowerOfTen returns a new 10^n.
+func PowerOfTen(n int64) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(n), nil) }
+
 // Rat returns the exact value.
 func (d Decimal) Rat() *big.Rat {
-	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(max(int64(d.Scale), -int64(d.Scale))), nil)
+	power := PowerOfTen(max(int64(d.Scale), -int64(d.Scale)))
 	if d.Scale < 0 {
 		return new(big.Rat).SetInt(power.Mul(power, d.Unscaled))
 	}
@@ -58,4 +61,12 @@ func (d Decimal) String() string {
 		return "-" + digits
 	}
 	return digits
+}
+
+// DecimalOf returns the exact value of a finite double.
+func DecimalOf(x float64) Decimal {
+	exact := new(big.Rat).SetFloat64(x)
+	scale := int64(exact.Denom().BitLen() - 1) // n / 2^k is n × 5^k / 10^k
+	unscaled := new(big.Int).Exp(big.NewInt(5), big.NewInt(scale), nil)
+	return Decimal{unscaled.Mul(unscaled, exact.Num()), int32(scale)}
 }

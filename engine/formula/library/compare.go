@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/big"
-	"strings"
-	"time"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
@@ -72,7 +69,7 @@ func comparison(b *expr.Builder, op kernel.Cmp, x, y *expr.Node) (*expr.Node, er
 			})
 		}
 	case common == dtype.String:
-		f.Cost, f.Predicate = stringCost, ordering(op, compareStrings)
+		f.Cost, f.Predicate = stringCost, ordering(op, dtype.CompareStrings)
 	default:
 		f.Cost, f.Predicate = stringCost, ordering(op, compareObjects)
 	}
@@ -105,23 +102,12 @@ func roundingShows(long, floating *expr.Node) bool {
 	return true
 }
 
-// compareNulls orders two values of which at least one is null.
-func compareNulls(first, second bool) int {
-	switch {
-	case !second:
-		return -1
-	case !first:
-		return 1
-	}
-	return 0
-}
-
 func compareLongWithDouble(a int64, b float64) int {
 	switch rounded := float64(a); {
 	case math.IsNaN(b):
 		return unordered
 	case a == dtype.NullLong || b == dtype.NullDouble:
-		return compareNulls(a == dtype.NullLong, b == dtype.NullDouble)
+		return dtype.CompareNulls(a == dtype.NullLong, b == dtype.NullDouble)
 	case rounded != b:
 		return cmp.Compare(rounded, b)
 	case b == 1<<63:
@@ -130,72 +116,9 @@ func compareLongWithDouble(a int64, b float64) int {
 	return cmp.Compare(a, int64(b))
 }
 
-func compareStrings(a, b string) int {
-	if dtype.IsNullString(a) || dtype.IsNullString(b) {
-		return compareNulls(dtype.IsNullString(a), dtype.IsNullString(b))
-	}
-	return strings.Compare(a, b)
-}
-
 func compareObjects(a, b any) int {
-	if a == nil || b == nil {
-		return compareNulls(a == nil, b == nil)
-	}
-	if x, y := exactValue(a), exactValue(b); x != nil && y != nil {
-		return x.Cmp(y)
-	}
-	switch x := a.(type) {
-	case string:
-		if y, ok := b.(string); ok {
-			return strings.Compare(x, y)
-		}
-	case time.Time:
-		if y, ok := b.(time.Time); ok {
-			return x.Compare(y)
-		}
-	case *time.Location:
-		if y, ok := b.(*time.Location); ok && x.String() == y.String() {
-			return 0
-		}
-	case vec.Vector:
-		if y, ok := b.(vec.Vector); ok {
-			return compareArrays(x, y)
-		}
-	}
-	if a == b {
-		return 0
+	if order, ok := vec.CompareObjects(a, b); ok {
+		return order
 	}
 	return unordered
-}
-
-func compareArrays(a, b vec.Vector) int {
-	for i := range min(a.Len(), b.Len()) {
-		if outcome := compareObjects(a.Get(i), b.Get(i)); outcome != 0 {
-			return outcome
-		}
-	}
-	return cmp.Compare(a.Len(), b.Len())
-}
-
-// exactValue returns nil for anything but a finite number.
-func exactValue(cell any) *big.Rat {
-	switch x := cell.(type) {
-	case int8:
-		return big.NewRat(int64(x), 1)
-	case int16:
-		return big.NewRat(int64(x), 1)
-	case int32:
-		return big.NewRat(int64(x), 1)
-	case int64:
-		return big.NewRat(x, 1)
-	case float32:
-		return new(big.Rat).SetFloat64(float64(x))
-	case float64:
-		return new(big.Rat).SetFloat64(x)
-	case *big.Int:
-		return new(big.Rat).SetInt(x)
-	case dtype.Decimal:
-		return x.Rat()
-	}
-	return nil
 }

@@ -150,3 +150,11 @@ func InstanceOf(b *expr.Builder, x *expr.Node, class *dtype.Type) *expr.Node {
 		masked.Where(mask, c.N, func(row int) bool { return holdsAnything(v.Type) && Unbox(v.Get(row)).Type == class })
 	}}, x)
 }
+
+// CompareTo implements vec.Ordered.
+func (b Boxed) CompareTo(other any) (int, bool) {
+	if o, ok := other.(Boxed); ok && o.Type == b.Type {
+		return vec.CompareObjects(b.Value, o.Value)
+	}
+	return 0, false
+}
