@@ -37,11 +37,17 @@ func (b *Builder) Write(s *vec.Scratch, worker, start int, v vec.Vector) {
 	}
 	into := b.values.Slice(start, start+v.Len())
 	if b.strings == nil {
-		vec.Copy(into, v)
+		if !vec.SameMemory(into, v) {
+			vec.Copy(into, v)
+		}
 	} else if err := b.strings.write(s, worker, vec.Values[int32](into), v); err != nil {
 		s.Fail(err)
 	}
 }
+
+// Window views the positions from lo up to hi of a column of a fixed kind, for computing values in their place.
+// Pass the result to Write all the same.
+func (b *Builder) Window(lo, hi int) vec.Vector { return b.values.Slice(lo, hi) }
 
 // Finish returns the column, with the keys 0 to n-1.
 func (b *Builder) Finish(ctx *exec.Context) (*Packed, error) {

@@ -153,6 +153,9 @@ func (v Vector) Clone() Vector {
 	return clone
 }
 
+// SameMemory reports whether two vectors start at the same value in memory.
+func SameMemory(a, b Vector) bool { return a.data == b.data }
+
 // Copy copies src to the start of dst. Codes are decoded when dst holds strings.
 func Copy(dst, src Vector) {
 	if src.Dict != nil && dst.Dict == nil {

@@ -1,0 +1,3 @@
+package derive
+
+var cache = view
