@@ -7,10 +7,21 @@ import (
 
 	"deephavengo/engine/fault"
 	"deephavengo/engine/ops"
+	"deephavengo/engine/ops/derive"
+	"deephavengo/engine/ops/filter"
 )
 
 // specs has every operation under its name in the Python API.
 var specs = map[string]func() ops.Spec{
+	"update":         spec[derive.Update],
+	"select":         spec[derive.Select],
+	"view":           spec[derive.View],
+	"update_view":    spec[derive.UpdateView],
+	"lazy_update":    spec[derive.LazyUpdate],
+	"drop_columns":   spec[derive.DropColumns],
+	"rename_columns": spec[derive.RenameColumns],
+	"move_columns":   spec[derive.MoveColumns],
+	"where":          spec[filter.Where],
 }
 
 func spec[S any, P interface {

@@ -1,9 +1,13 @@
 """The Table class."""
 
+from deephaven_go._methods.columns import Columns
+from deephaven_go._methods.filtering import Filtering
 from deephaven_go._methods.properties import Properties
 
 
 class Table(
+    Columns,
+    Filtering,
     Properties,
 ):
     """Named, typed columns over ordered rows, static or live. An operation returns a new table."""
