@@ -91,7 +91,10 @@ func (x *index) findHashed(s *vec.Scratch, b *batch, tags []uint32, slots []int3
 	}
 	if len(slots) >= fewestBatched {
 		x.hash.candidates(s, tags, slots)
-		return x.verify(s, b, tags, slots)
+		for _, row := range x.impostors(s, b, slots) {
+			_, slots[row] = x.search(b, int(row), tags[row])
+		}
+		return !anyNegative(slots)
 	}
 	var all int32
 	for row, tag := range tags {
@@ -109,54 +112,6 @@ func (x *index) search(b *batch, row int, tag uint32) (position int, slot int32)
 			return at, e.slot()
 		}
 	}
-}
-
-// verify searches again for the few rows whose candidate only shares their tag, and reports whether all were found.
-func (x *index) verify(s *vec.Scratch, b *batch, tags []uint32, slots []int32) bool {
-	differ, all := compareWords(x.words.Values, b.words, slots, x.width)
-	if !differ && (b.texts == nil || x.long.allEqual(s, b, slots)) {
-		return all
-	}
-	all = true
-	for row, slot := range slots {
-		if slot >= 0 && !x.holds(slot, b, row) {
-			_, slots[row] = x.search(b, row, tags[row])
-		}
-		all = all && slots[row] >= 0
-	}
-	return all
-}
-
-// compareWords does not branch on what it loads, so that its cache misses overlap.
-func compareWords(stored, words []uint64, slots []int32, width int) (differ, allFound bool) {
-	var difference uint64
-	var all int32
-	switch width {
-	case 1:
-		words = words[:len(slots)]
-		for row, slot := range slots {
-			absent := int64(slot) >> 63
-			difference |= (stored[int64(slot)&^absent] ^ words[row]) &^ uint64(absent)
-			all |= slot
-		}
-	case 2:
-		held, sought := pairs(stored), pairs(words)[:len(slots)]
-		for row, slot := range slots {
-			absent := int64(slot) >> 63
-			key := &held[int64(slot)&^absent]
-			difference |= (key[0] ^ sought[row][0] | (key[1] ^ sought[row][1])) &^ uint64(absent)
-			all |= slot
-		}
-	default:
-		for row, slot := range slots {
-			absent := int64(slot) >> 63
-			for i, word := range stored[int(int64(slot)&^absent)*width:][:width] {
-				difference |= (word ^ words[row*width+i]) &^ uint64(absent)
-			}
-			all |= slot
-		}
-	}
-	return difference != 0, all >= 0
 }
 
 // addAbsent gives a slot to each row that has none. tags is nil when there is a grid.

@@ -115,25 +115,6 @@ func (l *longTexts) at(slot int32, second uint64) string {
 	return unsafe.String(&l.bytes.Values[l.starts.Values[slot]], longLength(second))
 }
 
-// allEqual checks the rows whose words equal those of their slots.
-func (l *longTexts) allEqual(s *vec.Scratch, b *batch, slots []int32) bool {
-	starts := vec.Take[int64](s, len(slots))
-	vec.GatherValues(starts, l.starts.Values, slots, 0)
-	// Comparing only the last bytes first fetches all the strings at once.
-	var difference byte
-	for row, start := range starts {
-		if text := b.texts[row]; start >= 0 {
-			difference |= l.bytes.Values[int(start)+len(text)-1] ^ text[len(text)-1]
-		}
-	}
-	for row, start := range starts {
-		if text := b.texts[row]; start >= 0 && unsafe.String(&l.bytes.Values[start], len(text)) != text {
-			return false
-		}
-	}
-	return difference == 0
-}
-
 func (l *longTexts) add(x *index, slot int32, text string) error {
 	if err := l.starts.Grow(x.slots, notLong); err != nil {
 		return err
