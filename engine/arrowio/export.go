@@ -2,8 +2,6 @@ package arrowio
 
 import (
 	"math"
-	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -24,8 +22,10 @@ import (
 // exportChunkRows is a multiple of 64, so that no two workers write the same word of a bitmap.
 const exportChunkRows = 4096
 
-// ExportOptions chooses between Arrow types that hold the same values.
+// ExportOptions says what to export, and chooses between Arrow types that hold the same values.
 type ExportOptions struct {
+	// Columns picks the columns. None stands for all.
+	Columns []string
 	// Date64 gives dates in milliseconds, as Deephaven does, instead of in days.
 	Date64 bool
 }
@@ -33,22 +33,52 @@ type ExportOptions struct {
 // Export returns the table's rows now, for the caller to release. The buffers never change, outlive the table, and may
 // be handed to C. Where a column is null, a buffer of numbers holds its sentinel. Export enters t.
 func Export(ctx *exec.Context, t *table.Table, options ExportOptions) (arrow.RecordBatch, error) {
-	snapshot, err := t.Snapshot(ctx)
+	names, columns, rows, err := Snapshot(ctx, t, options.Columns)
 	if err != nil {
 		return nil, err
 	}
-	defer snapshot.Release()
-	fields, arrays := make([]arrow.Field, len(t.Names)), make([]arrow.Array, len(t.Names))
+	defer mem.ReleaseAll(columns)
+	fields, arrays := make([]arrow.Field, len(names)), make([]arrow.Array, len(names))
 	defer mem.ReleaseAll(arrays)
-	for c, name := range t.Names {
-		data, err := exportColumn(ctx.WithChunkRows(exportChunkRows), snapshot.Columns[c].(*column.Packed), options)
-		if err != nil {
-			return nil, inColumn(name, err)
+	for c, name := range names {
+		if arrays[c], err = ExportColumn(ctx, columns[c].(*column.Packed), options); err != nil {
+			return nil, InColumn(name, err)
 		}
-		fields[c], arrays[c] = arrow.Field{Name: name, Type: data.DataType(), Nullable: true}, array.MakeFromData(data)
-		data.Release()
+		fields[c] = arrow.Field{Name: name, Type: arrays[c].DataType(), Nullable: true}
 	}
-	return array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, int64(snapshot.Size())), nil
+	return array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, int64(rows)), nil
+}
+
+// Snapshot enters t and packs the named columns, or all if none is named. The caller releases them.
+func Snapshot(ctx *exec.Context, t *table.Table, chosen []string) (names []string, packed []column.Column, size int, err error) {
+	if names = chosen; len(names) == 0 {
+		names = t.Names
+	}
+	positions, err := t.Find(names...)
+	if err != nil {
+		return nil, nil, 0, err
+	}
+	leave, err := t.Observe(ctx)
+	if err != nil {
+		return nil, nil, 0, err
+	}
+	defer leave()
+	rows, err := t.InOrder(ctx)
+	if err != nil {
+		return nil, nil, 0, err
+	}
+	packed, err = column.Pack(ctx, t.At(positions), rows, column.Current)
+	return names, packed, rows.Len(), err
+}
+
+// ExportColumn is Export for one column.
+func ExportColumn(ctx *exec.Context, source *column.Packed, options ExportOptions) (arrow.Array, error) {
+	data, err := exportColumn(ctx.WithChunkRows(exportChunkRows), source, options)
+	if err != nil {
+		return nil, err
+	}
+	defer data.Release()
+	return array.MakeFromData(data), nil
 }
 
 // exporter gathers the parts of one Arrow array.
@@ -195,31 +225,4 @@ func copyTexts[O int32 | int64](e *exporter, starts []int, texts func(s *vec.Scr
 			ends[i] = O(at)
 		}
 	})
-}
-
-// loan is the allocator of one exported buffer. It pins the memory, since small columns live on Go's heap.
-type loan struct {
-	memory.Allocator
-	pinner runtime.Pinner
-	end    func()
-}
-
-// loans keeps each pinner reachable, because the runtime ends the process when it collects one that is in use.
-var loans sync.Map
-
-// lend returns a buffer whose last release calls end.
-func lend(bytes []byte, end func()) *memory.Buffer {
-	l := &loan{end: end}
-	if len(bytes) > 0 {
-		l.pinner.Pin(&bytes[0])
-	}
-	loans.Store(l, nil)
-	return memory.NewBufferWithAllocator(bytes, l)
-}
-
-// Free implements memory.Allocator.
-func (l *loan) Free([]byte) {
-	l.pinner.Unpin()
-	loans.Delete(l)
-	l.end()
 }

@@ -5,6 +5,7 @@ package arrowio
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -33,6 +34,59 @@ const (
 
 // chunksPerPiece keeps a worker on one stretch of memory.
 const chunksPerPiece = 32
+
+// ImportStream reads the stream to its end and imports the named columns, or all if none is named.
+func ImportStream(ctx *exec.Context, stream array.RecordReader, names []string, ownership Ownership) (*table.Table, error) {
+	positions, err := FindFields(stream.Schema().Fields(), names)
+	if err != nil {
+		return nil, err
+	}
+	schema := arrow.NewSchema(pick(stream.Schema().Fields(), positions), nil)
+	var batches []arrow.RecordBatch
+	defer func() { mem.ReleaseAll(batches) }()
+	for stream.Next() {
+		batch := stream.RecordBatch()
+		batches = append(batches, array.NewRecordBatch(schema, pick(batch.Columns(), positions), batch.NumRows()))
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	if err := stream.Err(); errors.Is(err, fault.ErrMemory) {
+		return nil, err
+	} else if err != nil {
+		return nil, fault.Input("cannot read the Arrow stream: %w", err)
+	}
+	return Import(ctx, schema, batches, ownership)
+}
+
+// FindFields returns the positions of the named fields, or of all if none is named.
+func FindFields(fields []arrow.Field, names []string) ([]int, error) {
+	known, positions := make([]string, len(fields)), make([]int, len(fields))
+	byName := make(map[string]int, len(fields))
+	for i, field := range slices.Backward(fields) {
+		known[i], positions[i], byName[field.Name] = field.Name, i, i
+	}
+	if len(names) == 0 {
+		return positions, nil
+	}
+	positions = positions[:0]
+	for _, name := range names {
+		at, found := byName[name]
+		if !found {
+			return nil, fault.Input("there is no column %q.%s", name, fault.DidYouMean(name, known))
+		}
+		positions = append(positions, at)
+	}
+	return positions, nil
+}
+
+func pick[T any](items []T, positions []int) []T {
+	picked := make([]T, len(positions))
+	for i, position := range positions {
+		picked[i] = items[position]
+	}
+	return picked
+}
 
 // Import makes a static table of the batches, which stay the caller's to release.
 func Import(ctx *exec.Context, schema *arrow.Schema, batches []arrow.RecordBatch, ownership Ownership) (*table.Table, error) {
@@ -128,7 +182,7 @@ func fill(ctx *exec.Context, fields []arrow.Field, rows int, pieces []Piece, col
 	for c, field := range fields {
 		if columns[c] == nil {
 			if err := fillers[c].open(ctx, field.Type, rows, wide); err != nil {
-				return inColumn(field.Name, err)
+				return InColumn(field.Name, err)
 			}
 		}
 	}
@@ -142,7 +196,7 @@ func fill(ctx *exec.Context, fields []arrow.Field, rows int, pieces []Piece, col
 			f.tooNarrow.Store(true)
 			return nil
 		}
-		return inColumn(field.Name, err)
+		return InColumn(field.Name, err)
 	})
 	if err != nil {
 		return err
@@ -155,7 +209,7 @@ func fill(ctx *exec.Context, fields []arrow.Field, rows int, pieces []Piece, col
 			}
 			columns[c] = packed
 			if dict := packed.Vector().Dict; dict != nil && !validText(dict) {
-				return inColumn(fields[c].Name, fault.Input("its text is not valid UTF-8"))
+				return InColumn(fields[c].Name, fault.Input("its text is not valid UTF-8"))
 			}
 		}
 	}
@@ -213,7 +267,8 @@ func validText(dict *vec.Dictionary) bool {
 	return utf8.Valid(bytes)
 }
 
-func inColumn(name string, err error) error {
+// InColumn names the column in a user's error.
+func InColumn(name string, err error) error {
 	if errors.Is(err, fault.ErrInput) {
 		return fmt.Errorf("column %q: %w", name, err)
 	}

@@ -2,12 +2,14 @@
 
 from deephaven_go._methods.columns import Columns
 from deephaven_go._methods.filtering import Filtering
+from deephaven_go._methods.exchange import Exchange
 from deephaven_go._methods.properties import Properties
 
 
 class Table(
     Columns,
     Filtering,
+    Exchange,
     Properties,
 ):
     """Named, typed columns over ordered rows, static or live. An operation returns a new table."""

@@ -1,0 +1,104 @@
+"""Lays out the cells that the engine has spelled."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+from deephaven_go import _core
+from deephaven_go._base import TableBase
+
+_END_ROWS = 5
+_END_COLUMNS = 10
+_WIDEST_CELL = 40
+_NULL = "(null)"
+_GAP = "…"
+_NUMBERS = {"byte", "short", "int", "long", "float", "double", "BigDecimal", "BigInteger"}
+
+
+@dataclass
+class _Column:
+    name: str
+    type: str
+    cells: list[str]
+
+
+def grid(table: TableBase, rows: int, columns: Sequence[str]) -> str:
+    """Return the first rows under their column names."""
+    return _lines(_read(table, columns, rows, 0)[1], with_types=False) + "\n"
+
+
+def summary(table: TableBase) -> str:
+    """Return the table's size with its first and last rows and columns."""
+    title, columns = _ends(table)
+    return f"{title}\n{_lines(columns, with_types=True)}".rstrip()
+
+
+def html(table: TableBase) -> str:
+    """Return what `summary` shows, as HTML."""
+    title, columns = _ends(table)
+    head = "".join(f"<th>{escape(c.name)}<br><small>{escape(c.type)}</small></th>" for c in columns)
+    styles = ["right" if c.type in _NUMBERS else "left" for c in columns]
+    rows = (
+        "".join(f'<td style="text-align:{side}">{escape(cell)}</td>' for side, cell in zip(styles, row, strict=True))
+        for row in zip(*(c.cells for c in columns), strict=True)
+    )
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    # The classes keep MathJax from reading the text between two dollar signs as a formula.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><small>{title}</small>'
+        f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
+    )
+
+
+def _read(table: TableBase, names: Sequence[str], first: int, last: int) -> tuple[int, list[_Column]]:
+    size, columns = _core.preview(table, names, first, last)
+    return size, [
+        _Column(name, kind.rpartition(".")[2], [_NULL if cell is None else _printable(cell) for cell in cells])
+        for name, kind, cells in columns
+    ]
+
+
+def _ends(table: TableBase) -> tuple[str, list[_Column]]:
+    names = _core.column_names(table)
+    hides_columns = len(names) > 2 * _END_COLUMNS
+    shown = names[:_END_COLUMNS] + names[-_END_COLUMNS:] if hides_columns else names
+    size, columns = _read(table, shown, _END_ROWS, _END_ROWS)
+    for column in columns:
+        column.cells = [cell if len(cell) <= _WIDEST_CELL else cell[: _WIDEST_CELL - 1] + _GAP for cell in column.cells]
+        if size > 2 * _END_ROWS:
+            column.cells.insert(_END_ROWS, _GAP)
+    if hides_columns:
+        columns.insert(_END_COLUMNS, _Column(_GAP, "", [_GAP] * len(columns[0].cells)))
+    kind = "Live table" if _core.is_refreshing(table) else "Table"
+    return f"{kind}: {_count(size, 'row')}, {_count(len(names), 'column')}", columns
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _printable(text: str) -> str:
+    """Spell out line breaks and terminal codes, so that a cell cannot redraw the screen."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else not unicodedata.combining(c) for c in text)
+
+
+def _lines(columns: Sequence[_Column], with_types: bool) -> str:
+    padded = []
+    for column in columns:
+        head = [column.name, column.type] if with_types else [column.name]
+        width = max(map(_width, head + column.cells))
+        pad = str.rjust if column.type in _NUMBERS else str.ljust
+        texts = [f" {pad(text, width + len(text) - _width(text))} " for text in head + column.cells]
+        texts.insert(len(head), "-" * (width + 2))
+        padded.append(texts)
+    rule = 2 if with_types else 1
+    return "\n".join(("+" if i == rule else "|").join(row).rstrip() for i, row in enumerate(zip(*padded, strict=True)))

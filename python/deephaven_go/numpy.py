@@ -1,0 +1,48 @@
+"""Tables to and from numpy arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from deephaven_go import _frames
+from deephaven_go._base import names
+from deephaven_go.dherror import DHError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from deephaven_go.table import Table
+
+
+def to_numpy(table: Table, cols: Sequence[str] | None = None) -> NDArray[Any]:
+    """Return a copy of columns of one type, with a row for each row. A null number is its sentinel, such as NULL_INT.
+
+    >>> to_numpy(to_table(np.array([[1, 2], [3, 4]]), ["A", "B"]), ["B"]).tolist()
+    [[2], [4]]
+    """
+    columns = _frames.export(table, cols)
+    kinds = {name: str(getattr(column, "type", "object")) for name, column in columns.items()}
+    if len(set(kinds.values())) != 1:
+        raise DHError(message=f"an array needs one or more columns of one type, and these are {kinds}")
+    arrays = [_frames.as_numpy(column) for column in columns.values()]
+    if set(kinds.values()) == {"string"} and not any(column.null_count for column in columns.values()):
+        # Fixed-width text would drop a trailing zero character.
+        arrays = [text if ((text := array.astype(str)) == array).all() else array for array in arrays]
+    return np.stack(arrays).T
+
+
+def to_table(np_array: NDArray[Any], cols: Sequence[str]) -> Table:
+    """Return a static table with a copy of the array's columns. Masked values and NaT become null."""
+    array, labels = np.asanyarray(np_array), names(cols)
+    if array.dtype.names is not None and array.ndim == 1:
+        columns = [array[field] for field in array.dtype.names]
+    elif array.ndim in (1, 2):
+        columns = [array] if array.ndim == 1 else list((np.asarray(array) if isinstance(array, np.matrix) else array).T)
+    else:
+        raise DHError(message=f"a table needs an array of one or two dimensions, not {array.ndim}")
+    if len(labels) != len(columns):
+        raise DHError(message=f"the array has {len(columns)} columns, and cols has {len(labels)} names")
+    return _frames.assemble(labels, columns)
