@@ -191,6 +191,14 @@ func calendarFunctions() []signature {
 		try3("toInstant", "", func(d localDate, t localTime, zone *time.Location) (instant, error) {
 			return instantOf(inZone(d, t, zone))
 		}),
+		fn1("epochDays", "", func(d localDate) int64 { return int64(d) }),
+		fn1("epochDaysToLocalDate", "", func(d int64) localDate { return localDate(d) }),
+		fn1("nanosOfDayToLocalTime", "", func(n int64) localTime { return localTime(n) }),
+		try1("epochNanos", "", func(t time.Time) (int64, error) { n, err := instantOf(t); return int64(n), err }),
+		fn2(".plusSeconds", "", func(t instant, n int64) instant { return t + instant(n*second) }),
+		fn1(".getYears", "", func(p dtype.PeriodValue) int32 { return p.Years }),
+		fn1(".getMonths", "", func(p dtype.PeriodValue) int32 { return p.Months }),
+		fn1(".getDays", "", func(p dtype.PeriodValue) int32 { return p.Days }),
 		fn1(".getZone", "", time.Time.Location),
 		fn2("plusDays,.plusDays", "Moves a date.", func(d localDate, days int64) localDate { return d + localDate(days) }),
 		fn2("minusDays,.minusDays", "", func(d localDate, days int64) localDate { return d - localDate(days) }),

@@ -76,6 +76,11 @@ func index() map[string][]*signature {
 // Has reports whether a function has that name.
 func Has(name string) bool { return table()[name] != nil }
 
+// HasMethod reports whether a type has a method of that name.
+func HasMethod(t *dtype.Type, name string) bool {
+	return slices.ContainsFunc(table()["."+name], func(sig *signature) bool { return conversionDistance(t, sig.params[0]) >= 0 })
+}
+
 // StaticName returns the library's name for a dotted name, which drops a Java package.
 func StaticName(path []string) string {
 	name := strings.Join(path[packageParts(path):], ".")
