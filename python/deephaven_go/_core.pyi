@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias, final
+from typing import Any, TypeAlias, final
 
 from deephaven_go._base import TableBase
 from deephaven_go.table import Table
@@ -21,3 +21,5 @@ def to_arrow(table: _AnyTable, columns: Sequence[str], date64: bool, /) -> objec
 def preview(
     table: _AnyTable, columns: Sequence[str], first: int, last: int, /
 ) -> tuple[int, list[tuple[str, str, list[str | None]]]]: ...
+def evaluate(formula: str, /, *arguments: object) -> Any: ...
+def has_method(value: Handle, name: str, /) -> bool: ...
