@@ -9,6 +9,9 @@ import (
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/derive"
 	"deephavengo/engine/ops/filter"
+	"deephavengo/engine/ops/ordering"
+	"deephavengo/engine/ops/source"
+	"deephavengo/engine/ops/stream"
 )
 
 // specs has every operation under its name in the Python API.
@@ -22,6 +25,21 @@ var specs = map[string]func() ops.Spec{
 	"rename_columns": spec[derive.RenameColumns],
 	"move_columns":   spec[derive.MoveColumns],
 	"where":          spec[filter.Where],
+	"sort":      spec[ordering.Sort],
+	"reverse":   spec[ordering.Reverse],
+	"head":      spec[ordering.Head],
+	"tail":      spec[ordering.Tail],
+	"slice":     spec[ordering.Slice],
+	"head_pct":  spec[ordering.HeadShare],
+	"tail_pct":  spec[ordering.TailShare],
+	"slice_pct": spec[ordering.SliceShare],
+
+	"blink_to_append_only": spec[stream.ToAppendOnly],
+	"ring_table":           spec[stream.Ring],
+
+	"empty_table": spec[source.Empty],
+	"time_table":  spec[source.Time],
+	"meta_table":  spec[source.Meta],
 }
 
 func spec[S any, P interface {

@@ -245,6 +245,9 @@ func (g *Graph) closeRetired() {
 			return
 		}
 		for _, n := range retired {
+			if n.alarm != nil {
+				n.alarm.Stop()
+			}
 			n.Behaviour.Close()
 			n.Behaviour = nil
 			for _, parent := range n.parentList() {

@@ -65,6 +65,7 @@ type Node struct {
 	failure  atomic.Pointer[error]
 	version  atomic.Uint64
 	stats    Stats
+	alarm    *time.Timer
 }
 
 // Stats is the work that a node has done.
@@ -164,6 +165,20 @@ func (n *Node) Wake() {
 	g.inbox.Unlock()
 	g.signal()
 }
+
+// WakeIn is Wake after a delay, in place of the one asked for before. Only the node's maker and its Update call it.
+func (n *Node) WakeIn(delay time.Duration) {
+	n.graph.inbox.Lock()
+	defer n.graph.inbox.Unlock()
+	if n.alarm == nil {
+		n.alarm = time.AfterFunc(delay, n.Wake)
+	} else {
+		n.alarm.Reset(delay)
+	}
+}
+
+// Observed reports whether Observe was called on the node or a descendant.
+func (n *Node) Observed() bool { return n.observed.Load() }
 
 // Observe records that somebody looks at the node's rows.
 func (n *Node) Observe() {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/graph"
@@ -143,7 +144,16 @@ func (t *Table) At(positions []int) []column.Column {
 	return columns
 }
 
-// InOrder returns all rows in row order. For a live table the result is valid until the next cycle.
+// Types returns the type of each column.
+func (s Shape) Types() []*dtype.Type {
+	types := make([]*dtype.Type, len(s.Columns))
+	for i, c := range s.Columns {
+		types[i] = c.Type()
+	}
+	return types
+}
+
+// InOrder returns all rows in row order. The result is valid while the table is held, and until its next cycle.
 func (t *Table) InOrder(ctx *exec.Context) (rowset.Sequence, error) {
 	if t.Order == nil || t.Live() {
 		return order.All(ctx, t.Order, t.Rows)

@@ -1,0 +1,124 @@
+package ordering
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/order"
+	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
+	"deephavengo/engine/sorting"
+	"deephavengo/engine/table"
+	"deephavengo/engine/vec"
+)
+
+// staticOrder sorts when all rows are first asked for, so that a head or a filter of it sorts only what it keeps.
+type staticOrder struct {
+	byColumns
+	rows rowset.Set
+
+	mutex  sync.Mutex
+	sorted mem.Array[int64]
+	// ranks has the place in sorted of each row, in key order.
+	ranks mem.Array[uint32]
+}
+
+func staticSort(ctx *exec.Context, parent *table.Table, by []sorting.Key, plan *table.Plan) (*table.Table, error) {
+	o := &staticOrder{rows: parent.Rows}
+	o.hold(parent, by, func() {
+		o.sorted.Free()
+		o.ranks.Free()
+	})
+	// Objects may prove to have no order, and that error belongs to the sort.
+	if slices.ContainsFunc(by, func(key sorting.Key) bool { return key.Column.Type().Kind == dtype.Any }) {
+		if _, err := o.Listed(ctx, o.rows); err != nil {
+			o.Release()
+			return nil, err
+		}
+	}
+	return table.Static(reordered(parent, o), plan, parent), nil
+}
+
+// listRows returns the rows in an order, without a copy if they are a run or a list already.
+func listRows(ctx *exec.Context, o order.Order, rows rowset.Set) (rowset.Keys, error) {
+	sequence, err := order.All(ctx, o, rows)
+	if keys, listed := sequence.(rowset.Keys); listed || err != nil {
+		return keys, err
+	}
+	keys, err := scan.Keys(ctx, sequence, 0, sequence.Len())
+	if o == nil {
+		return rowset.Sorted(keys), err
+	}
+	return rowset.List(keys), err
+}
+
+func (o *staticOrder) Listed(ctx *exec.Context, rows rowset.Set) (rowset.Sequence, error) {
+	if rows != o.rows {
+		return nil, nil
+	}
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if len(o.sorted.Values) < rows.Len() {
+		unsorted, err := listRows(ctx, o.ties, rows)
+		if err == nil {
+			o.sorted, err = sorting.Sort(ctx, o.by, unsorted)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return rowset.List(o.sorted.Values), nil
+}
+
+func (o *staticOrder) Slice(ctx *exec.Context, rows rowset.Set, lo, hi int) ([]int64, error) {
+	o.mutex.Lock()
+	done := rows == o.rows && len(o.sorted.Values) == rows.Len()
+	o.mutex.Unlock()
+	if done || o.ties != nil {
+		return nil, nil
+	}
+	unsorted, err := listRows(ctx, nil, rows)
+	if err != nil {
+		return nil, err
+	}
+	n, last := min(hi, rows.Len()-lo), rows.Len()-lo < hi
+	edge, err := sorting.Edge(ctx, o.by, unsorted, n, last)
+	switch {
+	case edge == nil:
+		return nil, err
+	case last:
+		return edge[:hi-lo], nil
+	default:
+		return edge[lo:], nil
+	}
+}
+
+func (o *staticOrder) Comparator(ctx *exec.Context) (order.Comparator, error) {
+	sorted, err := o.Listed(ctx, o.rows)
+	if err != nil {
+		return nil, err
+	}
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if len(o.ranks.Values) < sorted.Len() {
+		if o.ranks, err = mem.Make[uint32](sorted.Len()); err != nil {
+			return nil, err
+		}
+		err = scan.Parallel(ctx, sorted, func(s *vec.Scratch, c scan.Chunk) error {
+			for i, at := range rowset.Ranks(s, o.rows, c.Keys) {
+				o.ranks.Values[at] = uint32(c.Start + i)
+			}
+			return nil
+		})
+		if err != nil {
+			o.ranks.Free()
+			return nil, err
+		}
+	}
+	ranks := o.ranks.Values
+	return func(a, b int64) int { return cmp.Compare(ranks[o.rows.Rank(a)], ranks[o.rows.Rank(b)]) }, nil
+}
