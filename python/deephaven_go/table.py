@@ -3,6 +3,8 @@
 from deephaven_go._methods.columns import Columns
 from deephaven_go._methods.filtering import Filtering
 from deephaven_go._methods.exchange import Exchange
+from deephaven_go._methods.ordering import Ordering
+from deephaven_go._methods.ordering import SortDirection as SortDirection
 from deephaven_go._methods.properties import Properties
 
 
@@ -10,6 +12,7 @@ class Table(
     Columns,
     Filtering,
     Exchange,
+    Ordering,
     Properties,
 ):
     """Named, typed columns over ordered rows, static or live. An operation returns a new table."""
