@@ -2,7 +2,6 @@ package derive
 
 import (
 	"errors"
-	"sync"
 	"sync/atomic"
 
 	"deephavengo/engine/column"
@@ -61,17 +60,14 @@ type kept struct {
 	positions column.Column
 	longest   atomic.Pointer[column.Packed]
 
-	growing  sync.Mutex
+	growing  turn
 	prefixes []*column.Packed
 	failure  error
 }
 
 func newKept(f *bind.Formula, parent *table.Table, rows rowset.Sequence, positions column.Column) *kept {
-	k := &kept{formula: f, rows: rows, positions: positions}
-	held := []mem.Counted{mem.Retained(f), mem.Retained(positions)}
-	if parent.Order != nil { // it may own the listing
-		held = append(held, mem.Retained(parent.Order))
-	}
+	k := &kept{formula: f, rows: rows, positions: positions, growing: newTurn()}
+	held := []mem.Counted{mem.Retained(f), mem.Retained(positions), mem.Retained(parent)} // the parent owns rows
 	k.OnFree(func() {
 		mem.ReleaseAll(held)
 		mem.ReleaseAll(k.prefixes)
@@ -103,8 +99,10 @@ func (k *kept) computed() int {
 }
 
 func (k *kept) grow(ctx *exec.Context, needed int) error {
-	k.growing.Lock()
-	defer k.growing.Unlock()
+	if err := k.growing.take(ctx); err != nil {
+		return err
+	}
+	defer k.growing.give()
 	computed := k.computed()
 	if needed <= computed || k.failure != nil {
 		return k.failure
