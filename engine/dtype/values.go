@@ -2,6 +2,7 @@ package dtype
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"strings"
 )
@@ -30,7 +31,12 @@ type Decimal struct {
 }
 
 // PowerOfTen returns a new 10^n.
-func PowerOfTen(n int64) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(n), nil) }
+func PowerOfTen(n int64) *big.Int {
+	if n <= 18 {
+		return big.NewInt(int64(math.Pow10(int(n))))
+	}
+	return new(big.Int).Exp(big.NewInt(10), big.NewInt(n), nil)
+}
 
 // Rat returns the exact value.
 func (d Decimal) Rat() *big.Rat {
