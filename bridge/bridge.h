@@ -5,6 +5,7 @@
 #define PY_SSIZE_T_CLEAN
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -17,6 +18,13 @@ typedef struct {
 	int was_locked;
 } dh_gil;
 
+// Wraps a statement that may wait for the GIL; see dh_park.
+#define PARKED_AT_EXIT(statement) \
+	pthread_cleanup_push(dh_park, NULL); \
+	statement; \
+	pthread_cleanup_pop(0)
+
+void dh_park(void *unused);
 dh_gil dh_take_gil(int graph_locked);
 void dh_give_gil(dh_gil gil);
 void dh_restore_thread(PyThreadState *state);

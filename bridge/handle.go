@@ -8,6 +8,7 @@ import (
 	"runtime/cgo"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/table"
 )
 
@@ -44,6 +45,7 @@ func dhFreeHandle(id C.uintptr_t) {
 	if err := h.free(); err != nil {
 		slog.Error("could not free an object", "cause", err)
 	}
+	mem.Orphan()
 	dropPending()
 }
 

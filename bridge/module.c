@@ -15,14 +15,9 @@ static __thread int graph_locked;
 static void mark_forked(void) { dh_forked = 1; }
 
 // CPython ends a thread that takes the GIL during shutdown by unwinding its stack, which Go's frames do not survive.
-static void park(void *unused) {
+void dh_park(void *unused) {
 	for (;;) pause();
 }
-
-#define PARKED_AT_EXIT(statement) \
-	pthread_cleanup_push(park, NULL); \
-	statement; \
-	pthread_cleanup_pop(0)
 
 void dh_restore_thread(PyThreadState *state) { PARKED_AT_EXIT(PyEval_RestoreThread(state)); }
 

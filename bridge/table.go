@@ -3,7 +3,6 @@ package main
 import (
 	"deephavengo/engine"
 	"deephavengo/engine/exec"
-	"deephavengo/engine/formula/typing"
 	"deephavengo/engine/graph"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/table"
@@ -11,10 +10,6 @@ import (
 
 // updateGraph is where all live tables of the process tick.
 var updateGraph = graph.New()
-
-// newScope turns a _scope.Scope, a Python mapping of the caller's variables, into the scope of formulas. It is called
-// with the GIL, and so is done, when the operation has returned.
-var newScope = func(variables object) (scope typing.Scope, done func()) { return nil, func() {} }
 
 func init() {
 	register("apply", apply)

@@ -32,6 +32,7 @@ func NewStore(t *dtype.Type) *Store {
 	}
 	st.OnFree(func() {
 		st.cells.free()
+		st.reportOrphans()
 		if st.strings.dict != nil {
 			st.strings.dict.Release()
 		}
@@ -99,6 +100,9 @@ func (st *Store) encode(s *vec.Scratch, values vec.Vector) vec.Vector {
 func (st *Store) Commit(removed rowset.Keys) {
 	st.mostRows = max(st.mostRows, st.cells.count())
 	st.cells.commit(removed)
+	if st.mayHoldGarbage || !removed.Empty() {
+		st.reportOrphans()
+	}
 	if st.strings.dict == nil {
 		return
 	}
@@ -109,6 +113,12 @@ func (st *Store) Commit(removed rowset.Keys) {
 	size, rows := st.strings.dict.Size(), st.cells.count()
 	if st.mayHoldGarbage && size > slack && (size > 2*st.compactSize+4*rows+slack || rows < st.mostRows/4) {
 		st.compact()
+	}
+}
+
+func (st *Store) reportOrphans() {
+	if st.typ == dtype.PyObject || st.typ == dtype.Object || st.typ.Elem == dtype.PyObject {
+		mem.Orphan()
 	}
 }
 

@@ -26,3 +26,11 @@ func available() int {
 	}
 	return total
 }
+
+// Resident is the number of bytes that the process has in physical memory, or 0 if that is unknown.
+func Resident() int64 {
+	var mapped, resident int64
+	statm, _ := os.ReadFile("/proc/self/statm")
+	_, _ = fmt.Sscan(string(statm), &mapped, &resident)
+	return resident * int64(unix.Getpagesize())
+}

@@ -7,3 +7,6 @@ import "math"
 func adviseHugePages([]byte) {}
 
 func available() int { return math.MaxInt }
+
+// Resident is 0, for unknown.
+func Resident() int64 { return 0 }

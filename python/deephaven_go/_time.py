@@ -79,7 +79,8 @@ def instant_nanos(value: Any) -> int | None:
     if is_a(value, "numpy", "datetime64"):
         return _in_range(_numpy_nanos(value), value)
     if isinstance(value, datetime.datetime):
-        return _in_range(_timedelta_nanos((value if value.tzinfo else value.astimezone()) - EPOCH), value)
+        whole = _timedelta_nanos((value if value.tzinfo else value.astimezone()) - EPOCH)
+        return _in_range(whole + getattr(value, "nanosecond", 0), value)
     if _is_integer(value):
         return None if value == -(2**63) else _in_range(int(value), value)
     raise wrong_type(value, "an instant: a string, a datetime or a count of nanoseconds")

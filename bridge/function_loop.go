@@ -1,0 +1,122 @@
+package main
+
+// #include "function_loop.h"
+import "C"
+
+import (
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/vec"
+)
+
+// pythonRan changes whenever the user's Python code may have run, other than between two cycles of the graph.
+var pythonRan atomic.Uint64
+
+var nullRules = map[string]C.enum_dh_null_rule{"pass": C.DH_PASS, "try": C.DH_TRY, "skip": C.DH_SKIP}
+
+// rowLoop calls a function once per row from C, and takes the GIL once per chunk.
+type rowLoop struct {
+	*plan
+	strings []stringCache // by argument; the GIL guards them
+}
+
+// stringCache holds the Python strings of one dictionary, by code.
+type stringCache struct {
+	dictionary uint64
+	list       *kept
+}
+
+func newRowLoop(p *plan) *rowLoop { return &rowLoop{p, make([]stringCache, len(p.Nulls))} }
+
+func (l *rowLoop) call(s *vec.Scratch, n int, args []vec.Vector, _ vec.Vector) (out vec.Vector, err error) {
+	defer pythonRan.Add(1)
+	err = withGIL(s.Ctx, func() error {
+		arguments := make([]C.dh_argument, len(args))
+		for i, arg := range args {
+			if l.origins[i].Len() > 0 {
+				arg = l.origins[i]
+			}
+			list, err := l.convert(s, i, arg)
+			if err != nil {
+				return err
+			}
+			defer decref(list)
+			arguments[i] = C.dh_argument{values: list, null_rule: nullRules[l.Nulls[i]], keep: C.Py_ssize_t(-min(arg.Len()-1, 1))}
+		}
+		results, err := checked(C.PyList_New(C.Py_ssize_t(n)))
+		if err != nil {
+			return err
+		}
+		defer decref(results)
+		if err := l.fill(s, results, n, arguments); err != nil {
+			return err
+		}
+		t := l.wanted()
+		if t == nil {
+			if t, err = typeOfItems(results, l.Collections); err != nil {
+				return err
+			}
+		}
+		out, err = listToVector(s, results, t)
+		return err
+	})
+	return out, err
+}
+
+// fill pauses every few milliseconds, to let other threads run and to see whether to stop.
+func (l *rowLoop) fill(s *vec.Scratch, results object, n int, arguments []C.dh_argument) error {
+	defer runtime.KeepAlive(l.callable)
+	var residentAtFirstPause int64
+	for row := C.Py_ssize_t(0); ; {
+		row = C.dh_call_rows(l.callable.object, unsafe.SliceData(arguments), C.Py_ssize_t(len(arguments)), results, row)
+		if row < 0 {
+			return takeException()
+		} else if int(row) == n {
+			return nil
+		}
+		if s.Ctx != nil {
+			if err := withoutGIL(s.Ctx.Err); err != nil {
+				return err
+			}
+		}
+		// The results are not counted until the chunk is done, and may be large.
+		if residentAtFirstPause == 0 {
+			residentAtFirstPause = mem.Resident()
+		} else if err := makeRoomForObjects(mem.Resident() - residentAtFirstPause); err != nil {
+			return err
+		}
+	}
+}
+
+func (l *rowLoop) convert(s *vec.Scratch, i int, arg vec.Vector) (object, error) {
+	if i < len(l.RawTimes) && l.RawTimes[i] {
+		arg.Type = dtype.Long
+	}
+	if arg.Dict == nil || arg.Dict.Len() > vec.InternLimit {
+		return vectorToPython(s, arg)
+	}
+	cache := &l.strings[i]
+	if cache.list == nil || cache.dictionary != arg.Dict.ID() {
+		list, err := checked(C.PyList_New(0))
+		if err != nil {
+			return nil, err
+		}
+		defer decref(list)
+		if cache.list != nil {
+			cache.list.release()
+		}
+		*cache = stringCache{arg.Dict.ID(), keep(list)}
+	}
+	list := cache.list.reference()
+	defer decref(list)
+	for range arg.Dict.Len() - int(C.PyList_Size(list)) {
+		if C.PyList_Append(list, none) < 0 {
+			return nil, takeException()
+		}
+	}
+	return stringsToPython(s, arg, list)
+}

@@ -1,0 +1,88 @@
+package main
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"runtime"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula"
+	"deephavengo/engine/formula/library"
+	"deephavengo/engine/vec"
+)
+
+// ufunc calls a numpy ufunc on the engine's own memory. That is safe because a ufunc keeps no argument, and because
+// no Python frame, which a traceback could keep, ever holds one.
+type ufunc struct {
+	*plan
+	fromBuffer object
+}
+
+func bindUfunc(bound *formula.Bound, p *plan) error {
+	fromBuffer, err := imported("numpy", "frombuffer")
+	bound.Cost, bound.Call = arrayCallCost, p.skippingNulls(ufunc{p, fromBuffer}.call)
+	if !p.Parallel {
+		bound.Call = oneAtATime(bound.Call)
+	}
+	return err
+}
+
+var numpyTypes = map[*dtype.Type]object{} // guarded by the GIL
+
+func numpyType(t *dtype.Type) (found object, err error) {
+	if found = numpyTypes[t]; found == nil {
+		if found, err = callPython(arraysModule, "dtype_of", pythonTypeName(t)); err == nil {
+			numpyTypes[t] = found
+		}
+	}
+	return found, err
+}
+
+func (u ufunc) call(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (vec.Vector, error) {
+	if out.Len() != n {
+		out = s.New(u.result, n)
+	}
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	operands := make([]vec.Vector, 0, len(args)+1)
+	for _, arg := range args {
+		// numpy would compute in eight or sixteen bits, where a formula computes in int.
+		if arg.Type == dtype.Byte || arg.Type == dtype.Short || arg.Type == dtype.Char {
+			arg = library.Convert(s, arg, dtype.Int)
+		}
+		operands = append(operands, arg)
+	}
+	operands = append(operands, out)
+	for _, operand := range operands {
+		pinner.Pin(addressOf(operand))
+	}
+	return out, withGIL(s.Ctx, func() error {
+		arrays := make([]any, len(operands))
+		for i, operand := range operands {
+			array, err := u.view(operand, i == len(args))
+			if err != nil {
+				return err
+			}
+			defer decref(array)
+			arrays[i] = borrowed{array}
+		}
+		return discard(u.invoke(arrays...))
+	})
+}
+
+func (u ufunc) view(v vec.Vector, writable bool) (object, error) {
+	access := C.int(C.PyBUF_READ)
+	if writable {
+		access = C.PyBUF_WRITE
+	}
+	numpyType, err := numpyType(v.Type)
+	if err != nil {
+		return nil, err
+	}
+	memory, err := checked(C.PyMemoryView_FromMemory((*C.char)(addressOf(v)), C.Py_ssize_t(len(v.Bytes())), access))
+	if err != nil {
+		return nil, err
+	}
+	return invoke(u.fromBuffer, memory, borrowed{numpyType})
+}

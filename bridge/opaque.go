@@ -1,0 +1,124 @@
+package main
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+	"weak"
+
+	"deephavengo/engine/mem"
+)
+
+// The collector rests this long after a pass, and restPerWork times as long as the pass took.
+const (
+	shortestRest = 50 * time.Millisecond
+	restPerWork  = 20
+)
+
+// opaque is a Python object that the engine holds, in a cell or in a formula. There is one per object, so cells are
+// equal when their objects are identical.
+type opaque struct{ object object }
+
+type holding struct {
+	cell  weak.Pointer[opaque]
+	bytes int64
+}
+
+// held owns a reference to each object that has or had an opaque. Go does not see Python's memory, so it would
+// collect too late by itself: a collector runs Go's whenever objects come or may have gone.
+var held struct {
+	sync.Mutex
+	objects map[object]holding
+	count   atomic.Int64
+	bytes   atomic.Int64 // as sys.getsizeof has them
+}
+
+var startCollector = sync.OnceFunc(func() {
+	held.objects = map[object]holding{}
+	go func() {
+		for range mem.Orphaned() {
+			if held.count.Load() == 0 {
+				continue
+			}
+			time.Sleep(shortestRest)
+			start := time.Now()
+			collectObjects()
+			time.Sleep(restPerWork*time.Since(start) - shortestRest)
+		}
+	}()
+})
+
+// hold returns the opaque of an object. It needs the GIL.
+func hold(o object) (*opaque, error) {
+	startCollector()
+	size := shallowSize(o)
+	if err := makeRoomForObjects(size); err != nil {
+		return nil, err
+	}
+	held.Lock()
+	defer held.Unlock()
+	entry, known := held.objects[o]
+	if cell := entry.cell.Value(); cell != nil {
+		return cell, nil
+	}
+	if !known {
+		incref(o)
+		held.count.Add(1)
+	}
+	cell := &opaque{o}
+	held.objects[o] = holding{weak.Make(cell), size}
+	held.bytes.Add(size - entry.bytes)
+	mem.Orphan()
+	return cell, nil
+}
+
+func shallowSize(o object) int64 {
+	size, err := callPython("sys", "getsizeof", borrowed{o}, 0)
+	if err != nil {
+		return 0
+	}
+	defer decref(size)
+	return int64(C.PyLong_AsLongLong(size))
+}
+
+// makeRoomForObjects refuses further bytes of Python objects that would pass the memory limit. It needs the GIL.
+func makeRoomForObjects(bytes int64) error {
+	if mem.Check(int(held.bytes.Load()+bytes), 1) == nil {
+		return nil
+	}
+	_ = withoutGIL(func() error { collectObjects(); return nil })
+	dropPending()
+	return mem.Check(int(held.bytes.Load()+bytes), 1)
+}
+
+// collectObjects gives up the objects that nothing in Go refers to.
+func collectObjects() {
+	runtime.GC()
+	held.Lock()
+	defer held.Unlock()
+	for o, entry := range held.objects {
+		if entry.cell.Value() == nil {
+			delete(held.objects, o)
+			held.count.Add(-1)
+			held.bytes.Add(-entry.bytes)
+			decrefLater(o)
+		}
+	}
+}
+
+// reference returns a new reference to the object. It needs the GIL.
+func (o *opaque) reference() object {
+	defer runtime.KeepAlive(o)
+	return incref(o.object)
+}
+
+// String is Python's str.
+func (o *opaque) String() (text string) {
+	_ = withGIL(nil, func() error { text = display(o.object); return nil }) // fails only at exit
+	runtime.KeepAlive(o)
+	return text
+}

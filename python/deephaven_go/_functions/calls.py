@@ -1,0 +1,121 @@
+"""Chooses how a function in a formula is called."""
+
+import inspect
+import json
+import operator
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from deephaven_go._functions import hints
+from deephaven_go._functions.plan import Argument, Plan, by_position
+from deephaven_go._functions.vectorized import Vectorized
+
+_LOOP = "a loop in C, one crossing per chunk"
+
+
+def plan(target: Any, listed: Sequence[tuple[str, str, bool, bool]]) -> tuple[str, Callable[..., Any]]:
+    """Return the plan for a callable, or for a member's kind and name, as JSON and the function to call."""
+    arguments = [Argument(*argument) for argument in listed]
+    fields = (_call(target, arguments) if callable(target) else _member(target[0], target[1], arguments))._asdict()
+    function = fields.pop("function")
+    return json.dumps(fields), function
+
+
+def _member(kind: str, name: str, arguments: Sequence[Argument]) -> Plan:
+    functions: dict[str, Callable[..., Any]] = {
+        "attribute": operator.attrgetter(name),
+        "method": lambda receiver, /, *args, **kwargs: getattr(receiver, name)(*args, **kwargs),
+        "item": operator.getitem,
+        "unwrap": _unwrap,
+    }
+    nulls = ["skip"] + ["skip" if kind == "item" else "try"] * (len(arguments) - 1)
+    return Plan(by_position(functions[kind], arguments), "loop", _LOOP, "", nulls, collections=kind == "unwrap")
+
+
+def _unwrap(value: object) -> object:
+    """An enum that is also a number or a string counts as that."""
+    return getattr(value, "_value_", value) if isinstance(value, int | float | str) else value
+
+
+def _call(function: Callable[..., Any], arguments: Sequence[Argument]) -> Plan:
+    if isinstance(function, Vectorized) or _is_ufunc(function):
+        from deephaven_go._functions import array_calls
+
+        if isinstance(function, Vectorized):
+            return array_calls.plan_vectorized(function, arguments, _result_hint(function, _signature(function)))
+        return array_calls.plan_ufunc(function, arguments) or _loop(function, arguments)._replace(
+            how=f"{_LOOP}, since the ufunc has no loop for whole columns of these types", collections=True, compilable=False
+        )
+    return _loop(function, arguments)
+
+
+def _is_ufunc(function: object) -> bool:
+    class_ = getattr(sys.modules.get("numpy"), "ufunc", ())
+    return isinstance(function, class_) or (type(function).__module__.startswith("numba.") and hasattr(function, "ufunc"))
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
+    if inspect.isbuiltin(function) or isinstance(function, type) or _is_ufunc(function):
+        return None
+    try:
+        return inspect.signature(function)
+    except (TypeError, ValueError, NameError):
+        return None
+
+
+def _result_hint(function: Callable[..., Any], signature: inspect.Signature | None) -> str:
+    if function in (bool, int, float, str):
+        return hints.result_type(function)
+    return hints.result_type(hints.resolve(signature.return_annotation, function)) if signature else ""
+
+
+def _parameters(
+    function: Callable[..., Any], signature: inspect.Signature | None, arguments: Sequence[Argument]
+) -> list[hints.Parameter]:
+    # `str` would make "None" of a null.
+    parameters = [hints.Parameter("skip" if function in (bool, int, float, str) else "try")] * len(arguments)
+    if signature is None:
+        return parameters
+    try:
+        bound = by_position(signature.bind, arguments)(*range(len(arguments)))
+    except TypeError:
+        if hasattr(function, "__wrapped__"):  # a decorator may change the parameters
+            return parameters
+        raise
+    knows_sentinels = any(name.startswith("NULL_") for name in getattr(getattr(function, "__code__", 0), "co_names", ()))
+    for name, given in bound.arguments.items():
+        hint = hints.resolve(signature.parameters[name].annotation, function)
+        for position in [given] if isinstance(given, int) else given.values() if isinstance(given, dict) else given:
+            if not arguments[position].is_original:
+                parameters[position] = hints.parameter(name, hint, arguments[position].type_name, knows_sentinels)
+    return parameters
+
+
+def _loop(function: Callable[..., Any], arguments: Sequence[Argument]) -> Plan:
+    signature = _signature(function)
+    result = _result_hint(function, signature)
+    parameters = _parameters(function, signature, arguments)
+    converts = any(parameter.convert for parameter in parameters)
+    call = by_position(function, arguments)
+    if converts:
+        call = _converting(call, [parameter.convert for parameter in parameters])
+    if result.endswith("[]"):
+        call = _copying(call)
+    how = f"{_LOOP}; not compiled, since its arguments must be converted" if converts else _LOOP
+    nulls, raw_times = [parameter.nulls for parameter in parameters], [parameter.raw_time for parameter in parameters]
+    return Plan(call, "loop", how, result, nulls, raw_times, compilable=not converts)
+
+
+def _converting(call: Callable[..., Any], converters: Sequence[Callable[[Any], object] | None]) -> Callable[..., Any]:
+    return lambda *args: call(*[convert(arg) if convert else arg for convert, arg in zip(converters, args, strict=True)])
+
+
+def _copying(call: Callable[..., Any]) -> Callable[..., Any]:
+    """Results are read when a chunk is done, and by then a function may have reused an array that it returned."""
+
+    def copying(*args: object) -> object:
+        result = call(*args)
+        return result.copy() if hasattr(result, "copy") else result
+
+    return copying

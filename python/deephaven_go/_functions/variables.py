@@ -1,0 +1,35 @@
+"""What a dotted name in a formula stands for."""
+
+from collections.abc import Mapping, Sequence
+
+from deephaven_go._functions.values import type_of
+from deephaven_go._value import Value
+
+# -128 and -32768 are nulls in the narrow types, and seldom meant as such.
+_INTEGERS = (("byte", range(-127, 2**7)), ("short", range(-32767, 2**15)), ("int", range(-(2**31), 2**31)))
+
+
+def _type_of_variable(value: object) -> str:
+    type_name = type_of(value, collections=True)
+    if type_name == "long" and isinstance(value, int):
+        return next((name for name, values in _INTEGERS if int(value) in values), type_name)
+    return type_name
+
+
+def look_up(scope: Mapping[str, object], path: Sequence[str], first_member: int) -> tuple[int, object, str] | None:
+    """Resolve a prefix of the path, and return its length, its value and the value's type.
+
+    `first_member` is the position of the first part that a formula's own values may have as a member, or 0.
+    """
+    try:
+        value = scope[path[0]]
+    except KeyError:
+        return None
+    for used, name in enumerate(path[1:], 1):
+        is_member = 0 < first_member <= used and not hasattr(value, "_fields")
+        if isinstance(value, Value) or value is None:
+            return used, value, ""
+        if (is_member or not hasattr(value, name)) and (type_name := _type_of_variable(value)) != "PyObject":
+            return used, value, type_name
+        value = getattr(value, name)
+    return len(path), value, _type_of_variable(value)
