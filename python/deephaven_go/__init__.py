@@ -4,12 +4,18 @@ import atexit
 import os
 
 from deephaven_go import _core
+from deephaven_go._functions.vectorized import vectorized
 from deephaven_go.dherror import DHError
+from deephaven_go.memory import garbage_collect, memory_stats, set_memory_limit
 from deephaven_go.table_factory import empty_table
 
 __all__ = [
     "DHError",
     "empty_table",
+    "garbage_collect",
+    "memory_stats",
+    "set_memory_limit",
+    "vectorized",
 ]
 
 atexit.register(_core.shut_down)

@@ -43,7 +43,9 @@ def plan_ufunc(function: Any, arguments: Sequence[Argument]) -> Plan | None:
     given = sum(not argument.keyword for argument in arguments)
     if given != ufunc.nin:
         raise TypeError(f"{ufunc.__name__} takes {ufunc.nin} argument(s), not {given}")
-    known = any(getattr(sys.modules.get(module), ufunc.__name__, None) is ufunc for module in ("numpy", "scipy.special"))
+    known = any(
+        getattr(sys.modules.get(module), ufunc.__name__, None) is ufunc for module in ("numpy", "scipy.special")
+    )
     parallel = known or not getattr(sys.modules.get("numba.np.ufunc.parallel"), "_is_initialized", False)
     how = "a ufunc, once per chunk" + (" on all cores" if parallel else "")
     plan = Plan(function, "ufunc", how, "", ["skip"] * len(arguments), pure=known, parallel=parallel)

@@ -45,14 +45,18 @@ def _call(function: Callable[..., Any], arguments: Sequence[Argument]) -> Plan:
         if isinstance(function, Vectorized):
             return array_calls.plan_vectorized(function, arguments, _result_hint(function, _signature(function)))
         return array_calls.plan_ufunc(function, arguments) or _loop(function, arguments)._replace(
-            how=f"{_LOOP}, since the ufunc has no loop for whole columns of these types", collections=True, compilable=False
+            how=f"{_LOOP}, since the ufunc has no loop for whole columns of these types",
+            collections=True,
+            compilable=False,
         )
     return _loop(function, arguments)
 
 
 def _is_ufunc(function: object) -> bool:
     class_ = getattr(sys.modules.get("numpy"), "ufunc", ())
-    return isinstance(function, class_) or (type(function).__module__.startswith("numba.") and hasattr(function, "ufunc"))
+    return isinstance(function, class_) or (
+        type(function).__module__.startswith("numba.") and hasattr(function, "ufunc")
+    )
 
 
 def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
@@ -83,7 +87,9 @@ def _parameters(
         if hasattr(function, "__wrapped__"):  # a decorator may change the parameters
             return parameters
         raise
-    knows_sentinels = any(name.startswith("NULL_") for name in getattr(getattr(function, "__code__", 0), "co_names", ()))
+    knows_sentinels = any(
+        name.startswith("NULL_") for name in getattr(getattr(function, "__code__", 0), "co_names", ())
+    )
     for name, given in bound.arguments.items():
         hint = hints.resolve(signature.parameters[name].annotation, function)
         for position in [given] if isinstance(given, int) else given.values() if isinstance(given, dict) else given:
@@ -108,7 +114,9 @@ def _loop(function: Callable[..., Any], arguments: Sequence[Argument]) -> Plan:
 
 
 def _converting(call: Callable[..., Any], converters: Sequence[Callable[[Any], object] | None]) -> Callable[..., Any]:
-    return lambda *args: call(*[convert(arg) if convert else arg for convert, arg in zip(converters, args, strict=True)])
+    return lambda *args: call(
+        *[convert(arg) if convert else arg for convert, arg in zip(converters, args, strict=True)]
+    )
 
 
 def _copying(call: Callable[..., Any]) -> Callable[..., Any]:

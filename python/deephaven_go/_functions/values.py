@@ -134,7 +134,9 @@ def type_of(value: Any, collections: bool) -> str:
     if isinstance(value, Value):
         name = type(value).__name__
         return name if name in _TIMES or name in _CONVERTERS else "PyObject"
-    if _time.is_a(value, "numpy", "generic") or (collections and _time.is_a(value, "numpy", "ndarray") and value.ndim == 1):
+    if _time.is_a(value, "numpy", "generic") or (
+        collections and _time.is_a(value, "numpy", "ndarray") and value.ndim == 1
+    ):
         from deephaven_go._functions import arrays
 
         if (scalar := arrays.type_of_dtype(value.dtype)) is not None:
