@@ -16,6 +16,13 @@ import (
 
 // specs has every operation under its name in the Python API.
 var specs = map[string]func() ops.Spec{
+	"add_only_to_blink": spec[source.ToBlink],
+
+	"snapshot_when": spec[stream.SnapshotWhen],
+	"time_window":   spec[stream.TimeWindow],
+	"retain":        spec[stream.Retain],
+	"remove_blink":  spec[stream.RemoveBlink],
+
 	"update":         spec[derive.Update],
 	"select":         spec[derive.Select],
 	"view":           spec[derive.View],

@@ -53,9 +53,18 @@ func (st *Stored) Append(ctx *exec.Context, columns []column.Column, rows rowset
 	return st.write(ctx, columns, rows, first, (*column.Store).Add)
 }
 
-// Overwrite copies rows of the columns over the existing rows from the key first on.
-func (st *Stored) Overwrite(ctx *exec.Context, columns []column.Column, rows rowset.Sequence, first int64) error {
-	return st.write(ctx, columns, rows, first, (*column.Store).Set)
+// Replace makes the rows a copy of those of the columns, position by position. It is for keys that start at 0.
+func (st *Stored) Replace(ctx *exec.Context, columns []column.Column, rows rowset.Sequence) (Delta, error) {
+	kept := min(st.Rows.Len(), rows.Len())
+	d := Delta{Modified: rowset.Run(0, kept), Removed: st.Since(int64(kept)), Columns: ColumnRange(0, len(columns))}
+	st.Rows.Remove(d.Removed)
+	st.Next = int64(kept)
+	if err := st.write(ctx, columns, rowset.Stretch(rows, 0, kept), 0, (*column.Store).Set); err != nil {
+		return d, err
+	}
+	err := st.Append(ctx, columns, rowset.Stretch(rows, kept, rows.Len()))
+	d.Added = st.Since(int64(kept))
+	return d, err
 }
 
 func (st *Stored) write(ctx *exec.Context, columns []column.Column, rows rowset.Sequence, first int64,

@@ -18,9 +18,7 @@ const rebuildShare = 12
 // liveOrder keeps a live table's rows in a tree, by the code of the first column.
 type liveOrder struct {
 	byColumns
-	rows   rowset.Set
-	forest *order.Forest
-	tree   order.Tree
+	*order.Kept
 
 	// undecided is the keys that equal codes leave open, and compareTies decides what they leave open.
 	undecided   []sorting.Key
@@ -30,9 +28,12 @@ type liveOrder struct {
 }
 
 func liveSort(ctx *exec.Context, parent *table.Table, by []sorting.Key, inputs table.ColumnSet, plan *table.Plan) (*table.Table, error) {
-	o := &liveOrder{rows: parent.Rows, undecided: by}
-	o.forest = order.NewForest(o.tie)
-	o.hold(parent, by, func() { o.forest.Free() })
+	o := &liveOrder{byColumns: holdColumns(parent, by), undecided: by}
+	o.Kept = order.NewKept(parent.Rows, o.tie)
+	o.OnFree(func() {
+		o.release()
+		o.Free()
+	})
 	if sorting.Exact(by[0].Column.Type()) {
 		o.undecided = by[1:]
 	}
@@ -100,17 +101,15 @@ func markDifferences(s *vec.Scratch, differs []bool, before, now vec.Vector) {
 }
 
 func (o *liveOrder) update(ctx *exec.Context, gone, come rowset.Keys) error {
-	if changes := (gone.Len() + come.Len()) / 2; changes*rebuildShare > o.rows.Len() && changes > rebuildShare {
+	if changes := (gone.Len() + come.Len()) / 2; changes*rebuildShare > o.Rows.Len() && changes > rebuildShare {
 		return o.rebuild(ctx)
 	}
-	for i := range gone.Len() {
-		if err := o.forest.Remove(&o.tree, gone.At(i)); err != nil {
-			return err
-		}
+	if err := o.RemoveAll(gone); err != nil {
+		return err
 	}
 	return o.eachEntry(ctx, come, func(entries []order.Entry) error {
 		for _, e := range entries {
-			if err := o.forest.Insert(&o.tree, e); err != nil {
+			if err := o.Insert(&o.Tree, e); err != nil {
 				return err
 			}
 		}
@@ -119,9 +118,8 @@ func (o *liveOrder) update(ctx *exec.Context, gone, come rowset.Keys) error {
 }
 
 func (o *liveOrder) rebuild(ctx *exec.Context) error {
-	o.forest.Free()
-	o.forest, o.tree = order.NewForest(o.tie), order.Tree{}
-	unsorted, err := listRows(ctx, o.ties, o.rows)
+	o.Clear()
+	unsorted, err := listRows(ctx, o.ties, o.Rows)
 	if err != nil {
 		return err
 	}
@@ -130,7 +128,7 @@ func (o *liveOrder) rebuild(ctx *exec.Context) error {
 		return err
 	}
 	defer sorted.Free()
-	return o.eachEntry(ctx, rowset.List(sorted.Values), func(entries []order.Entry) error { return o.forest.Append(&o.tree, entries...) })
+	return o.eachEntry(ctx, rowset.List(sorted.Values), func(entries []order.Entry) error { return o.Append(&o.Tree, entries...) })
 }
 
 func (o *liveOrder) eachEntry(ctx *exec.Context, rows rowset.Keys, visit func([]order.Entry) error) error {
@@ -146,28 +144,7 @@ func (o *liveOrder) eachEntry(ctx *exec.Context, rows rowset.Keys, visit func([]
 	})
 }
 
-func (o *liveOrder) Comparator(*exec.Context) (order.Comparator, error) {
-	return func(a, b int64) int { return o.forest.Compare(a, b) }, nil
+// Arrange sorts by the columns, which is faster than looking up each row's rank.
+func (o *liveOrder) Arrange(ctx *exec.Context, keys []int64) error {
+	return o.byColumns.Arrange(ctx, keys)
 }
-
-func (o *liveOrder) Listed(_ *exec.Context, rows rowset.Set) (rowset.Sequence, error) {
-	if rows != o.rows {
-		return nil, nil
-	}
-	return &o.tree, nil
-}
-
-func (o *liveOrder) Ranking(rows rowset.Set) order.Ranking {
-	if rows != o.rows {
-		return nil
-	}
-	return o
-}
-
-func (o *liveOrder) Len() int { return o.tree.Len() }
-
-func (o *liveOrder) Chunk(s *vec.Scratch, lo, hi int) rowset.Keys { return o.tree.Chunk(s, lo, hi) }
-
-func (o *liveOrder) At(rank int) int64 { return o.tree.At(rank) }
-
-func (o *liveOrder) Rank(key int64) int { return o.forest.Rank(key) }

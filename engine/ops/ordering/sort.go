@@ -55,25 +55,24 @@ func (spec Sort) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*t
 
 // byColumns is what the static and the live order share. It holds the columns and the parent's order.
 type byColumns struct {
-	mem.Ref
 	by   []sorting.Key
 	ties order.Order
 }
 
-func (o *byColumns) hold(parent *table.Table, by []sorting.Key, free func()) {
-	o.by, o.ties = by, order.Retained(parent.Order)
+func holdColumns(parent *table.Table, by []sorting.Key) byColumns {
 	for _, key := range by {
 		key.Column.Retain()
 	}
-	o.OnFree(func() {
-		free()
-		for _, key := range by {
-			key.Column.Release()
-		}
-		if o.ties != nil {
-			o.ties.Release()
-		}
-	})
+	return byColumns{by, order.Retained(parent.Order)}
+}
+
+func (o *byColumns) release() {
+	for _, key := range o.by {
+		key.Column.Release()
+	}
+	if o.ties != nil {
+		o.ties.Release()
+	}
 }
 
 func (o *byColumns) Arrange(ctx *exec.Context, keys []int64) error {

@@ -18,6 +18,7 @@ import (
 
 // staticOrder sorts when all rows are first asked for, so that a head or a filter of it sorts only what it keeps.
 type staticOrder struct {
+	mem.Ref
 	byColumns
 	rows rowset.Set
 
@@ -28,8 +29,9 @@ type staticOrder struct {
 }
 
 func staticSort(ctx *exec.Context, parent *table.Table, by []sorting.Key, plan *table.Plan) (*table.Table, error) {
-	o := &staticOrder{rows: parent.Rows}
-	o.hold(parent, by, func() {
+	o := &staticOrder{byColumns: holdColumns(parent, by), rows: parent.Rows}
+	o.OnFree(func() {
+		o.release()
 		o.sorted.Free()
 		o.ranks.Free()
 	})

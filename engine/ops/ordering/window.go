@@ -20,9 +20,8 @@ type slider struct {
 
 	rows *rowset.Live
 	// own is rows in row order: they themselves, or the tree when the parent has an order.
-	own    order.Ranking
-	forest *order.Forest
-	tree   order.Tree
+	own  order.Ranking
+	tree *order.Kept
 }
 
 func liveWindow(ctx *exec.Context, parent *table.Table, plan *table.Plan, fixed bool, b bounds) (*table.Table, error) {
@@ -30,17 +29,15 @@ func liveWindow(ctx *exec.Context, parent *table.Table, plan *table.Plan, fixed 
 	if err != nil {
 		return nil, err
 	}
-	w := &slider{parent: parent, bounds: b, rows: new(rowset.Live), forest: order.NewForest(compare)}
-	if w.own = w.rows; parent.Order != nil {
-		w.own = w.forest.Ranking(&w.tree)
-	}
+	w := &slider{parent: parent, bounds: b, rows: new(rowset.Live)}
 	if w.ranks, err = table.NewRanks(ctx, parent); err != nil {
 		return nil, err
 	}
-	op := table.Operator{Update: w.update, Close: func() {
-		w.ranks.Close()
-		w.forest.Free()
-	}}
+	if w.own = w.rows; parent.Order != nil {
+		w.tree = order.NewKept(w.rows, compare)
+		w.own = w.tree
+	}
+	op := table.Operator{Update: w.update, Close: w.close}
 	if _, err := w.slide(ctx, table.Delta{}); err != nil {
 		op.Release()
 		return nil, err
@@ -77,8 +74,10 @@ func (w *slider) slide(ctx *exec.Context, up table.Delta) (d table.Delta, err er
 	if err != nil {
 		return d, err
 	}
-	if err := w.rank(inside); err != nil {
-		return d, err
+	if w.tree != nil {
+		if err := w.tree.InsertAll(rowset.List(inside)); err != nil {
+			return d, err
+		}
 	}
 	entered := ascending(inside)
 	d.Modified, d.Columns = rowset.Intersect(up.Modified, w.rows), up.Columns
@@ -129,25 +128,17 @@ func (w *slider) entering(ctx *exec.Context, lo, hi int, placed rowset.Keys) ([]
 
 func (w *slider) drop(keys rowset.Keys) error {
 	w.rows.Remove(keys)
-	for i := 0; i < keys.Len() && w.parent.Order != nil; i++ {
-		if err := w.forest.Remove(&w.tree, keys.At(i)); err != nil {
-			return err
-		}
+	if w.tree == nil {
+		return nil
 	}
-	return nil
+	return w.tree.RemoveAll(keys)
 }
 
-// rank puts keys in the tree. If that is empty, they come in row order.
-func (w *slider) rank(keys []int64) (err error) {
-	inOrder := w.tree.Len() == 0
-	for i := 0; i < len(keys) && w.parent.Order != nil && err == nil; i++ {
-		if inOrder {
-			err = w.forest.Append(&w.tree, order.Entry{Key: keys[i]})
-		} else {
-			err = w.forest.Insert(&w.tree, order.Entry{Key: keys[i]})
-		}
+func (w *slider) close() {
+	w.ranks.Close()
+	if w.tree != nil {
+		w.tree.Release()
 	}
-	return err
 }
 
 func keysAt(ctx *exec.Context, rows rowset.Sequence, ranges ...[2]int) (keys []int64, err error) {

@@ -3,8 +3,13 @@ package source
 import (
 	"time"
 
+	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
 	"deephavengo/engine/graph"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/ops"
 	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
 	"deephavengo/engine/table"
 )
 
@@ -15,7 +20,7 @@ const blinkFor = time.Second
 type blinker struct {
 	node *graph.Node
 	rows rowset.Live
-	// shown is rows as a run.
+	// shown has the same keys as rows.
 	shown         rowset.Keys
 	made, shownAt time.Time
 }
@@ -58,4 +63,45 @@ func soonest(a, b time.Duration) time.Duration {
 		return a + b
 	}
 	return min(a, b)
+}
+
+// ToBlink shows each row of an add-only table once, as a blink table. It starts with the rows that are there.
+type ToBlink struct{}
+
+// Apply implements ops.Spec.
+func (ToBlink) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*table.Table, error) {
+	parent := inputs[0]
+	if parent.Blink {
+		return mem.Retained(parent), nil
+	}
+	if !parent.Live() {
+		return nil, fault.Input("add_only_to_blink needs a live table")
+	}
+	existing, err := scan.Keys(ctx, parent.Rows, 0, parent.Size())
+	if err != nil {
+		return nil, err
+	}
+	b, shape := new(blinker), parent.Share()
+	shape.Rows, shape.Traits = &b.rows, table.Traits{Blink: true}
+	var held rowset.Keys
+	t := table.Derive(shape, table.Describe("add_only_to_blink"), table.Operator{Update: func(*exec.Context) (d table.Delta, _ error) {
+		up := parent.Delta()
+		if up.Size() > up.Added.Len() {
+			return d, fault.Input("the source removed, modified or moved a row; add_only_to_blink needs an add-only one")
+		}
+		held = rowset.Union(held, up.Added.Clone())
+		delay := b.holdFor()
+		if delay == 0 {
+			d, delay = b.show(held)
+			held = rowset.Keys{}
+		}
+		if delay > 0 {
+			b.node.WakeIn(delay)
+		}
+		return d, nil
+	}}, parent)
+	b.attach(t.Node())
+	b.show(rowset.Sorted(existing))
+	b.node.WakeIn(blinkFor)
+	return t, nil
 }

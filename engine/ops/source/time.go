@@ -9,13 +9,11 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/ops"
+	"deephavengo/engine/ops/stream"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
 	"deephavengo/engine/vec"
 )
-
-// ShortestSleep is the least time between two cycles that a clock causes. Rows due sooner come in batches.
-const ShortestSleep = time.Millisecond
 
 // Time is a table that gains a row, with the column Timestamp, every period.
 type Time struct {
@@ -76,7 +74,7 @@ func (c *clock) update(*exec.Context) (d table.Delta, _ error) {
 	} else {
 		c.rows.Insert(d.Added)
 	}
-	c.node.WakeIn(soonest(expiry, max(ShortestSleep, time.Duration(c.start+c.next*c.period-now))))
+	c.node.WakeIn(soonest(expiry, max(stream.ShortestSleep, time.Duration(c.start+c.next*c.period-now))))
 	return d, nil
 }
 

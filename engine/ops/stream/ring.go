@@ -10,7 +10,6 @@ import (
 	"deephavengo/engine/ops"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
-	"deephavengo/engine/vec"
 )
 
 // ToAppendOnly keeps every row that passes through a blink table.
@@ -61,10 +60,7 @@ func keep(ctx *exec.Context, parent *table.Table, plan *table.Plan, traits table
 		lo, hi, drop := choose(held, rows.Len())
 		dropped := rowset.Run(first-int64(held), drop)
 		stored.Rows.Remove(dropped)
-		if hi-lo < rows.Len() {
-			rows = stretch{rows, lo, hi}
-		}
-		err := stored.Append(ctx, parent.Columns, rows)
+		err := stored.Append(ctx, parent.Columns, rowset.Stretch(rows, lo, hi))
 		return table.Delta{Added: stored.Since(first), Removed: dropped}, err
 	}
 	op := table.Operator{Stores: stored.Stores, Update: func(ctx *exec.Context) (table.Delta, error) {
@@ -91,14 +87,12 @@ func keep(ctx *exec.Context, parent *table.Table, plan *table.Plan, traits table
 	return table.Derive(stored.Shape(parent.Names, traits), plan, op, parent), nil
 }
 
-// stretch is the positions from lo up to hi of a sequence.
-type stretch struct {
-	rows   rowset.Sequence
-	lo, hi int
-}
+// RemoveBlink is a blink table that later operations take for an ordinary one, whose rows leave.
+type RemoveBlink struct{}
 
-func (st stretch) Len() int { return st.hi - st.lo }
-
-func (st stretch) Chunk(s *vec.Scratch, lo, hi int) rowset.Keys {
-	return st.rows.Chunk(s, st.lo+lo, st.lo+hi)
+// Apply implements ops.Spec.
+func (RemoveBlink) Apply(_ *exec.Context, _ ops.Env, inputs ...*table.Table) (*table.Table, error) {
+	shape := inputs[0].Share()
+	shape.Blink = false
+	return table.Follow(shape, table.Describe("remove_blink"), inputs[0], nil), nil
 }
