@@ -37,11 +37,11 @@ func borrow(ctx *exec.Context, arrays []arrow.Array, rows int) (column.Column, e
 		}
 		err := scan.Parallel(ctx, rowset.Run(0, a.Len()), func(_ *vec.Scratch, chunk scan.Chunk) error {
 			if column.HasNulls(part.Slice(chunk.Start, chunk.End())) {
-				return errSentinel
+				return ErrSentinel
 			}
 			return nil
 		})
-		if errors.Is(err, errSentinel) {
+		if errors.Is(err, ErrSentinel) {
 			return nil, nil
 		} else if err != nil {
 			return nil, err

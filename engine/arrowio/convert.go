@@ -2,7 +2,6 @@ package arrowio
 
 import (
 	"math"
-	"math/big"
 	"slices"
 	"unsafe"
 
@@ -11,9 +10,9 @@ import (
 
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/kernel"
-	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
 	"deephavengo/engine/vec"
@@ -27,13 +26,28 @@ type converter struct {
 	entries    *column.Packed
 }
 
-// convert returns the rows from lo up to hi as values of t, which typeOf gave. It fails through the scratch.
+// Convert returns all of a short array as values of t, on Go's heap.
+func Convert(ctx *exec.Context, t *dtype.Type, a arrow.Array) (vec.Vector, error) {
+	s := vec.NewScratch(ctx)
+	defer s.Close()
+	var c converter
+	defer c.forget()
+	if values := c.convert(s, t, a, 0, a.Len()); s.Err() == nil {
+		return values.Clone(), nil
+	}
+	return vec.Vector{}, s.Err()
+}
+
+// convert returns the rows from lo up to hi as values of t, as Sink.Array describes it. It fails through the scratch.
 func (c *converter) convert(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi int) vec.Vector {
 	if extension, ok := a.(array.ExtensionArray); ok {
 		a = extension.Storage()
 	}
 	if lo == hi || a.DataType().ID() == arrow.NULL {
 		return s.Nulls(t, hi-lo)
+	}
+	if runs, ok := a.(*array.RunEndEncoded); ok {
+		return c.expandRuns(s, t, runs, lo, hi)
 	}
 	valid := validity(s, a, lo, hi)
 	if coded, ok := a.(*array.Dictionary); ok {
@@ -65,6 +79,10 @@ func readNumbers(s *vec.Scratch, out vec.Vector, a arrow.Array, lo int, valid []
 	switch out.Type {
 	case dtype.Bool:
 		kernel.ToBools(vec.Values[int8](out), maskOf(s, a.Data().Buffers()[1].Bytes(), a.Data().Offset()+lo, n))
+	case dtype.Byte:
+		castIntegers(vec.Values[int8](out), id, a, lo)
+	case dtype.Char:
+		castIntegers(vec.Values[uint16](out), id, a, lo)
 	case dtype.Short:
 		castIntegers(vec.Values[int16](out), id, a, lo)
 	case dtype.Int:
@@ -76,6 +94,12 @@ func readNumbers(s *vec.Scratch, out vec.Vector, a arrow.Array, lo int, valid []
 			vec.Values[float32](out)[i] = fromHalf(half)
 		}
 	case dtype.Double:
+		if id == arrow.FLOAT16 {
+			for i, half := range valuesOf[uint16](a, lo, lo+n) {
+				vec.Values[float64](out)[i] = float64(fromHalf(half))
+			}
+			return
+		}
 		kernel.Cast(vec.Values[float64](out), valuesOf[float32](a, lo, lo+n), false)
 	case dtype.LocalDate:
 		for i, millis := range valuesOf[int64](a, lo, lo+n) {
@@ -143,65 +167,6 @@ func cutStrings[O int32 | int64](texts []string, offsets []O, data arrow.ArrayDa
 	}
 }
 
-// boxer returns the function that makes the cell of a valid row between lo and hi.
-func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi int, valid []uint64) func(row int) any {
-	decimal := func(unscaled *big.Int) any {
-		return dtype.Decimal{Unscaled: unscaled, Scale: a.DataType().(arrow.DecimalType).GetScale()}
-	}
-	switch a := a.(type) {
-	case *array.Uint64:
-		return func(row int) any { return new(big.Int).SetUint64(a.Value(row)) }
-	case *array.Decimal32:
-		return func(row int) any { return decimal(big.NewInt(int64(a.Value(row)))) }
-	case *array.Decimal64:
-		return func(row int) any { return decimal(big.NewInt(int64(a.Value(row)))) }
-	case *array.Decimal128:
-		return func(row int) any { return decimal(a.Value(row).BigInt()) }
-	case *array.Decimal256:
-		return func(row int) any { return decimal(a.Value(row).BigInt()) }
-	case *array.MonthDayNanoInterval:
-		return func(row int) any {
-			interval := a.Value(row)
-			if interval.Nanoseconds != 0 {
-				s.Fail(fault.Input("an interval with a time of day is not a Period; cast the column to a duration"))
-			}
-			return dtype.PeriodValue{Years: interval.Months / 12, Months: interval.Months % 12, Days: interval.Days}
-		}
-	case array.ListLike:
-		return c.listBoxer(s, t.Elem, a, lo, hi, valid)
-	default:
-		binary := a.(interface{ Value(row int) []byte })
-		return func(row int) any {
-			s.Fail(mem.Check(len(binary.Value(row)), 1))
-			return vec.Of(dtype.Byte, slices.Clone(binary.Value(row)))
-		}
-	}
-}
-
-// listBoxer converts the elements of all the lists at once, and lets the cells share that copy.
-func (c *converter) listBoxer(s *vec.Scratch, elem *dtype.Type, a array.ListLike, lo, hi int, valid []uint64) func(row int) any {
-	first, last := int64(math.MaxInt64), int64(0)
-	for row := lo; row < hi; row++ {
-		if isValid(valid, row-lo) {
-			start, end := a.ValueOffsets(row)
-			first, last = min(first, start), max(last, end)
-		}
-	}
-	first = min(first, last)
-	if s.Fail(mem.Check(int(last-first), 2*elem.Kind.Width())); s.Err() != nil {
-		return nil
-	}
-	elements := c.convert(s, elem, a.ListValues(), int(first), int(last))
-	if s.Err() != nil {
-		return nil
-	}
-	elements = elements.Clone()
-	return func(row int) any {
-		start, end := a.ValueOffsets(row)
-		return elements.Slice(int(start-first), int(end-first))
-	}
-}
-
 func (c *converter) lookUp(s *vec.Scratch, t *dtype.Type, a *array.Dictionary, lo, hi int, valid []uint64) vec.Vector {
 	if dictionary := a.Data().Dictionary(); c.entries == nil || !sameMemory(c.dictionary.Data(), dictionary) {
 		c.forget()
@@ -229,6 +194,20 @@ func (c *converter) lookUp(s *vec.Scratch, t *dtype.Type, a *array.Dictionary, l
 		kernel.Blend(indices, valid, indices, []int32{-1})
 	}
 	return vec.Gather(s, c.entries.Vector(), indices)
+}
+
+func (c *converter) expandRuns(s *vec.Scratch, t *dtype.Type, a *array.RunEndEncoded, lo, hi int) vec.Vector {
+	first, indices := a.GetPhysicalIndex(lo), vec.Take[int32](s, hi-lo)
+	ends := vec.Take[int64](s, a.GetPhysicalIndex(hi-1)+1-first)
+	castIntegers(ends, a.RunEndsArr().DataType().ID(), a.RunEndsArr(), first)
+	run := int32(0)
+	for i := range indices {
+		if int64(a.Offset()+lo+i) >= ends[run] {
+			run++
+		}
+		indices[i] = run
+	}
+	return vec.Gather(s, c.convert(s, t, a.Values(), first, first+len(ends)), indices)
 }
 
 // sameMemory recognises a dictionary that many batches share, each through an array of its own.

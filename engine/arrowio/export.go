@@ -92,12 +92,19 @@ type exporter struct {
 	children []arrow.ArrayData
 }
 
-func exportColumn(ctx *exec.Context, source *column.Packed, options ExportOptions) (arrow.ArrayData, error) {
+func exportColumn(ctx *exec.Context, source *column.Packed, options ExportOptions) (data arrow.ArrayData, err error) {
 	e := &exporter{ExportOptions: options, ctx: ctx, source: source, values: source.Vector()}
 	defer func() {
 		memory.ReleaseBuffers(e.buffers)
 		mem.ReleaseAll(e.children)
 	}()
+	if as, nested := arrowTypeOf(source.Type()); nested {
+		err = Guarded(func() (err error) {
+			data, err = e.gatherNested(as)
+			return err
+		})
+		return data, err
+	}
 	if err := e.addValidity(); err != nil {
 		return nil, err
 	}

@@ -12,7 +12,8 @@ import (
 	"deephavengo/engine/vec"
 )
 
-var errSentinel = fault.Input("it holds the lowest value of its type, which stands for null here, and there is no wider type")
+// ErrSentinel reports a value that would become null.
+var ErrSentinel = fault.Input("it holds the lowest value of its type, which stands for null here; give the column a wider type")
 
 // numberLoops are the loops that depend on the Go type of a fixed kind.
 type numberLoops interface {
@@ -59,7 +60,7 @@ func withNulls(s *vec.Scratch, v vec.Vector, valid []uint64) vec.Vector {
 		loops.keepValid(v, raw, valid)
 	}
 	if kernel.Count(clashes) > 0 {
-		s.Fail(errSentinel)
+		s.Fail(ErrSentinel)
 	}
 	return v
 }

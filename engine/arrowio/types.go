@@ -26,7 +26,8 @@ var importedTypes = map[arrow.Type]*dtype.Type{
 
 // widerTypes can hold the null sentinel of their key as a value.
 var widerTypes = map[*dtype.Type]*dtype.Type{
-	dtype.Byte: dtype.Short, dtype.Short: dtype.Int, dtype.Char: dtype.Int, dtype.Int: dtype.Long, dtype.Float: dtype.Double,
+	dtype.Byte: dtype.Short, dtype.Short: dtype.Int, dtype.Char: dtype.Int, dtype.Int: dtype.Long, dtype.Long: dtype.BigInteger,
+	dtype.Float: dtype.Double,
 }
 
 // nativeTypes have the same bytes in Arrow as in a column.
@@ -38,28 +39,47 @@ var nativeTypes = map[*dtype.Type]arrow.DataType{
 	dtype.LocalTime: arrow.FixedWidthTypes.Time64ns, dtype.LocalDate: arrow.FixedWidthTypes.Date32,
 }
 
-// typeOf returns the column type for an Arrow type, or nil if there is none.
-func typeOf(from arrow.DataType, wide bool) *dtype.Type {
+// TypeOf returns the column type for an Arrow type.
+func TypeOf(from arrow.DataType) *dtype.Type {
 	switch from := from.(type) {
 	case *arrow.DictionaryType:
-		return typeOf(from.ValueType, wide)
+		return TypeOf(from.ValueType)
+	case *arrow.RunEndEncodedType:
+		return TypeOf(from.Encoded())
 	case arrow.ExtensionType:
-		return typeOf(from.StorageType(), wide)
+		return TypeOf(from.StorageType())
+	case *arrow.MapType:
 	case arrow.ListLikeType:
-		elem := typeOf(from.Elem(), wide)
+		elem := TypeOf(from.Elem())
 		if elem == dtype.Byte { // byte[] stands for binary, which has no null elements
 			elem = dtype.Short
 		}
-		if elem == nil {
-			return nil
-		}
 		return dtype.ArrayOf(elem)
 	}
-	t := importedTypes[from.ID()]
-	if wider, ok := widerTypes[t]; ok && wide {
-		return wider
+	if t, ok := importedTypes[from.ID()]; ok {
+		return t
 	}
-	return t
+	return nestedType(from)
+}
+
+// Wider returns the type that can hold t's null sentinel as a value, or nil.
+func Wider(t *dtype.Type) *dtype.Type {
+	if t.IsArray() && Wider(t.Elem) != nil {
+		return dtype.ArrayOf(Wider(t.Elem))
+	}
+	return widerTypes[t]
+}
+
+// Common returns the type that holds all values of two results of TypeOf, or nil.
+func Common(a, b *dtype.Type) *dtype.Type {
+	for _, pair := range [][2]*dtype.Type{{a, b}, {b, a}} {
+		for t := pair[0]; t != nil; t = Wider(t) {
+			if t == pair[1] || t == dtype.Object { // Arrow's null type
+				return pair[1]
+			}
+		}
+	}
+	return nil
 }
 
 // nativeType returns the column type that has the same bytes as an Arrow type, or nil.

@@ -124,6 +124,14 @@ func Pack(ctx *exec.Context, columns []Column, rows rowset.Sequence, when When) 
 		}
 	}()
 	for i, c := range columns {
+		if deferred, ok := c.(*Deferred); ok && deferred.covers(rows) {
+			all, err := deferred.whole(ctx)
+			if err != nil {
+				return nil, err
+			}
+			results[i] = all
+			continue
+		}
 		if view, ok := sharedView(c, rows); ok {
 			results[i] = Wrap(view, mem.Retained(c).Release)
 			continue

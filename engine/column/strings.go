@@ -59,6 +59,9 @@ type stringBuilder struct {
 	rows    int
 	shared  atomic.Pointer[vec.Dictionary]
 	workers []stringWorker
+	// spill takes over from all workers once one has met too many different strings.
+	spill    spill
+	spilling atomic.Bool
 }
 
 type stringWorker struct {
@@ -88,12 +91,20 @@ func (b *stringBuilder) write(s *vec.Scratch, worker int, codes []int32, v vec.V
 			return nil
 		}
 	}
+	if b.spilling.Load() {
+		// The workers' own entries join these at the end.
+		return b.spill.add(codes, v.Strings(s), b.rows)
+	}
 	if w.dict == nil {
 		w.dict = vec.NewDictionary()
 	}
 	w.pieces = append(w.pieces, piece{codes, w.dict})
 	defer w.dict.Trim()
-	return w.encode(s, codes, v)
+	err := w.encode(s, codes, v)
+	if !w.dict.Distinct() {
+		b.spilling.Store(true)
+	}
+	return err
 }
 
 func (b *stringBuilder) dictionaries() []*vec.Dictionary {
@@ -109,10 +120,17 @@ func (b *stringBuilder) dictionaries() []*vec.Dictionary {
 	return all
 }
 
-func (b *stringBuilder) discard() { mem.ReleaseAll(b.dictionaries()) }
+func (b *stringBuilder) discard() {
+	mem.ReleaseAll(b.dictionaries())
+	b.spill.free()
+}
 
 func (b *stringBuilder) finish(ctx *exec.Context) (*vec.Dictionary, error) {
 	parts := b.dictionaries()
+	if spilled := b.spill.dictionary(); spilled != nil {
+		defer spilled.Release()
+		parts = append([]*vec.Dictionary{spilled}, parts...)
+	}
 	if len(parts) == 0 {
 		empty := vec.NewDictionary()
 		empty.Freeze()
@@ -126,7 +144,7 @@ func (b *stringBuilder) finish(ctx *exec.Context) (*vec.Dictionary, error) {
 		}
 		recoders[part] = recode
 	}
-	if !joined.Frozen() {
+	if len(parts) > 1 || !joined.Frozen() {
 		joined.Freeze()
 	}
 	var stale []piece

@@ -6,6 +6,7 @@ import (
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
 )
 
 // Scratch is one worker's memory for one chunk, and the place where reading or computing the chunk reports failure.
@@ -16,6 +17,7 @@ type Scratch struct {
 	words   slab[uint64]
 	strings slab[string]
 	objects slab[any]
+	held    []mem.Counted
 	err     error
 }
 
@@ -46,10 +48,13 @@ func (s *Scratch) Fail(err error) {
 func (s *Scratch) Err() error { return s.err }
 
 // Mark is a point that a scratch can go back to.
-type Mark struct{ words, strings, objects position }
+type Mark struct {
+	words, strings, objects position
+	held                    int
+}
 
 // Mark returns the current point.
-func (s *Scratch) Mark() Mark { return Mark{s.words.at, s.strings.at, s.objects.at} }
+func (s *Scratch) Mark() Mark { return Mark{s.words.at, s.strings.at, s.objects.at, len(s.held)} }
 
 // Rewind takes back all that was handed out since the mark.
 func (s *Scratch) Rewind(m Mark) {
@@ -57,7 +62,15 @@ func (s *Scratch) Rewind(m Mark) {
 	// Stale strings could point into unmapped memory, and stale objects would stay alive.
 	s.strings.clearTo(m.strings)
 	s.objects.clearTo(m.objects)
+	if len(s.held) > m.held {
+		mem.ReleaseAll(s.held[m.held:])
+		clear(s.held[m.held:])
+		s.held = s.held[:m.held]
+	}
 }
+
+// Hold takes over a reference to memory that a vector points into, until the scratch goes back past this point.
+func (s *Scratch) Hold(memory mem.Counted) { s.held = append(s.held, memory) }
 
 // Reset takes back everything.
 func (s *Scratch) Reset() { s.Rewind(Mark{}) }

@@ -92,6 +92,8 @@ type Func struct {
 	InPlace bool
 	// TakesCodes lets string arguments arrive as dictionary codes.
 	TakesCodes bool
+	// Members, if set, are the values of its one argument for which the predicate holds.
+	Members vec.Vector
 	// A function has either a Kernel or, if its result is a boolean that is never null, a Predicate.
 	Kernel    Kernel
 	Predicate func(c Call, mask []uint64)

@@ -46,6 +46,9 @@ func MatchValue(v vec.Vector, to *dtype.Type) (converted vec.Vector, ok bool) {
 // In builds the test of whether x is in a set of its own type. Unlike ==, it finds NaN.
 func In(b *expr.Builder, x *expr.Node, set vec.Vector, ignoreCase bool) (*expr.Node, error) {
 	f := &expr.Func{Result: dtype.Bool, Cost: stringCost}
+	if !ignoreCase {
+		f.Members = set
+	}
 	switch {
 	case x.Type == dtype.String:
 		f.Predicate = inStrings(vec.Values[string](set), ignoreCase)

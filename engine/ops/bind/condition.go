@@ -74,6 +74,8 @@ type Test struct {
 	Movable bool
 	// Narrow clears the mask's rows that fail. It evaluates no row that is already clear.
 	Narrow func(s *vec.Scratch, keys rowset.Keys, when column.When, mask []uint64)
+	// Exclude is set if the test reads files. It clears rows that are known to fail without reading them.
+	Exclude func(s *vec.Scratch, keys rowset.Keys, mask []uint64)
 }
 
 // Condition is true of the rows that pass all of its tests.
@@ -124,6 +126,11 @@ func (c *Condition) Mask(s *vec.Scratch, keys rowset.Keys, when column.When) []u
 
 // Narrow applies the tests in turn.
 func Narrow(s *vec.Scratch, tests []Test, keys rowset.Keys, when column.When, mask []uint64) {
+	for i := 0; i < len(tests) && tests[i].Movable; i++ {
+		if tests[i].Exclude != nil {
+			tests[i].Exclude(s, keys, mask)
+		}
+	}
 	for _, test := range tests {
 		mark := s.Mark()
 		test.Narrow(s, keys, when, mask)
@@ -174,7 +181,7 @@ func (f *Frame) compileTests(ctx *exec.Context, c *Condition, text string) ([]Te
 		}
 		c.formulas, c.Reads, c.Notes = append(c.formulas, bound), c.Reads.Union(bound.Reads), append(c.Notes, p.Explain()...)
 		c.Pure, c.Foreign, c.Serial = c.Pure && p.Pure, c.Foreign || p.Foreign, c.Serial || p.Serial
-		tests[i] = Test{Text: p.Text, Movable: p.Pure && !p.Serial, Narrow: bound.narrow}
+		tests[i] = Test{Text: p.Text, Movable: p.Pure && !p.Serial, Narrow: bound.narrow, Exclude: bound.excluder()}
 	}
 	return tests, err
 }

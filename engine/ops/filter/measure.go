@@ -42,6 +42,9 @@ func (v *sieve) measureIfDue(ctx *exec.Context, rows rowset.Sequence) {
 	if movable < 0 {
 		movable = len(tests)
 	}
+	if slices.ContainsFunc(v.condition.Tests, func(test bind.Test) bool { return test.Exclude != nil }) {
+		return // a sample would load parts of files that the filter skips
+	}
 	v.rowsSeen += rows.Len()
 	size := min(ctx.ChunkRows, rows.Len()/samples, v.rowsSeen/samples/rowsPerSampled)
 	if movable < 2 || v.rowsSeen < v.measureAt || size <= ctx.ChunkRows/fewestSampled || v.guarded.Load() {

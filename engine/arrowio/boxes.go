@@ -1,0 +1,82 @@
+package arrowio
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/vec"
+)
+
+// boxer returns the function that makes the cell of a valid row between lo and hi.
+func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi int, valid []uint64) func(row int) any {
+	decimal := func(unscaled *big.Int) any {
+		return dtype.Decimal{Unscaled: unscaled, Scale: a.DataType().(arrow.DecimalType).GetScale()}
+	}
+	if _, nested := arrowTypeOf(t); nested {
+		return nestedBoxer(a)
+	}
+	if t == dtype.BigInteger && a.DataType().ID() != arrow.UINT64 {
+		values := vec.Take[int64](s, hi-lo)
+		castIntegers(values, a.DataType().ID(), a, lo)
+		return func(row int) any { return big.NewInt(values[row-lo]) }
+	}
+	switch a := a.(type) {
+	case *array.Uint64:
+		return func(row int) any { return new(big.Int).SetUint64(a.Value(row)) }
+	case *array.Decimal32:
+		return func(row int) any { return decimal(big.NewInt(int64(a.Value(row)))) }
+	case *array.Decimal64:
+		return func(row int) any { return decimal(big.NewInt(int64(a.Value(row)))) }
+	case *array.Decimal128:
+		return func(row int) any { return decimal(a.Value(row).BigInt()) }
+	case *array.Decimal256:
+		return func(row int) any { return decimal(a.Value(row).BigInt()) }
+	case *array.MonthDayNanoInterval:
+		return func(row int) any {
+			interval := a.Value(row)
+			if interval.Nanoseconds != 0 {
+				s.Fail(fault.Input("an interval with a time of day is not a Period; cast the column to a duration"))
+			}
+			return dtype.PeriodValue{Years: interval.Months / 12, Months: interval.Months % 12, Days: interval.Days}
+		}
+	case array.ListLike:
+		return c.listBoxer(s, t.Elem, a, lo, hi, valid)
+	default:
+		binary := a.(interface{ Value(row int) []byte })
+		return func(row int) any {
+			s.Fail(mem.Check(len(binary.Value(row)), 1))
+			return vec.Of(dtype.Byte, slices.Clone(binary.Value(row)))
+		}
+	}
+}
+
+// listBoxer converts the elements of all the lists at once, and lets the cells share that copy.
+func (c *converter) listBoxer(s *vec.Scratch, elem *dtype.Type, a array.ListLike, lo, hi int, valid []uint64) func(row int) any {
+	first, last := int64(math.MaxInt64), int64(0)
+	for row := lo; row < hi; row++ {
+		if isValid(valid, row-lo) {
+			start, end := a.ValueOffsets(row)
+			first, last = min(first, start), max(last, end)
+		}
+	}
+	first = min(first, last)
+	if s.Fail(mem.Check(int(last-first), 2*elem.Kind.Width())); s.Err() != nil {
+		return nil
+	}
+	elements := c.convert(s, elem, a.ListValues(), int(first), int(last))
+	if s.Err() != nil {
+		return nil
+	}
+	elements = elements.Clone()
+	return func(row int) any {
+		start, end := a.ValueOffsets(row)
+		return elements.Slice(int(start-first), int(end-first))
+	}
+}

@@ -1,0 +1,102 @@
+package column
+
+import (
+	"math"
+	"sync"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/vec"
+)
+
+// spill takes the strings of a column that has too many to look for repeats. All workers copy into the same
+// buffers, sized from the first strings, so that the bytes usually move only once.
+type spill struct {
+	// moving is held for reading while strings are copied, and for writing while the buffers grow.
+	moving  sync.RWMutex
+	claim   sync.Mutex // guards the lengths of the arrays
+	offsets mem.Array[int64]
+	bytes   mem.Array[byte]
+}
+
+// add gives each string an entry. expected is the number of entries that the dictionary may end with.
+func (p *spill) add(codes []int32, texts []string, expected int) error {
+	size, entries := 0, 0
+	for _, text := range texts {
+		if size += len(text); !dtype.IsNullString(text) {
+			entries++
+		}
+	}
+	p.claim.Lock()
+	if err := p.reserve(entries, size, float64(expected)/float64(max(len(texts), 1))); err != nil {
+		p.claim.Unlock()
+		return err
+	}
+	code, at := len(p.offsets.Values)-1, len(p.bytes.Values)
+	p.offsets.Values, p.bytes.Values = p.offsets.Values[:code+1+entries], p.bytes.Values[:at+size]
+	offsets, bytes := p.offsets.Values, p.bytes.Values
+	p.moving.RLock()
+	defer p.moving.RUnlock()
+	p.claim.Unlock()
+	for i, text := range texts {
+		if dtype.IsNullString(text) {
+			codes[i] = dtype.NullInt
+			continue
+		}
+		at += copy(bytes[at:], text)
+		codes[i], offsets[code+1] = int32(code), int64(at)
+		code++
+	}
+	return nil
+}
+
+// reserve makes room for a chunk, and the first time for so many chunks like it.
+func (p *spill) reserve(entries, size int, chunks float64) error {
+	if len(p.offsets.Values)+entries >= math.MaxInt32 {
+		return fault.Input("a String column holds at most %d different strings", math.MaxInt32-1)
+	}
+	if len(p.offsets.Values) == 0 {
+		const margin = 1.1
+		// A guess that is too large for memory is no error: the buffers then grow as needed.
+		_ = p.offsets.Reserve(int(float64(entries) * chunks * margin))
+		_ = p.bytes.Reserve(int(min(float64(size)*chunks*margin, float64(mem.Limit()-mem.InUse())/2)))
+		if err := p.offsets.Append(0); err != nil {
+			return err
+		}
+	}
+	if entries <= cap(p.offsets.Values)-len(p.offsets.Values) && size <= cap(p.bytes.Values)-len(p.bytes.Values) {
+		return nil
+	}
+	p.moving.Lock()
+	defer p.moving.Unlock()
+	if err := p.offsets.Reserve(entries); err != nil {
+		return err
+	}
+	return p.bytes.Reserve(size)
+}
+
+// dictionary hands the entries over. It returns nil if nothing was added.
+func (p *spill) dictionary() *vec.Dictionary {
+	if len(p.offsets.Values) == 0 {
+		return nil
+	}
+	d := vec.AdoptDictionary(fitted(p.offsets), fitted(p.bytes))
+	p.offsets, p.bytes = mem.Array[int64]{}, mem.Array[byte]{}
+	return d
+}
+
+// fitted gives back the room of a guess that was far too large.
+func fitted[T any](a mem.Array[T]) mem.Array[T] {
+	var exact mem.Array[T]
+	if cap(a.Values) <= worthSharing*len(a.Values) || exact.Append(a.Values...) != nil {
+		return a
+	}
+	a.Free()
+	return exact
+}
+
+func (p *spill) free() {
+	p.offsets.Free()
+	p.bytes.Free()
+}
