@@ -6,6 +6,7 @@ from deephaven_go._methods.exchange import Exchange
 from deephaven_go._methods.ordering import Ordering
 from deephaven_go._methods.ordering import SortDirection as SortDirection
 from deephaven_go._methods.properties import Properties
+from deephaven_go._methods.streaming import Streaming
 
 
 class Table(
@@ -13,6 +14,7 @@ class Table(
     Filtering,
     Exchange,
     Ordering,
+    Streaming,
     Properties,
 ):
     """Named, typed columns over ordered rows, static or live. An operation returns a new table."""
