@@ -12,6 +12,9 @@
 // Set in a forked child, where Go has no threads: C code must not call into Go then.
 extern int dh_forked;
 
+// Why a thread counts as holding the update graph's lock: the script took it, or the engine did and called Python.
+enum { DH_LOCKED_BY_SCRIPT = 1, DH_LOCKED_BY_CALLER = 2 };
+
 // What dh_take_gil replaced, for dh_give_gil to restore.
 typedef struct {
 	PyGILState_STATE state;

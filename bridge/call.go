@@ -17,7 +17,7 @@ import (
 type call struct {
 	args   []object
 	err    error
-	locked bool
+	locked C.int
 	thread uint64
 }
 
@@ -31,7 +31,7 @@ func (c *call) run(work func(ctx *exec.Context) error) error {
 		poll = checkSignals
 	}
 	ctx := exec.New(poll)
-	ctx.Locked = c.locked
+	ctx.Locked, ctx.Reader = c.locked != 0, c.thread
 	return withoutGIL(func() error { return work(ctx) })
 }
 

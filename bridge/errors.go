@@ -37,6 +37,10 @@ func takeException() *pythonError {
 		return &pythonError{exception: keep(none), text: "a call into Python failed without an exception"}
 	}
 	defer decref(exception)
+	return errorOf(exception)
+}
+
+func errorOf(exception object) *pythonError {
 	text := typeName(exception)
 	if message := display(exception); message != "" {
 		text += ": " + message

@@ -13,9 +13,10 @@ import (
 
 var (
 	mainThread uint64
-	// exiting is set once the interpreter has begun to exit. From then on only its main thread enters Python.
-	exiting    atomic.Bool
-	errExiting = fault.Input("the interpreter is exiting")
+	// stopping is set when the interpreter begins to exit, and exiting once the last cycle has had its time. From then
+	// on only the main thread enters Python.
+	stopping, exiting atomic.Bool
+	errExiting        = fault.Input("the interpreter is exiting")
 )
 
 func findMainThread() error {
@@ -43,7 +44,7 @@ func withGIL(ctx *exec.Context, work func() error) (err error) {
 	}
 	var locked C.int
 	if ctx != nil && ctx.Locked {
-		locked = 1
+		locked = C.DH_LOCKED_BY_CALLER
 	}
 	gil := C.dh_take_gil(locked)
 	defer C.dh_give_gil(gil)

@@ -4,7 +4,6 @@ package main
 import "C"
 
 import (
-	"log/slog"
 	"runtime/cgo"
 
 	"deephavengo/engine/fault"
@@ -42,9 +41,7 @@ func dhFreeHandle(id C.uintptr_t) {
 	if h.release == nil {
 		return
 	}
-	if err := h.free(); err != nil {
-		slog.Error("could not free an object", "cause", err)
-	}
+	logFailure("freeing an object", h.free())
 	mem.Orphan()
 	dropPending()
 }

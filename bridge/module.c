@@ -9,7 +9,7 @@ static const char handle_name[] = "deephaven_go.handle";
 
 int dh_forked;
 static PyObject *error_type;
-// Whether this thread holds the update graph's lock, or runs Python code for a call that does.
+// The DH_LOCKED flags of this thread.
 static __thread int graph_locked;
 
 static void mark_forked(void) { dh_forked = 1; }

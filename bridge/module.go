@@ -42,14 +42,18 @@ func dhAddEntries(module *C.PyObject) C.int {
 
 //export dhCallEntry
 func dhCallEntry(index C.long, arguments **C.PyObject, count C.Py_ssize_t, locked C.int, thread C.ulong) *C.PyObject {
-	c := &call{args: unsafe.Slice(arguments, count), locked: locked != 0, thread: uint64(thread)}
+	c := &call{args: unsafe.Slice(arguments, count), locked: locked, thread: uint64(thread)}
 	result, err := c.dispatch(entries[index].run)
 	dropPending()
-	if err != nil {
+	switch {
+	case err == nil:
+		return result
+	case stopping.Load() && c.thread != mainThread && locked == 0:
+		C.PyErr_SetNone(C.PyExc_SystemExit) // ends a daemon thread without a traceback
+	default:
 		raise(err)
-		return nil
 	}
-	return result
+	return nil
 }
 
 func (c *call) dispatch(run entry) (_ object, err error) {

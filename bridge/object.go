@@ -193,6 +193,14 @@ func truthOf(o object) (bool, error) {
 	return truth != 0, nil
 }
 
+func lengthOf(o object) (int, error) {
+	length := C.PyObject_Size(o)
+	if length < 0 {
+		return 0, takeException()
+	}
+	return int(length), nil
+}
+
 // listOf returns a converter for the items of an iterable.
 func listOf[T any](convert func(object) (T, error)) func(object) ([]T, error) {
 	return func(o object) ([]T, error) {

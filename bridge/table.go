@@ -3,31 +3,21 @@ package main
 import (
 	"deephavengo/engine"
 	"deephavengo/engine/exec"
-	"deephavengo/engine/graph"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/table"
 )
 
-// updateGraph is where all live tables of the process tick.
-var updateGraph = graph.New()
-
 func init() {
 	register("apply", apply)
 	register("size", size)
-	register("column_names", func(c *call) (any, error) {
-		return describe(c, func(t *table.Table) any { return t.Names })
-	})
-	register("is_refreshing", func(c *call) (any, error) {
-		return describe(c, func(t *table.Table) any { return t.Live() })
-	})
-	register("explain", func(c *call) (any, error) {
-		return describe(c, func(t *table.Table) any { return t.Plan.String() })
-	})
+	register("column_names", property(func(t *table.Table) any { return t.Names }))
+	register("column_types", property(columnTypes))
+	register("is_refreshing", property(func(t *table.Table) any { return t.Live() }))
+	register("is_blink", property(func(t *table.Table) any { return t.Blink }))
+	register("is_flat", property(isFlat))
+	register("is_failed", property(func(t *table.Table) any { return t.Live() && t.Node().Err() != nil }))
+	register("explain", property(func(t *table.Table) any { return t.Plan.String() }))
 	register("snapshot", func(c *call) (any, error) { return compute(c, c.table(0).Snapshot) })
-	register("shut_down", func(c *call) (any, error) {
-		defer exiting.Store(true)
-		return nil, c.run(updateGraph.Stop)
-	})
 }
 
 func apply(c *call) (any, error) {
@@ -43,13 +33,31 @@ func apply(c *call) (any, error) {
 	})
 }
 
-// describe returns something about the first argument that never changes, and so needs no lock.
-func describe(c *call, property func(*table.Table) any) (any, error) {
-	t := c.table(0)
-	if c.err != nil {
-		return nil, c.err
+// property returns the entry for something about a table that needs no lock.
+func property(of func(*table.Table) any) entry {
+	return func(c *call) (any, error) {
+		t := c.table(0)
+		if c.err != nil {
+			return nil, c.err
+		}
+		return of(t), nil
 	}
-	return property(t), nil
+}
+
+func columnTypes(t *table.Table) any {
+	described := make([]any, len(t.Names))
+	for i, kind := range t.Types() {
+		element := ""
+		if kind.Elem != nil {
+			element = kind.Elem.Name
+		}
+		described[i] = tuple{t.Names[i], kind.Name, element}
+	}
+	return described
+}
+
+func isFlat(t *table.Table) any {
+	return !t.Live() && t.Order == nil && (t.Size() == 0 || t.Rows.At(t.Size()-1) == int64(t.Size()-1))
 }
 
 func size(c *call) (any, error) {

@@ -25,6 +25,8 @@ type Context struct {
 	Tuning
 	// Locked is set while the call holds the update graph's lock, or runs on behalf of one that does.
 	Locked bool
+	// Reader tells one caller from another, such as by thread, for waits that depend on what it has read.
+	Reader uint64
 
 	poll     func() error
 	lastPoll time.Time

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -65,6 +66,9 @@ type Node struct {
 	failure  atomic.Pointer[error]
 	version  atomic.Uint64
 	stats    Stats
+	// seen has, for each reader, the last cycle whose result it saw.
+	seen     map[uint64]uint64
+	seenLock sync.Mutex
 	alarm    *time.Timer
 }
 

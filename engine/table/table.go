@@ -219,10 +219,14 @@ func Enter(ctx *exec.Context, tables ...*Table) (leave func(), err error) {
 
 // Observe is Enter for a user who looks at the rows, as opposed to building on them.
 func (t *Table) Observe(ctx *exec.Context) (leave func(), err error) {
-	if t.Live() {
-		t.node.Observe()
+	if !t.Live() {
+		return Enter(ctx, t)
 	}
-	return Enter(ctx, t)
+	t.node.Observe()
+	if leave, err = Enter(ctx, t); err == nil {
+		t.node.MarkSeen(ctx)
+	}
+	return leave, err
 }
 
 // Snapshot returns a static table, with packed columns and the keys 0 to n-1, of t's rows now. It enters t.

@@ -8,14 +8,29 @@ from deephaven_go._functions.vectorized import vectorized
 from deephaven_go.dherror import DHError
 from deephaven_go.memory import garbage_collect, memory_stats, set_memory_limit
 from deephaven_go.table_factory import empty_table
+from deephaven_go.table import SortDirection
+from deephaven_go.table_factory import (
+    DynamicTableWriter,
+    empty_table,
+    input_table,
+    new_table,
+    ring_table,
+    time_table,
+)
 
 __all__ = [
     "DHError",
+    "DynamicTableWriter",
+    "SortDirection",
     "empty_table",
     "garbage_collect",
     "memory_stats",
     "set_memory_limit",
     "vectorized",
+    "input_table",
+    "new_table",
+    "ring_table",
+    "time_table",
 ]
 
 atexit.register(_core.shut_down)

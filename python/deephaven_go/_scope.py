@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 from types import FrameType
 
@@ -9,6 +10,16 @@ _PACKAGE = os.path.dirname(__file__) + os.sep
 _DEMO = _PACKAGE + "_demo.py"
 _FUNCTION_FLAG = 1  # inspect.CO_OPTIMIZED; importing inspect would slow the start
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+
+
+class _Frozen(threading.local):
+    """The variables of the execution contexts that this thread has entered."""
+
+    def __init__(self) -> None:
+        self.layers: list[Mapping[str, object]] = []
+
+
+frozen = _Frozen()
 
 
 class Scope(Mapping[str, object]):
@@ -39,8 +50,10 @@ class Scope(Mapping[str, object]):
         yield self._variables
         frame: FrameType | None = self._frame
         while frame:
-            yield _locals(frame, name)
+            if frame.f_code.co_flags & _FUNCTION_FLAG or frame.f_locals is not frame.f_globals:
+                yield _locals(frame, name)
             frame = frame.f_back if frame.f_code.co_name in _COMPREHENSIONS else None
+        yield from reversed(frozen.layers)
         yield self._frame.f_globals
 
 

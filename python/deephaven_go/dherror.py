@@ -1,5 +1,7 @@
 """The exception that reports a wrong query, wrong data or a failed table."""
 
+from collections.abc import Callable
+
 
 class DHError(Exception):
     """An operation failed. If Python code raised first, that exception is the ``__cause__``.
@@ -43,3 +45,16 @@ def from_engine(message: str, cause: BaseException | None, out_of_memory: bool) 
     if cause is not None:
         error.__cause__ = cause
     return error
+
+
+def report(subject: str, error: BaseException, on_error: Callable[[Exception], object] | None = None) -> None:
+    """Hand an error that has no caller to ``on_error``, or log it."""
+    if on_error is not None:
+        try:
+            on_error(error if isinstance(error, Exception) else DHError(error))
+            return
+        except BaseException as second:
+            subject, error = f"the error handler of {subject}", second
+    import logging
+
+    logging.getLogger("deephaven_go").error("%s failed", subject, exc_info=error)

@@ -1,8 +1,11 @@
 """The Table class."""
 
+from deephaven_go._definition import TableDefinition as TableDefinition
+from deephaven_go._definition import TableDefinitionLike as TableDefinitionLike
 from deephaven_go._methods.columns import Columns
 from deephaven_go._methods.filtering import Filtering
 from deephaven_go._methods.exchange import Exchange
+from deephaven_go._methods.iteration import Iteration
 from deephaven_go._methods.ordering import Ordering
 from deephaven_go._methods.ordering import SortDirection as SortDirection
 from deephaven_go._methods.properties import Properties
@@ -15,6 +18,7 @@ class Table(
     Exchange,
     Ordering,
     Streaming,
+    Iteration,
     Properties,
 ):
     """Named, typed columns over ordered rows, static or live. An operation returns a new table."""

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"fmt"
+
+	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/ops/source"
+	"deephavengo/engine/table"
+	"deephavengo/engine/vec"
+)
+
+func init() {
+	register("new_input", newInput)
+	register("write_input", writeInput)
+	register("new_publisher", newPublisher)
+	register("set_publisher_callbacks", setPublisherCallbacks)
+	register("publish", func(c *call) (any, error) {
+		p, rows := publisherOf(c), c.table(1)
+		return nil, c.run(func(ctx *exec.Context) error { return p.Add(ctx, rows) })
+	})
+	register("publish_failure", publishFailure)
+	register("publisher_alive", func(c *call) (any, error) {
+		p := publisherOf(c)
+		return c.err == nil && p.Alive(), nil
+	})
+	register("new_writer", newWriter)
+	register("write_row", writeRow)
+}
+
+func newInput(c *call) (any, error) {
+	initial, keys := c.table(0), c.texts(1)
+	return compute(c, func(ctx *exec.Context) (tuple, error) {
+		in, err := source.NewInputFrom(ctx, updateGraph, initial, keys)
+		if err != nil {
+			return nil, err
+		}
+		return tuple{tableHandle(in.Table), handle{value: in}}, nil
+	})
+}
+
+func writeInput(c *call) (any, error) {
+	in, rows, write, waits := argument(c, 0, valueOf[*source.Input]), c.table(1), (*source.Input).Add, c.flag(3)
+	if c.flag(2) {
+		write = (*source.Input).Delete
+	}
+	return nil, c.run(func(ctx *exec.Context) error {
+		if err := write(in, ctx, rows); err != nil || !waits {
+			return err
+		}
+		return flushInto(ctx, in.Table)
+	})
+}
+
+// flushInto waits until what was written has reached t, which may be nil.
+func flushInto(ctx *exec.Context, t *table.Table) error {
+	if err := updateGraph.Flush(ctx); err != nil || t == nil || !t.Live() {
+		return err
+	}
+	return t.Node().Err()
+}
+
+func publisherOf(c *call) *source.Publisher { return argument(c, 0, valueOf[*source.Publisher]) }
+
+func newPublisher(c *call) (any, error) {
+	name, like := c.text(0), c.table(1)
+	return compute(c, func(*exec.Context) (tuple, error) {
+		p, err := source.NewPublisher(updateGraph, name, like.Names, like.Types())
+		if err != nil {
+			return nil, err
+		}
+		return tuple{p.Table, handle{value: p}}, nil
+	})
+}
+
+func setPublisherCallbacks(c *call) (any, error) {
+	p := publisherOf(c)
+	if c.err != nil {
+		return nil, c.err
+	}
+	onFlush, onShutdown := keep(c.object(1)), keep(c.object(2))
+	p.OnShutdown(func() {
+		onFlush.release()
+		// The graph is locked now, and may be in the middle of freeing tables.
+		go func() {
+			defer onShutdown.release()
+			logFailure("a publisher's shutdown callback", callBack(nil, onShutdown))
+		}()
+	})
+	if onFlush.object != none {
+		p.OnFlush(func(ctx *exec.Context) error { return callBack(ctx, onFlush) })
+	}
+	return nil, nil
+}
+
+func publishFailure(c *call) (any, error) {
+	p := publisherOf(c)
+	if c.err == nil {
+		p.Fail(errorOf(c.object(1)))
+	}
+	return nil, nil
+}
+
+func newWriter(c *call) (any, error) {
+	like := c.table(0)
+	return compute(c, func(*exec.Context) (tuple, error) {
+		w, err := source.NewWriter(updateGraph, like.Names, like.Types())
+		if err != nil {
+			return nil, err
+		}
+		return tuple{w.Table, handle{value: w}}, nil
+	})
+}
+
+// writeRow keeps the GIL, which a busy thread would not give back for milliseconds.
+func writeRow(c *call) (any, error) {
+	w, values := argument(c, 0, valueOf[*source.Writer]), c.object(1)
+	row := make([]any, argument(c, 1, lengthOf))
+	if c.err != nil {
+		return nil, c.err
+	}
+	if len(row) != len(w.Types) {
+		return nil, fault.Input("the row has %d values, but the table has %d columns", len(row), len(w.Types))
+	}
+	s := vec.NewScratch(exec.New(nil))
+	defer s.Close()
+	for i, t := range w.Types {
+		v, err := vectorFromPython(s, values, i, i+1, t)
+		if err != nil {
+			return nil, fmt.Errorf("column %s: %w", w.Table.Names[i], err)
+		}
+		row[i] = v.Get(0)
+	}
+	if full, err := w.Write(row...); !full {
+		return nil, err
+	}
+	return nil, c.run(updateGraph.Flush)
+}

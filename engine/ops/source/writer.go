@@ -1,0 +1,112 @@
+package source
+
+import (
+	"slices"
+	"sync"
+
+	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/graph"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/rowset"
+	"deephavengo/engine/table"
+	"deephavengo/engine/vec"
+)
+
+// mostWrittenRows is how many rows a Writer holds for one cycle before its callers should wait.
+const mostWrittenRows = 64 << 10
+
+// Writer feeds an append-only table a row at a time. It does not hold the table, so rows written after the table's
+// end go nowhere.
+type Writer struct {
+	// Table is for the writer's maker to release.
+	Table *table.Table
+	Types []*dtype.Type
+
+	stored *table.Stored
+	// taken is the buffer of the last cycle, for reuse.
+	taken []vec.Vector
+
+	mutex  sync.Mutex
+	buffer []vec.Vector
+	rows   int
+	closed bool
+}
+
+// NewWriter returns a writer and its empty table.
+func NewWriter(g *graph.Graph, names []string, types []*dtype.Type) (*Writer, error) {
+	if err := checkDefinition(names, len(types)); err != nil {
+		return nil, err
+	}
+	w := &Writer{Types: slices.Clone(types), stored: table.NewStored(types)}
+	w.buffer, w.taken = make([]vec.Vector, len(types)), make([]vec.Vector, len(types))
+	op := table.Operator{Update: w.update, Stores: w.stored.Stores, Close: w.close}
+	w.Table = table.Source(g, w.stored.Shape(names, table.Appending), table.Describe("DynamicTableWriter"), op)
+	return w, nil
+}
+
+// Write queues a row, with a value for each column in the form that vec.Vector.Get returns. It never blocks. When it
+// reports full, the caller should wait for Graph.Flush, so that a slow graph slows it instead of filling memory.
+func (w *Writer) Write(row ...any) (full bool, err error) {
+	if len(row) != len(w.Types) {
+		return false, fault.Input("the row has %d values, but the table has %d columns", len(row), len(w.Types))
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if err := w.Table.Node().Err(); err != nil || w.closed {
+		return false, err
+	}
+	for i, value := range row {
+		if w.buffer[i].Len() == w.rows {
+			grown := vec.Make(w.Types[i], max(16, 2*w.rows))
+			if w.rows > 0 {
+				vec.Copy(grown, w.buffer[i])
+			}
+			w.buffer[i] = grown
+		}
+		w.buffer[i].Set(w.rows, value)
+	}
+	if w.rows++; w.rows == 1 {
+		w.Table.Node().Wake()
+	}
+	return w.rows >= mostWrittenRows, nil
+}
+
+func (w *Writer) update(ctx *exec.Context) (table.Delta, error) {
+	w.mutex.Lock()
+	rows := w.rows
+	w.buffer, w.taken, w.rows = w.taken, w.buffer, 0
+	w.mutex.Unlock()
+	if rows == 0 {
+		return table.Delta{}, nil
+	}
+	columns := make([]column.Column, len(w.taken))
+	for i, values := range w.taken {
+		columns[i] = &buffered{values: values}
+		defer values.Slice(0, rows).FillNull()
+	}
+	first := w.stored.Next
+	err := w.stored.Append(ctx, columns, rowset.Run(0, rows))
+	return table.Delta{Added: w.stored.Since(first)}, err
+}
+
+func (w *Writer) close() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.closed, w.buffer = true, nil
+}
+
+// buffered lets a buffer be read, in runs, as a column.
+type buffered struct {
+	mem.Ref
+	values vec.Vector
+}
+
+func (b *buffered) Type() *dtype.Type { return b.values.Type }
+
+func (b *buffered) Read(_ *vec.Scratch, keys rowset.Keys, _ column.When) vec.Vector {
+	first, _ := keys.AsRun()
+	return b.values.Slice(int(first), int(first)+keys.Len())
+}

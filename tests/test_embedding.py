@@ -1,0 +1,171 @@
+"""The hazards of a Go runtime inside CPython, each in a process of its own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+IMPORTS = """
+import os, signal, sys, threading, time
+from deephaven_go import DHError, dtypes, empty_table, input_table, new_table, time_table
+from deephaven_go.table_listener import listen
+"""
+
+
+def run(script, before=""):
+    done = subprocess.run(
+        [sys.executable, "-W", "ignore", "-c", before + IMPORTS + textwrap.dedent(script)],
+        text=True,
+        capture_output=True,
+        timeout=60,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.strip()
+
+
+def test_first_tables_import_no_large_library():
+    script = """
+        new_table({"X": [1, 2], "S": ["a", "b"]}).update("Y = X * 2").where("Y > 2").to_string()
+        print(sorted({"numpy", "pyarrow", "pandas"} & set(sys.modules)))
+    """
+    assert run(script) == "[]"
+
+
+def test_a_forked_child_gets_an_error_and_exits():
+    script = """
+        ticks, rows = time_table("PT0.001s"), empty_table(5).update("X = i")
+        if os.fork() == 0:
+            try:
+                rows.size
+            except DHError as error:
+                print("spawn" in str(error))
+            del ticks, rows
+            sys.exit(0)
+        print(os.wait()[1], rows.size, ticks.await_update())
+    """
+    assert run(script) == "True\n0 5 True"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        'empty_table(10**13).where("sin(ii) > 2")',
+        'empty_table(10**13).where("(boolean)never(ii)")',
+        'input_table({"X": dtypes.long}).await_update()',
+    ],
+)
+def test_ctrl_c_stops_the_work_and_nothing_else(work):
+    script = f"""
+        def never(x):
+            return False
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+        try:
+            {work}
+        except KeyboardInterrupt:
+            print(empty_table(3).update("X = i").size)
+    """
+    assert run(script) == "3"
+
+
+def test_a_signal_handlers_exception_arrives_unwrapped():
+    script = """
+        def ring(*_):
+            raise TimeoutError("rang")
+        signal.signal(signal.SIGALRM, ring)
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        try:
+            input_table({"X": dtypes.long}).await_update()
+        except TimeoutError as error:
+            print(error)
+    """
+    assert run(script) == "rang"
+
+
+def test_exit_is_clean_while_listeners_formulas_and_threads_run():
+    script = """
+        def twice(x) -> int:
+            return 2 * x
+        ticks = time_table("PT0.001s").update("X = twice(ii)")
+        listen(ticks, lambda update, is_replay: time.sleep(0.002))
+        def forever(work):
+            while True:
+                work()
+        idle = input_table({"X": dtypes.long})
+        for work in [ticks.snapshot, idle.await_update, lambda: empty_table(10**13).where("sin(ii) > 2")]:
+            threading.Thread(target=forever, args=[work], daemon=True).start()
+        threading.Thread(target=forever, args=[lambda: empty_table(9999).update("Y = twice(ii)")], daemon=True).start()
+        time.sleep(0.1)
+        print(ticks.await_update())
+    """
+    assert run(script) == "True"
+
+
+def test_exit_does_not_wait_for_a_listener_that_never_returns():
+    script = """
+        entered = threading.Event()
+        def stuck(update, is_replay):
+            entered.set()
+            while True:
+                time.sleep(0.0001)
+        listen(time_table("PT0.001s"), stuck)
+        print(entered.wait())
+    """
+    assert run(script) == "True"
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_faulthandler_may_be_enabled_before_or_after_the_import(first):
+    enable = "import faulthandler; faulthandler.enable()"
+    script = f"""
+        {"" if first else enable}
+        print(empty_table(3_000_000).update("X = sin(ii)").sort("X").head(2).size)
+        try:
+            empty_table(1).update("X = Y")
+        except DHError:
+            print("refused")
+    """
+    assert run(script, before=enable if first else "") == "2\nrefused"
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_another_go_library_can_share_the_process(first):
+    pytest.importorskip("adbc_driver_flightsql")
+    load = "import ctypes, adbc_driver_flightsql as driver; other = ctypes.CDLL(driver._driver_path())"
+    script = f"""
+        {"" if first else load}
+        ticks = time_table("PT0.001s")
+        print(empty_table(3_000_000).update("X = `s` + ii % 1000").sort("X").head(2).size, ticks.await_update())
+    """
+    assert run(script, before=load if first else "") == "2 True"
+
+
+def test_deleting_a_table_lowers_resident_memory():
+    script = """
+        def resident():
+            return int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+        def use(factor):
+            table = empty_table(10_000_000).update("X = ii * factor")
+            table.where("X < factor")
+            full = resident()
+            del table
+            deadline = time.monotonic() + 20
+            while resident() > full - 60e6 and time.monotonic() < deadline:
+                time.sleep(0.02)
+            print(resident() <= full - 60e6)
+        use(2)
+    """
+    assert run(script) == "True"
+
+
+def test_a_table_that_cannot_fit_raises():
+    script = """
+        try:
+            empty_table(10**13).update("X = ii")
+        except MemoryError:
+            print(empty_table(2).update("X = ii").size)
+    """
+    assert run(script) == "2"
