@@ -89,7 +89,7 @@ def test_a_listener_runs_until_stopped_and_is_then_freed(source):
 def test_a_listener_that_raises_fails_alone(source, caplog):
     errors, heard = [], []
     listen(source, lambda update, _: 1 / 0, on_error=errors.append)
-    listen(source, lambda update, _: [][0], description="careless")
+    listen(source, lambda update, _: heard[9], description="careless")
     listen(source, lambda update, _: heard.extend(keys_of(update.added())))
     source.add(rows(1))
     source.add(rows(2))
@@ -102,7 +102,7 @@ def test_a_listener_builds_tables_listens_and_writes(source):
     log, heard = input_table(source.definition), SimpleQueue()
 
     def on_update(update, is_replay):
-        least = int(update.added()["K"].min())
+        least = int(update.added()["K"].min())  # noqa: F841
         log.add(source.where("K >= least").update("V = K * least"))
         inner = listen(log, lambda update, _: (heard.put(update.added()["V"].tolist()), inner.stop()))
 

@@ -7,11 +7,12 @@ from deephaven_go import _core
 from deephaven_go._functions.vectorized import vectorized
 from deephaven_go.dherror import DHError
 from deephaven_go.memory import garbage_collect, memory_stats, set_memory_limit
-from deephaven_go.table_factory import empty_table
+from deephaven_go.replay import TableReplayer
 from deephaven_go.table import SortDirection
 from deephaven_go.table_factory import (
     DynamicTableWriter,
     empty_table,
+    function_generated_table,
     input_table,
     new_table,
     ring_table,
@@ -22,15 +23,17 @@ __all__ = [
     "DHError",
     "DynamicTableWriter",
     "SortDirection",
+    "TableReplayer",
     "empty_table",
+    "function_generated_table",
     "garbage_collect",
-    "memory_stats",
-    "set_memory_limit",
-    "vectorized",
     "input_table",
+    "memory_stats",
     "new_table",
     "ring_table",
+    "set_memory_limit",
     "time_table",
+    "vectorized",
 ]
 
 atexit.register(_core.shut_down)

@@ -3,8 +3,8 @@
 from deephaven_go._definition import TableDefinition as TableDefinition
 from deephaven_go._definition import TableDefinitionLike as TableDefinitionLike
 from deephaven_go._methods.columns import Columns
-from deephaven_go._methods.filtering import Filtering
 from deephaven_go._methods.exchange import Exchange
+from deephaven_go._methods.filtering import Filtering
 from deephaven_go._methods.iteration import Iteration
 from deephaven_go._methods.ordering import Ordering
 from deephaven_go._methods.ordering import SortDirection as SortDirection

@@ -5,6 +5,7 @@ from typing import Any
 
 from deephaven_go import _columns, _core, _time
 from deephaven_go._base import apply
+from deephaven_go._generated import function_generated_table as function_generated_table
 from deephaven_go._input_table import DynamicTableWriter as DynamicTableWriter
 from deephaven_go._input_table import InputTable as InputTable
 from deephaven_go._input_table import input_table as input_table

@@ -1,5 +1,7 @@
 """Blink tables that a program feeds with batches of rows."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 from deephaven_go import _core
