@@ -40,7 +40,9 @@ def from_values(dtype: DType | None, component: DType | None, values: Any) -> Ta
     return _core.new_column(*type_names(dtype, component), values, len(values))
 
 
-def arrays(table: TableBase, cols: Sequence[str] = (), rows: int | tuple[int, int] | None = None) -> dict[str, NDArray[Any]]:
+def arrays(
+    table: TableBase, cols: Sequence[str] = (), rows: int | tuple[int, int] | None = None
+) -> dict[str, NDArray[Any]]:
     """Return columns as numpy arrays. The rows are a range of positions or a part of the running cycle's delta."""
     import numpy as np
 

@@ -125,7 +125,9 @@ def null_remap(dtype: DType) -> Callable[[Any], Any]:
     return lambda value: _NULLS[dtype] if value is None else value
 
 
-def array(dtype: DType, seq: Iterable[Any] | None, remap: Callable[[Any], Any] | None = None) -> NDArray[np.generic] | None:
+def array(
+    dtype: DType, seq: Iterable[Any] | None, remap: Callable[[Any], Any] | None = None
+) -> NDArray[np.generic] | None:
     """Return the values as a numpy array, which formulas and columns take as an array of that type."""
     from deephaven_go import _columns
 
