@@ -52,8 +52,8 @@ def test_a_forked_child_gets_an_error_and_exits():
 @pytest.mark.parametrize(
     "work",
     [
-        'empty_table(10**13).where("sin(ii) > 2")',
-        'empty_table(10**13).where("(boolean)never(ii)")',
+        'empty_table(4 * 10**9).where("sin(ii) > 2")',
+        'empty_table(4 * 10**9).where("(boolean)never(ii)")',
         'input_table({"X": dtypes.long}).await_update()',
     ],
 )
@@ -95,7 +95,7 @@ def test_exit_is_clean_while_listeners_formulas_and_threads_run():
             while True:
                 work()
         idle = input_table({"X": dtypes.long})
-        for work in [ticks.snapshot, idle.await_update, lambda: empty_table(10**13).where("sin(ii) > 2")]:
+        for work in [ticks.snapshot, idle.await_update, lambda: empty_table(4 * 10**9).where("sin(ii) > 2")]:
             threading.Thread(target=forever, args=[work], daemon=True).start()
         threading.Thread(target=forever, args=[lambda: empty_table(9999).update("Y = twice(ii)")], daemon=True).start()
         time.sleep(0.1)
