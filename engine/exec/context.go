@@ -28,6 +28,9 @@ type Context struct {
 	// Reader tells one caller from another, such as by thread, for waits that depend on what it has read.
 	Reader uint64
 
+	// Lane differs between the workers of one loop, for spreading them over locks.
+	Lane int
+
 	poll     func() error
 	lastPoll time.Time
 	stopped  *atomic.Bool

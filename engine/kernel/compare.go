@@ -86,14 +86,14 @@ func IsNull[T dtype.Number](mask []uint64, a []T) { Compare(Eq, mask, a, []T{dty
 
 // AnyNull reports whether a holds a null.
 func AnyNull[T dtype.Number](a []T) bool {
-	var mask [blockRows / 64]uint64
-	for block := range slices.Chunk(a, blockRows) {
-		IsNull(mask[:], block)
-		if Count(mask[:Words(len(block))]) > 0 {
+	null, from := [1]T{dtype.Null[T]()}, 0
+	if useAVX2 {
+		var found bool
+		if from, found = anyEqualAVX2(sizeOf[T](), operand{address(a), -1}, operand{address(null[:]), 0}, len(a)); found {
 			return true
 		}
 	}
-	return false
+	return slices.Contains(a[from:], null[0])
 }
 
 // blockRows bounds the scratch masks that kernels keep on the stack.

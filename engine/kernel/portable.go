@@ -23,3 +23,9 @@ func indicesAVX2(int, unsafe.Pointer, int, []uint64, int64) (words, n int) { ret
 func castAVX2(_, _ kind, _, _ unsafe.Pointer, _ int, _ bool) int { return 0 }
 
 func iotaAVX2(int, unsafe.Pointer, int64, int) int { return 0 }
+
+func chainAVX2(unsafe.Pointer, []Link, int) (done int, anyNull bool) { return 0, false }
+
+func anyEqualAVX2(int, operand, operand, int) (done int, found bool) { return 0, false }
+
+func findAVX2(string, string) (at int, found bool) { return 0, false }

@@ -2,6 +2,7 @@ package rowset
 
 import (
 	"math/bits"
+	"slices"
 	"sort"
 
 	"deephavengo/engine/exec"
@@ -19,30 +20,45 @@ type mask struct {
 	before []int // the keys before each group of words; the last entry is the total
 }
 
-// FromMask returns the static set that has base+i for each set bit i. It takes the words.
+// FromMask returns the static set that has base+i for each set bit i. It does not keep the words.
 func FromMask(base int64, words []uint64) Set {
+	if list, ok := sparseList(base, words); ok {
+		return Sorted(list)
+	}
 	m := &mask{base: base, words: words, before: make([]int, 0, len(words)/wordsPerCount+2)}
 	count := 0
-	for i, word := range words {
-		if i%wordsPerCount == 0 {
-			m.before = append(m.before, count)
+	for group := range slices.Chunk(words, wordsPerCount) {
+		m.before = append(m.before, count)
+		for _, word := range group {
+			count += bits.OnesCount64(word)
 		}
-		count += bits.OnesCount64(word)
 	}
 	m.before = append(m.before, count)
-	switch {
-	case count == 0:
-		return Keys{}
-	case m.At(count-1)-m.At(0) == int64(count-1):
+	if m.At(count-1)-m.At(0) == int64(count-1) {
 		return Run(m.At(0), count)
-	case count < len(words): // a list is smaller
-		return Sorted(m.read(make([]int64, count), 0))
-	default:
-		return m
 	}
+	m.words = slices.Clone(words)
+	return m
 }
 
-// Subset returns the static set of the keys of parent whose ranks are set in words. It takes the words.
+// sparseList lists the keys if there are so few that walking the list beats skipping empty words.
+func sparseList(base int64, words []uint64) (list []int64, ok bool) {
+	const wordsPerKey, slack = 4, 4096
+	for i, word := range words {
+		if word == 0 {
+			continue
+		}
+		for ; word != 0; word &= word - 1 {
+			list = append(list, base+int64(i*64+bits.TrailingZeros64(word)))
+		}
+		if len(list) > min(i+slack, len(words))/wordsPerKey {
+			return nil, false
+		}
+	}
+	return list, true
+}
+
+// Subset returns the static set of the keys of parent whose ranks are set in words. It does not keep the words.
 func Subset(ctx *exec.Context, parent Set, words []uint64) (Set, error) {
 	keys, isKeys := parent.(Keys)
 	if first, isRun := keys.AsRun(); isKeys && isRun {

@@ -31,6 +31,12 @@ type Plan struct {
 	slots   int
 	memos   int
 
+	lanes [4]lane
+}
+
+// lane has idle workers. Threads that shared one would pass its lock, and the workers' memos, between their caches.
+type lane struct {
+	_     [64]byte
 	mutex sync.Mutex
 	idle  []*worker
 }
@@ -139,11 +145,12 @@ func All(s *vec.Scratch, chunk Chunk) []uint64 {
 
 func (p *Plan) start(s *vec.Scratch, chunk Chunk) *worker {
 	var w *worker
-	p.mutex.Lock()
-	if last := len(p.idle) - 1; last >= 0 {
-		w, p.idle = p.idle[last], p.idle[:last]
+	l := p.laneOf(s)
+	l.mutex.Lock()
+	if last := len(l.idle) - 1; last >= 0 {
+		w, l.idle = l.idle[last], l.idle[:last]
 	}
-	p.mutex.Unlock()
+	l.mutex.Unlock()
 	if w == nil {
 		w = p.newWorker()
 		w.memos = make([]memo, p.memos+1)
@@ -153,8 +160,16 @@ func (p *Plan) start(s *vec.Scratch, chunk Chunk) *worker {
 }
 
 func (p *Plan) finish(w *worker) {
+	l := p.laneOf(w.s)
 	w.end()
-	p.mutex.Lock()
-	p.idle = append(p.idle, w)
-	p.mutex.Unlock()
+	l.mutex.Lock()
+	l.idle = append(l.idle, w)
+	l.mutex.Unlock()
+}
+
+func (p *Plan) laneOf(s *vec.Scratch) *lane {
+	if s.Ctx == nil {
+		return &p.lanes[0]
+	}
+	return &p.lanes[s.Ctx.Lane%len(p.lanes)]
 }

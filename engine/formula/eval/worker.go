@@ -4,6 +4,7 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/formula/masked"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/vec"
 )
 
@@ -17,7 +18,8 @@ type worker struct {
 	selections []selection
 	kept       []kept // by slot
 	replaced   []replaced
-	args       []vec.Vector // a stack
+	args       []vec.Vector  // a stack
+	links      []kernel.Link // a stack
 
 	memos  []memo // nil in the worker that fills another's memos
 	filler *worker
@@ -103,6 +105,8 @@ func (w *worker) compute(n *expr.Node, dst vec.Vector) vec.Vector {
 	switch {
 	case n.Op == expr.If:
 		return w.choose(n, dst)
+	case chainable(n) && n.PerRow:
+		return w.chain(n, dst)
 	case n.Op == expr.Apply:
 		c := w.prepare(n, dst)
 		defer w.release(c.Args)

@@ -4,6 +4,7 @@ package expr
 
 import (
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/vec"
 )
 
@@ -94,6 +95,8 @@ type Func struct {
 	TakesCodes bool
 	// Members, if set, are the values of its one argument for which the predicate holds.
 	Members vec.Vector
+	// Chained, unless it is zero, says that the function is that arithmetic on two doubles.
+	Chained kernel.Action
 	// A function has either a Kernel or, if its result is a boolean that is never null, a Predicate.
 	Kernel    Kernel
 	Predicate func(c Call, mask []uint64)

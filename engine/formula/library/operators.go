@@ -25,8 +25,14 @@ func arithmeticKernel[T dtype.Number](op kernel.Op, propagatesNull bool) expr.Ke
 
 func arithmetic[T dtype.Number](names, doc string, op kernel.Op) signature {
 	t := typeOf[T]()
-	return chunked(names, doc, types(t, t), t, simdCost, arithmeticKernel[T](op, true)).inPlace()
+	sig := chunked(names, doc, types(t, t), t, simdCost, arithmeticKernel[T](op, true)).inPlace()
+	if t == dtype.Double {
+		sig.Chained = chained[op]
+	}
+	return sig
 }
+
+var chained = map[kernel.Op]kernel.Action{kernel.Add: kernel.Plus, kernel.Sub: kernel.Minus, kernel.Mul: kernel.Times, kernel.Div: kernel.Over}
 
 // dividing is arithmetic that fails on zero, and so is safe with any other constant divisor.
 func dividing[T int32 | int64](names, doc string, op kernel.Op) signature {

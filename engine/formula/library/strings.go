@@ -182,7 +182,7 @@ func stringFunctions() []signature {
 		fn1(".length", "The number of UTF-16 units, which all positions count.", textLength),
 		fn1(".isEmpty", "Whether there is no text, or only white space.", func(s string) bool { return s == "" }),
 		fn1(".isBlank", "", func(s string) bool { return strings.TrimSpace(s) == "" }),
-		fn2(".contains", "Whether the string has that part.", strings.Contains),
+		contains(),
 		fn2(".startsWith", "", strings.HasPrefix), fn2(".endsWith", "", strings.HasSuffix),
 		fn2(".equalsIgnoreCase", "Equality that ignores case.", strings.EqualFold),
 		fn2(".compareTo", "Negative, zero or positive as the string is below, equal to or above the other.", compareTo),

@@ -42,11 +42,15 @@ func (v *sieve) subset(ctx *exec.Context, rows rowset.Set) (rowset.Set, error) {
 		}
 		return v.passInOrder(ctx, ordered)
 	}
-	words, err := v.mask(ctx, rows)
+	words, err := mem.Make[uint64](kernel.Words(rows.Len()))
+	defer words.Free()
+	if err == nil {
+		err = v.mask(ctx, rows, words.Values)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return rowset.Subset(ctx, rows, words)
+	return rowset.Subset(ctx, rows, words.Values)
 }
 
 // keys returns those of a delta's rows that pass.
@@ -61,7 +65,10 @@ func (v *sieve) keys(ctx *exec.Context, rows rowset.Keys) (rowset.Keys, error) {
 		}
 		return v.passInOrder(ctx, ordered)
 	}
-	words, err := v.mask(ctx, rows)
+	s := vec.NewScratch(ctx)
+	defer s.Close()
+	words := vec.Take[uint64](s, kernel.Words(rows.Len()))
+	err := v.mask(ctx, rows, words)
 	count := kernel.Count(words)
 	if err != nil || count == rows.Len() {
 		return rows, err
@@ -91,17 +98,13 @@ func (v *sieve) passInOrder(ctx *exec.Context, rows rowset.Sequence) (rowset.Key
 	return rowset.Sorted(passed), err
 }
 
-// mask returns a bit for each of the rows, set if it passes.
-func (v *sieve) mask(ctx *exec.Context, rows rowset.Sequence) ([]uint64, error) {
-	if err := mem.Check(kernel.Words(rows.Len()), 8); err != nil {
-		return nil, err
-	}
+// mask writes a bit for each of the rows, set if it passes.
+func (v *sieve) mask(ctx *exec.Context, rows rowset.Sequence, words []uint64) error {
 	v.measureIfDue(ctx, rows)
 	if ctx.ChunkRows%64 != 0 { // so that no two chunks share a word
 		ctx = ctx.WithChunkRows(kernel.Words(ctx.ChunkRows) * 64)
 	}
-	words := make([]uint64, kernel.Words(rows.Len()))
-	return words, v.condition.Walker()(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
+	return v.condition.Walker()(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
 		mask := words[c.Start/64 : kernel.Words(c.End())]
 		tests := v.condition.Tests
 		if v.fastest != nil && !v.guarded.Load() && v.tryFastest(s.Ctx, c.Keys, mask) {
