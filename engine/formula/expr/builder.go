@@ -124,7 +124,7 @@ const (
 	blendCost = 0.15
 )
 
-func isTrue(n *Node) bool { return vec.Values[int8](n.Value)[0] == 1 }
+func isTrue(n *Node) bool { return n.Value.Get(0) == int8(1) }
 
 // Not negates a boolean.
 func (b *Builder) Not(x *Node) *Node {
