@@ -12,11 +12,14 @@ import (
 	"deephavengo/engine/ops/ordering"
 	"deephavengo/engine/ops/source"
 	"deephavengo/engine/ops/stream"
+	"deephavengo/engine/ops/updateby"
 )
 
 // specs has every operation under its name in the Python API.
 var specs = map[string]func() ops.Spec{
 	"add_only_to_blink": spec[source.ToBlink],
+
+	"update_by": spec[updateby.UpdateBy],
 
 	"snapshot_when": spec[stream.SnapshotWhen],
 	"time_window":   spec[stream.TimeWindow],

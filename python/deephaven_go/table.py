@@ -10,6 +10,7 @@ from deephaven_go._methods.ordering import Ordering
 from deephaven_go._methods.ordering import SortDirection as SortDirection
 from deephaven_go._methods.properties import Properties
 from deephaven_go._methods.streaming import Streaming
+from deephaven_go._methods.time_series import TimeSeries
 
 
 class Table(
@@ -20,5 +21,6 @@ class Table(
     Streaming,
     Iteration,
     Properties,
+    TimeSeries,
 ):
     """Named, typed columns over ordered rows, static or live. An operation returns a new table."""

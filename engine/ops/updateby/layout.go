@@ -1,0 +1,142 @@
+package updateby
+
+import (
+	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
+	"deephavengo/engine/vec"
+)
+
+// layout puts the rows of a static table side by side by group, each group in row order.
+type layout struct {
+	rows rowset.Sequence
+	// places has the place of each row. It is empty if the rows lie so already.
+	places mem.Array[int32]
+	// Group g has the places from starts[g] up to starts[g+1]. Those before starts[0] are for the rows outside.
+	starts []int32
+}
+
+// newLayout is a counting sort. Free places when done.
+func (p *pass) newLayout(ctx *exec.Context, rows rowset.Sequence) (l layout, err error) {
+	if rows.Len() > mostRows {
+		return l, tooManyRows()
+	}
+	groups, err := p.newGrouper()
+	if err != nil {
+		return l, err
+	}
+	defer groups.free()
+	if l.places, err = mem.Make[int32](rows.Len()); err != nil {
+		return l, err
+	}
+	l.rows = rows
+	// Each stripe of rows is counted and placed by one worker.
+	stripes := min(ctx.Workers, rows.Len()/(chunksPerBlock*ctx.ChunkRows)+1)
+	if err = groups.assignAll(ctx, rows, l.places.Values); err == nil {
+		err = l.sort(ctx, groups.count(), max(1, min(stripes, rows.Len()/(4*groups.count()+1))))
+	}
+	return l, err
+}
+
+// sort turns slots into places.
+func (l *layout) sort(ctx *exec.Context, groups, stripes int) error {
+	places, next, ascending := l.places.Values, make([][]int32, stripes), make([]bool, stripes)
+	if err := mem.Check(groups+1, 4*(stripes+1)); err != nil {
+		return err
+	}
+	bound := func(stripe int) int { return len(places) * stripe / stripes }
+	err := exec.For(ctx, stripes, func(_ *exec.Context, _, stripe int) error {
+		slots, counts := places[bound(stripe):bound(stripe+1)], make([]int32, groups+1)
+		previous := int32(outside)
+		if stripe > 0 && bound(stripe) > 0 {
+			previous = places[bound(stripe)-1]
+		}
+		next[stripe], ascending[stripe] = counts, tally(counts, slots, previous)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	l.starts = make([]int32, groups+1)
+	total, inPlace := int32(0), true
+	for slot := range l.starts {
+		for stripe, counts := range next {
+			counts[slot], total, inPlace = total, total+counts[slot], inPlace && ascending[stripe]
+		}
+		l.starts[slot] = total
+	}
+	if inPlace {
+		l.places.Free()
+		return nil
+	}
+	return exec.For(ctx, stripes, func(_ *exec.Context, _, stripe int) error {
+		slots, free := places[bound(stripe):bound(stripe+1)], next[stripe]
+		for i, slot := range slots {
+			slots[i] = free[slot+1]
+			free[slot+1]++
+		}
+		return nil
+	})
+}
+
+// tally counts each slot at counts[slot+1], and reports whether they ascend from previous.
+func tally(counts, slots []int32, previous int32) (ascending bool) {
+	at := 0
+	for at < len(slots) && slots[at] >= previous {
+		start := at
+		for previous = slots[at]; at < len(slots) && slots[at] == previous; {
+			at++
+		}
+		counts[previous+1] += int32(at - start)
+	}
+	for _, slot := range slots[at:] {
+		counts[slot+1]++
+	}
+	return at == len(slots)
+}
+
+// arrange returns an input's values by place, and the function that frees them.
+func (l *layout) arrange(ctx *exec.Context, in input, onHeap, inTurn bool) (v vec.Vector, free func(), err error) {
+	if n := l.rows.Len(); !onHeap {
+		v, free, err = vec.Allocate(in.typ, n)
+	} else if err = mem.Check(n, in.typ.Kind.Width()); err == nil {
+		v, free = vec.Make(in.typ, n), func() {}
+	}
+	if err != nil {
+		return v, nil, err
+	}
+	err = walker(inTurn)(ctx, l.rows, func(s *vec.Scratch, c scan.Chunk) error {
+		switch values := in.read(s, c.Keys); {
+		case s.Err() != nil:
+		case len(l.places.Values) == 0:
+			vec.Copy(v.Slice(c.Start, c.End()), values)
+		default:
+			vec.Scatter(s, v, values, l.places.Values[c.Start:c.End()])
+		}
+		return nil
+	})
+	if err != nil {
+		free()
+	}
+	return v, free, err
+}
+
+// restore undoes arrange.
+func (l *layout) restore(ctx *exec.Context, t *dtype.Type, byPlace vec.Vector) (*column.Packed, error) {
+	if len(l.places.Values) == 0 {
+		return column.FromVector(ctx, byPlace)
+	}
+	return column.Collect(ctx, t, rowset.Run(0, byPlace.Len()), scan.Parallel, func(s *vec.Scratch, c scan.Chunk) vec.Vector {
+		return vec.Gather(s, byPlace, l.places.Values[c.Start:c.End()])
+	})
+}
+
+func walker(inTurn bool) scan.Walker {
+	if inTurn {
+		return scan.Serial
+	}
+	return scan.Parallel
+}
