@@ -7,12 +7,14 @@ import (
 
 	"deephavengo/engine/fault"
 	"deephavengo/engine/ops"
+	"deephavengo/engine/ops/aggregate"
 	"deephavengo/engine/ops/derive"
 	"deephavengo/engine/ops/filter"
 	"deephavengo/engine/ops/ordering"
 	"deephavengo/engine/ops/source"
 	"deephavengo/engine/ops/stream"
 	"deephavengo/engine/ops/updateby"
+	"deephavengo/engine/ops/ungroup"
 )
 
 // specs has every operation under its name in the Python API.
@@ -43,6 +45,13 @@ var specs = map[string]func() ops.Spec{
 	"head_pct":       spec[ordering.HeadShare],
 	"tail_pct":       spec[ordering.TailShare],
 	"slice_pct":      spec[ordering.SliceShare],
+
+	"agg_by":          spec[aggregate.By],
+	"agg_all_by":      spec[aggregate.AllBy],
+	"select_distinct": spec[aggregate.SelectDistinct],
+	"head_by":         spec[aggregate.HeadBy],
+	"tail_by":         spec[aggregate.TailBy],
+	"ungroup":         spec[ungroup.Ungroup],
 
 	"blink_to_append_only": spec[stream.ToAppendOnly],
 	"ring_table":           spec[stream.Ring],

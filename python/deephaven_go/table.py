@@ -2,6 +2,7 @@
 
 from deephaven_go._definition import TableDefinition as TableDefinition
 from deephaven_go._definition import TableDefinitionLike as TableDefinitionLike
+from deephaven_go._methods.aggregating import Aggregating
 from deephaven_go._methods.columns import Columns
 from deephaven_go._methods.exchange import Exchange
 from deephaven_go._methods.filtering import Filtering
@@ -14,6 +15,7 @@ from deephaven_go._methods.time_series import TimeSeries
 
 
 class Table(
+    Aggregating,
     Columns,
     Filtering,
     Exchange,

@@ -1,0 +1,165 @@
+package aggregate_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"deephavengo/engine/dtype"
+	. "deephavengo/engine/enginetest"
+	"deephavengo/engine/ops"
+	"deephavengo/engine/ops/aggregate"
+	"deephavengo/engine/ops/bind"
+	"deephavengo/engine/ops/derive"
+	"deephavengo/engine/ops/ordering"
+	"deephavengo/engine/ops/stream"
+	"deephavengo/engine/ops/ungroup"
+	"deephavengo/engine/table"
+)
+
+var (
+	numbers    = []string{"X", "B", "C", "S", "I", "L", "F", "D"}
+	anyColumn  = append([]string{"Sym", "Text", "Flag", "Id"}, numbers...)
+	ofNumbers  = []string{"sum", "abs_sum", "avg", "var", "std", "weighted_sum", "weighted_avg"}
+	ofAnything = []string{
+		"min", "max", "pct", "first", "last", "sorted_first", "sorted_last", "count_distinct", "distinct", "unique", "group",
+		"count", "count_where",
+	}
+)
+
+func randomKeys(w *World) []string {
+	return Pick(w, nil, []string{"Sym"}, []string{"Key"}, []string{"Sym", "Key"}, []string{"Text"}, []string{"D", "Flag"}, []string{"Time"})
+}
+
+func randomSpec(w *World) aggregate.By {
+	spec := aggregate.By{By: randomKeys(w)}
+	for i := range Pick(w, 1, 2, 8) {
+		kind, columns := Pick(w, slices.Concat(ofNumbers, ofAnything)...), anyColumn
+		if slices.Contains(ofNumbers, kind) {
+			columns = numbers
+		}
+		a := aggregate.Aggregation{
+			Kind: kind, Columns: []string{fmt.Sprintf("R%d=%s", i, Pick(w, columns...))}, Other: Pick(w, columns...),
+			Nulls: Pick(w, false, true), Average: Pick(w, false, true), Percentile: Pick(w, 0, 0.3, 0.5, 0.5, 1),
+		}
+		if kind == "count" || kind == "count_where" {
+			a.Columns, a.Filters = []string{fmt.Sprint("R", i)}, bind.Filters(Pick(w, "X > 0", "X > 0 && random() < 2"))
+		}
+		if kind == "weighted_sum" && a.Other == "L" {
+			a.Other = "I" // the model's doubles do not wrap
+		}
+		spec.Aggregations = append(spec.Aggregations, a)
+	}
+	return spec
+}
+
+func check(w *World, spec ops.Spec, parent *table.Table, model func(...Frame) Frame) *table.Table {
+	return w.Check(Query{Specs: []ops.Spec{spec}, Inputs: []*table.Table{parent}, Model: model, Unordered: !parent.AppendOnly})
+}
+
+func TestAggregationsMatchTheirModel(t *testing.T) {
+	Run(t, 90, func(w *World) {
+		source, spec := w.AnySource(), randomSpec(w)
+		check(w, spec, source, model(spec))
+		w.Step(7)
+	})
+}
+
+func TestBlinkRowsCountForEver(t *testing.T) {
+	Run(t, 40, func(w *World) {
+		blink, spec := w.Source(Blink), randomSpec(w)
+		history, result := w.Apply(stream.ToAppendOnly{}, blink), w.Apply(spec, blink)
+		w.Shadow(result)
+		w.AfterEachStep(func() { w.Equal("against all rows so far", result, w.Read(result), model(spec)(w.Read(history))) })
+		w.Step(7)
+	})
+}
+
+func of(kind string, columns ...string) aggregate.Aggregation {
+	return aggregate.Aggregation{Kind: kind, Columns: columns}
+}
+
+func by(keys []string, aggregations ...aggregate.Aggregation) aggregate.By {
+	return aggregate.By{Aggregations: aggregations, By: keys}
+}
+
+func TestAggregationsOfAggregationsAndSorts(t *testing.T) {
+	Run(t, 15, func(w *World) {
+		latest := check(w, aggregate.AllBy{Aggregation: of("last"), By: []string{"Text"}}, w.AnySource(), nil)
+		sorted := w.Apply(ordering.Sort{By: []string{"X"}}, latest)
+		spec := randomSpec(w)
+		check(w, spec, sorted, model(spec))
+		w.Step(6)
+	})
+}
+
+func TestEmptyGroupsArePreserved(t *testing.T) {
+	Run(t, 15, func(w *World) {
+		source, spec := w.Source(Pick(w, Static, AppendOnly, General, Shuffled)), randomSpec(w)
+		spec.By, spec.PreserveEmpty = []string{"Key"}, true
+		spec.Aggregations = append(spec.Aggregations, of("count", "N"))
+		initial := w.Table([]string{"Key"}, []*dtype.Type{dtype.Int}, Row{int32(99)}, Row{int32(1)}, Row{int32(99)})
+		result, seen := w.Apply(spec, source, initial), Row{int32(99), int32(1)}
+		w.Shadow(result)
+		w.AfterEachStep(func() {
+			got := w.Read(result)
+			keys := valuesIn(got, got.Rows, "Key")
+			if !slices.Equal(keys[:len(seen)], seen) {
+				w.T.Fatalf("the keys %v do not start with %v", keys, seen)
+			}
+			seen, got.Rows = keys, slices.DeleteFunc(got.Rows, func(row Row) bool { return row[len(row)-1] == int64(0) })
+			w.Equal("the groups with rows", result, got.Canonical(), model(spec)(w.Read(source)).Canonical())
+		})
+		w.Step(6)
+	})
+}
+
+func TestFormulasSeeKeysAndVectors(t *testing.T) {
+	Run(t, 10, func(w *World) {
+		spec := by([]string{"Key"},
+			aggregate.Aggregation{Kind: "formula", Formula: "I = I[0]"}, of("sum", "S=I"),
+			aggregate.Aggregation{Kind: "formula", Formula: "len(Key)", Parameter: "Key", Columns: []string{"N=X"}},
+			aggregate.Aggregation{Kind: "formula", Formula: "Same = Key"})
+		check(w, spec, w.AnySource(), model(by(spec.By, of("first", "I=I"), of("sum", "S=I"), of("count", "N"), of("first", "Same=Key"))))
+		w.Step(6)
+	})
+}
+
+func TestSelectDistinct(t *testing.T) {
+	Run(t, 10, func(w *World) {
+		check(w, aggregate.SelectDistinct{Formulas: []string{"Sym", "Flag"}}, w.AnySource(), model(by([]string{"Sym", "Flag"})))
+		w.Step(6)
+	})
+}
+
+func TestHeadAndTailOfEachGroup(t *testing.T) {
+	Run(t, 30, func(w *World) {
+		keys, n, head := Pick(w, []string{"Sym"}, []string{"Sym", "Key"}), Pick(w, 1, 3, 1000), Pick(w, false, true)
+		columns := append(slices.Clone(keys), Pick(w, nil, []string{"Text", "X"})...)
+		var spec ops.Spec = aggregate.TailBy{NumRows: n, By: keys}
+		if head {
+			spec = aggregate.HeadBy{NumRows: n, By: keys}
+		}
+		check(w, spec, w.Apply(derive.View{Formulas: columns}, w.AnySource()), func(inputs ...Frame) Frame {
+			result := Frame{Names: columns}
+			for _, rows := range split(inputs[0], keys) {
+				if kept := min(n, len(rows)); head {
+					result.Rows = append(result.Rows, rows[:kept]...)
+				} else {
+					result.Rows = append(result.Rows, rows[len(rows)-kept:]...)
+				}
+			}
+			return result
+		})
+		w.Step(6)
+	})
+}
+
+func TestUngroupingSortedGroups(t *testing.T) {
+	Run(t, 10, func(w *World) {
+		grouped := w.Apply(by([]string{"Key"}, of("group", "Text", "D"), of("sum", "X")), w.AnySource())
+		sorted := w.Apply(ordering.Sort{By: []string{"X"}}, grouped)
+		w.Check(Query{Specs: []ops.Spec{ungroup.Ungroup{}}, Inputs: []*table.Table{sorted}})
+		w.Step(6)
+	})
+}

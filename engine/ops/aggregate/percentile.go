@@ -1,0 +1,173 @@
+package aggregate
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
+	"deephavengo/engine/vec"
+)
+
+func planPercentile(g *groups, a Aggregation, in input) (output, error) {
+	t := in.Type()
+	if !isOrdered(t) {
+		return output{}, unsuitable(a, in)
+	}
+	if !(a.Percentile >= 0 && a.Percentile <= 1) {
+		return output{}, fault.Input("a percentile is between 0 and 1, and %v is not", a.Percentile)
+	}
+	averages := a.Average && (t == dtype.Int || t == dtype.Long || t.IsFloating())
+	if averages && !t.IsFloating() {
+		t = dtype.Double
+	}
+	choose := func(count int) (lower, upper int) {
+		rank := float64(count-1) * a.Percentile
+		if !averages {
+			return int(math.Round(rank)), int(math.Round(rank))
+		}
+		if lower = int(rank); 2*(lower+1) == count {
+			return lower, lower + 1
+		}
+		return lower, lower
+	}
+	if g.parent.Live() {
+		return g.rankedValues(in, t, choose), nil
+	}
+	l, build := g.laidOut(), staticPercentile
+	if !t.Kind.Fixed() {
+		build = staticObjectPercentile
+	}
+	return output{typ: t, build: func(ctx *exec.Context) (column.Column, error) { return build(ctx, l, in, t, choose) }}, nil
+}
+
+// between returns, as the type to, the mean of each two values of the type from, which are given by their codes.
+func between(s *vec.Scratch, from, to *dtype.Type, lowers, uppers []int64) vec.Vector {
+	if from == to && slices.Equal(lowers, uppers) {
+		return decode(s, from, lowers, false)
+	}
+	means := widen[float64](s, decode(s, from, lowers, false))
+	for i, upper := range widen[float64](s, decode(s, from, uppers, false)) {
+		if mean := (means[i] + upper) / 2; math.IsInf(mean, 0) {
+			means[i] = means[i]/2 + upper/2
+		} else {
+			means[i] = mean
+		}
+	}
+	return narrow(s, to, means)
+}
+
+// collectGroups stores a value per group, computing on all workers. A task has about as many rows as a few chunks.
+func collectGroups(ctx *exec.Context, l *layout, t *dtype.Type, compute func(*vec.Scratch, scan.Chunk) vec.Vector) (column.Column, error) {
+	slots := len(l.starts.Values) - 1
+	perChunk := min(max(slots*ctx.ChunkRows/max(l.rows.Len(), 1), 1), ctx.ChunkRows)
+	packed, err := column.Collect(ctx.WithChunkRows(perChunk), t, rowset.Run(0, slots), scan.Parallel, compute)
+	if err != nil {
+		return nil, err
+	}
+	return packed, nil
+}
+
+func staticPercentile(ctx *exec.Context, l *layout, in input, t *dtype.Type, choose selector) (column.Column, error) {
+	all, free, err := l.scatter(ctx, dtype.Long, func(s *vec.Scratch, c scan.Chunk) vec.Vector {
+		if v := in.Read(s, c.Keys, column.Current); s.Err() == nil {
+			return vec.Of(dtype.Long, encode(s, v, false))
+		}
+		return vec.Vector{}
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer free()
+	return collectGroups(ctx, l, t, func(s *vec.Scratch, c scan.Chunk) vec.Vector {
+		lowers, uppers := vec.Take[int64](s, c.Keys.Len()), vec.Take[int64](s, c.Keys.Len())
+		for i := range lowers {
+			lo, hi := l.bounds(c.Start + i)
+			lowers[i], uppers[i] = chooseCodes(vec.Values[int64](all)[lo:hi], in.Type().IsFloating(), choose)
+		}
+		return between(s, in.Type(), t, lowers, uppers)
+	})
+}
+
+// chooseCodes applies a selector to the codes that are not null, which it shuffles.
+func chooseCodes(codes []int64, floating bool, choose selector) (lower, upper int64) {
+	nulls, highest := 0, nullCode
+	for _, code := range codes {
+		if highest = max(highest, code); code == nullCode {
+			nulls++
+		}
+	}
+	if highest == nullCode || floating && highest == nanCode {
+		return highest, highest
+	}
+	low, high := choose(len(codes) - nulls)
+	selectRank(codes, nulls+low)
+	if low == high {
+		return codes[nulls+low], codes[nulls+low]
+	}
+	return codes[nulls+low], slices.Min(codes[nulls+high:])
+}
+
+// selectRank puts the code of that rank in its place, with none higher before it and none lower after it.
+func selectRank(codes []int64, rank int) {
+	const sortedBelow = 12
+	for rounds := 2 * bits.Len(uint(len(codes))); rounds > 0 && len(codes) >= sortedBelow; rounds-- {
+		n := len(codes)
+		a, b, c := codes[n/4], codes[n/2], codes[n-n/4]
+		pivot := max(min(a, b), min(max(a, b), c))
+		below := partition(codes, pivot)
+		if rank < below {
+			codes = codes[:below]
+			continue
+		}
+		if below == 0 { // the pivot is the lowest, so its equals go instead
+			if pivot == math.MaxInt64 {
+				return
+			}
+			if below = partition(codes, pivot+1); rank < below {
+				return
+			}
+		}
+		codes, rank = codes[below:], rank-below
+	}
+	slices.Sort(codes)
+}
+
+// partition moves the codes below the pivot to the front, without a branch, and returns how many they are.
+func partition(codes []int64, pivot int64) (below int) {
+	for i, code := range codes {
+		codes[i], codes[below] = codes[below], code
+		step := 0
+		if code < pivot {
+			step = 1
+		}
+		below += step
+	}
+	return below
+}
+
+func staticObjectPercentile(ctx *exec.Context, l *layout, in input, t *dtype.Type, choose selector) (column.Column, error) {
+	all, err := l.arrange(ctx, in.Column)
+	if err != nil {
+		return nil, err
+	}
+	defer all.Release()
+	return collectGroups(ctx, l, t, func(s *vec.Scratch, c scan.Chunk) vec.Vector {
+		results := s.Nulls(t, c.Keys.Len())
+		for i := range results.Len() {
+			mark := s.Mark()
+			values := sorted(s, all.Vector().Slice(l.bounds(c.Start+i)))
+			if nulls, _ := slices.BinarySearch(encode(s, values, false), nullCode+1); nulls < values.Len() {
+				rank, _ := choose(values.Len() - nulls)
+				vec.Copy(results.Slice(i, i+1), values.Slice(nulls+rank, nulls+rank+1))
+			}
+			s.Rewind(mark)
+		}
+		return results
+	})
+}

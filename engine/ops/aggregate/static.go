@@ -1,0 +1,106 @@
+package aggregate
+
+import (
+	"slices"
+
+	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
+	"deephavengo/engine/table"
+	"deephavengo/engine/vec"
+)
+
+// static returns the result for a static parent. Its row keys are the slots.
+func (g *groups) static(ctx *exec.Context) (*table.Table, error) {
+	shape := table.Shape{Rows: g.occupied(), Names: g.names()}
+	var err error
+	if shape.Columns, err = g.staticColumns(ctx); err != nil {
+		shape.Release()
+		return nil, err
+	}
+	return table.Static(shape, g.plan, g.parent), nil
+}
+
+// occupied returns the slots of the groups that the result shows.
+func (g *groups) occupied() rowset.Keys {
+	if g.preserveEmpty || !slices.Contains(g.sizes.Values, 0) {
+		return rowset.Run(0, len(g.sizes.Values))
+	}
+	var slots []int64
+	for slot, size := range g.sizes.Values {
+		if size > 0 {
+			slots = append(slots, int64(slot))
+		}
+	}
+	return rowset.Sorted(slots)
+}
+
+func (g *groups) staticColumns(ctx *exec.Context) ([]column.Column, error) {
+	var types []*dtype.Type
+	for _, c := range g.keyColumns {
+		types = append(types, c.Type())
+	}
+	for _, out := range g.outputs {
+		if out.build == nil {
+			types = append(types, out.typ)
+		}
+	}
+	columns, err := g.collect(ctx, types)
+	for i, out := range g.outputs {
+		if err == nil && out.build != nil {
+			var built column.Column
+			if built, err = out.build(ctx); err == nil {
+				columns = slices.Insert(columns, len(g.keyColumns)+i, built)
+			}
+		}
+	}
+	return columns, err
+}
+
+// collect stores the keys, and the outputs that are computed by chunks.
+func (g *groups) collect(ctx *exec.Context, types []*dtype.Type) ([]column.Column, error) {
+	slots, builders := rowset.Run(0, len(g.sizes.Values)), make([]*column.Builder, len(types))
+	for i, t := range types {
+		b, err := column.NewBuilder(ctx, t, slots.Len())
+		if err != nil {
+			return nil, err
+		}
+		defer b.Discard()
+		builders[i] = b
+	}
+	walk := scan.Parallel
+	if g.serial {
+		walk = scan.Serial
+	}
+	err := walk(ctx, slots, func(s *vec.Scratch, c scan.Chunk) error {
+		slots := slotsOf(s, c)
+		vectors := slices.Clone(g.index.Keys(s, slots))
+		for _, out := range g.outputs {
+			if out.picker != nil {
+				vectors = append(vectors, g.parent.Columns[out.source].Read(s, rowset.List(out.picker.picked(s, slots)), column.Current))
+			} else if out.read != nil {
+				vectors = append(vectors, out.read(s, slots))
+			}
+		}
+		for i := 0; i < len(vectors) && s.Err() == nil; i++ {
+			builders[i].Write(s, c.Worker, c.Start, vectors[i])
+		}
+		return nil
+	})
+	var columns []column.Column
+	for _, b := range builders {
+		var packed *column.Packed
+		if err == nil {
+			packed, err = b.Finish(ctx)
+		}
+		if err != nil {
+			mem.ReleaseAll(columns)
+			return nil, err
+		}
+		columns = append(columns, packed)
+	}
+	return columns, nil
+}
