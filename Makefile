@@ -12,6 +12,7 @@ EXTENSION_SOURCES := setup.py pyproject.toml go.mod go.sum \
 export GOEXPERIMENT := simd
 export CGO_CPPFLAGS := -I$(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+export RAPID_SEED ?= 1
 
 .PHONY: demo build test lint test-go test-python test-cgocheck test-install oracle interop bench clean
 .NOTPARALLEL:

@@ -94,7 +94,7 @@ func (st *sorter) split(ctx *exec.Context, words, spare []uint64, d digit, fresh
 	if err != nil {
 		return err
 	}
-	large := largeRows(ctx)
+	large := min(max(largeRows(ctx), n/(2*ctx.Workers)), 16*largeRows(ctx))
 	err = exec.For(ctx, len(buckets), func(ctx *exec.Context, _, i int) error {
 		b := buckets[i]
 		dst, src := words[b.start:b.end], spare[b.start:b.end]

@@ -8,11 +8,11 @@ import (
 
 const (
 	insertionWords = 24
-	// mostRadixBits keeps the counts within the L2 cache, beside the words.
-	mostRadixBits = 15
+	// More words than fit the L2 cache with their counts are first cut into pieces that fit the L1 cache.
+	cachedBits, pieceBits = 14, 10
 )
 
-// sortWords sorts words that fit the cache into dst, and spoils src. It spreads them over more buckets than there are
+// sortWords sorts words into dst, and spoils src. It spreads them over more buckets than there are
 // words, which leaves little for an insertion sort to do.
 func sortWords(s *vec.Scratch, dst, src []uint64) {
 	if len(src) <= insertionWords {
@@ -30,7 +30,11 @@ func sortWords(s *vec.Scratch, dst, src []uint64) {
 		return
 	}
 	mark := s.Mark()
-	shift := max(0, bits.Len64(high-low)-min(bits.Len(uint(len(src)))+1, mostRadixBits)) & 63
+	radixBits := bits.Len(uint(len(src)))
+	if radixBits > cachedBits {
+		radixBits -= pieceBits
+	}
+	shift := max(0, bits.Len64(high-low)-radixBits-1) & 63
 	ends := vec.Take[uint32](s, int((high-low)>>shift)+1)
 	if largest := spread(dst, src, ends, low, shift); largest > insertionWords {
 		start := uint32(0)
