@@ -31,7 +31,7 @@ func Make[T any](n int) (Array[T], error) {
 	if size < offHeapBytes && (!invariants.Enabled || size == 0) {
 		return Array[T]{Values: make([]T, n)}, nil
 	}
-	if size < offHeapBytes || holdsPointers(reflect.TypeFor[T]()) {
+	if size < offHeapBytes || HoldsPointers(reflect.TypeFor[T]()) {
 		if err := charge(size); err != nil {
 			return Array[T]{}, err
 		}
@@ -104,13 +104,14 @@ func Fill[T any](values []T, value T) {
 	}
 }
 
-func holdsPointers(t reflect.Type) bool {
+// HoldsPointers reports whether the garbage collector must see values of a type.
+func HoldsPointers(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Array:
-		return holdsPointers(t.Elem())
+		return HoldsPointers(t.Elem())
 	case reflect.Struct:
 		for i := range t.NumField() {
-			if holdsPointers(t.Field(i).Type) {
+			if HoldsPointers(t.Field(i).Type) {
 				return true
 			}
 		}

@@ -39,6 +39,10 @@ type Operation struct {
 	// Formula is "Result = expression", or with Param an expression in which Param stands for each of Cols.
 	Formula string `json:"formula"`
 	Param   string `json:"param"`
+	// Step is for the kind custom, unless the function Custom made the operation.
+	Step Step `json:"step"`
+
+	native *kind
 }
 
 // Unlimited is the Precision that never rounds.
@@ -82,6 +86,7 @@ var kinds = map[string]kind{
 	"cum_avg":      {summable, nil, planCumAvg},
 	"cum_std":      {summable, nil, planCumStd},
 	"forward_fill": {anything, nil, planForwardFill},
+	"custom":       {anything, number, planStep},
 	"delta":        {subtractable, number, planDelta},
 
 	"ema":   {number, nil, planExponential},
@@ -127,6 +132,9 @@ type planner struct {
 func (p planner) plan() ([]*output, error) {
 	if err := p.checkChoices(); err != nil {
 		return nil, err
+	}
+	if p.native != nil {
+		return p.planEach(*p.native)
 	}
 	switch p.Kind {
 	case "cum_count_where":

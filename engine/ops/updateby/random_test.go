@@ -16,7 +16,8 @@ import (
 	"deephavengo/engine/table"
 )
 
-var allKinds = append(slices.Sorted(maps.Keys(kinds)), "cum_count_where", "rolling_count_where", "rolling_formula")
+var allKinds = append(slices.DeleteFunc(slices.Sorted(maps.Keys(kinds)), func(kind string) bool { return kind == "custom" }),
+	"cum_count_where", "rolling_count_where", "rolling_formula")
 
 // randomOperation is by ticks, or by the time column if there is one. Unit is a typical step of that.
 func randomOperation(w *enginetest.World, t *table.Table, name, time string, unit int64) Operation {
@@ -67,7 +68,6 @@ func TestByTicks(t *testing.T) {
 	for kind := enginetest.Static; kind <= enginetest.Blink; kind++ {
 		t.Run(fmt.Sprint("kind=", kind), func(t *testing.T) {
 			enginetest.Run(t, 12, func(w *enginetest.World) {
-				w.Rand.IntN(int(kind) + 1)
 				checkRandom(w, w.Source(kind), "", 0)
 			})
 		})

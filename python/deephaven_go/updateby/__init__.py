@@ -15,6 +15,7 @@ from deephaven_go.updateby._cumulative import (
     delta,
     forward_fill,
 )
+from deephaven_go.updateby._custom import custom
 from deephaven_go.updateby._exponential import (
     ema_tick,
     ema_time,
@@ -75,6 +76,7 @@ __all__ = [
     "cum_prod",
     "cum_std",
     "cum_sum",
+    "custom",
     "delta",
     "ema_tick",
     "ema_time",
