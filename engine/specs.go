@@ -10,11 +10,12 @@ import (
 	"deephavengo/engine/ops/aggregate"
 	"deephavengo/engine/ops/derive"
 	"deephavengo/engine/ops/filter"
+	"deephavengo/engine/ops/join"
 	"deephavengo/engine/ops/ordering"
 	"deephavengo/engine/ops/source"
 	"deephavengo/engine/ops/stream"
-	"deephavengo/engine/ops/updateby"
 	"deephavengo/engine/ops/ungroup"
+	"deephavengo/engine/ops/updateby"
 )
 
 // specs has every operation under its name in the Python API.
@@ -55,6 +56,13 @@ var specs = map[string]func() ops.Spec{
 
 	"blink_to_append_only": spec[stream.ToAppendOnly],
 	"ring_table":           spec[stream.Ring],
+
+	"natural_join": spec[join.Natural],
+	"aj":           spec[join.AsOf],
+	"join":         spec[join.Cross],
+	"multi_join":   spec[join.Multi],
+	"range_join":   spec[join.Range],
+	"where_in":     spec[join.WhereIn],
 
 	"empty_table": spec[source.Empty],
 	"time_table":  spec[source.Time],

@@ -7,11 +7,16 @@ from deephaven_go._methods.columns import Columns
 from deephaven_go._methods.exchange import Exchange
 from deephaven_go._methods.filtering import Filtering
 from deephaven_go._methods.iteration import Iteration
+from deephaven_go._methods.joins import Joins
+from deephaven_go._methods.joins import NaturalJoinType as NaturalJoinType
 from deephaven_go._methods.ordering import Ordering
 from deephaven_go._methods.ordering import SortDirection as SortDirection
 from deephaven_go._methods.properties import Properties
 from deephaven_go._methods.streaming import Streaming
 from deephaven_go._methods.time_series import TimeSeries
+from deephaven_go._multi_join import MultiJoinInput as MultiJoinInput
+from deephaven_go._multi_join import MultiJoinTable as MultiJoinTable
+from deephaven_go._multi_join import multi_join as multi_join
 
 
 class Table(
@@ -19,6 +24,7 @@ class Table(
     Columns,
     Filtering,
     Exchange,
+    Joins,
     Ordering,
     Streaming,
     Iteration,

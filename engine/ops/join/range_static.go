@@ -1,0 +1,90 @@
+package join
+
+import (
+	"slices"
+
+	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
+	"deephavengo/engine/table"
+	"deephavengo/engine/vec"
+)
+
+// staticRanges is a range join to a static table, whose buckets lie end to end.
+type staticRanges struct {
+	mem.Ref
+	*rangeJoin
+	// starts has where each slot's bucket begins, after that of keys.Absent.
+	starts []int
+}
+
+// sliced is a vector column whose cells are views of one copy of a right column, so their lengths cost nothing.
+type sliced struct {
+	*staticRanges
+	values vec.Vector
+}
+
+func (c sliced) Type() *dtype.Type { return dtype.VectorOf(c.values.Type) }
+
+func (c sliced) Read(s *vec.Scratch, rows rowset.Keys, when column.When) vec.Vector {
+	cells := vec.Take[any](s, rows.Len())
+	for i, r := range c.ranges(s, rows, when) {
+		if cells[i] = nil; r.lo != noRange {
+			start := c.starts[r.slot+1]
+			cells[i] = c.values.Slice(start+r.lo, start+r.hi)
+		}
+	}
+	return vec.Of(c.Type(), cells)
+}
+
+// sliceOnRead takes over the join.
+func (j *rangeJoin) sliceOnRead(ctx *exec.Context, plan *table.Plan) (*table.Table, error) {
+	m, r := j.match, &staticRanges{rangeJoin: j, starts: make([]int, j.slots.Slots()+1)}
+	held := append(slices.Clone(j.leftColumns), j.start.Column, j.end.Column, j.rightRows.StampColumn())
+	for _, c := range held {
+		c.Retain()
+	}
+	r.OnFree(func() {
+		j.free()
+		mem.ReleaseAll(held)
+	})
+	defer r.Release()
+	if err := mem.Check(m.right.Size(), 8+16*len(m.added)); err != nil {
+		return nil, err
+	}
+	rows := make([]int64, 0, m.right.Size())
+	for slot := range int32(j.slots.Slots()) {
+		r.starts[slot+1] = len(rows)
+		rows = j.rightRows.Bucket(slot).AppendAll(rows)
+	}
+	var vectors []column.Column
+	for _, source := range m.right.At(m.added) {
+		values, err := copyValues(ctx, source, rows, column.Current)
+		if err != nil {
+			mem.ReleaseAll(vectors)
+			return nil, err
+		}
+		vectors = append(vectors, sliced{mem.Retained(r), values})
+	}
+	shape, added := j.shape(vectors)
+	return followLeft(m, shape, plan, j.leftReads, added), nil
+}
+
+// copyValues reads a column into a vector that may be kept.
+func copyValues(ctx *exec.Context, source column.Column, rows []int64, when column.When) (vec.Vector, error) {
+	if err := mem.Check(len(rows), source.Type().Kind.Width()); err != nil {
+		return vec.Vector{}, err
+	}
+	values := vec.Make(source.Type(), len(rows))
+	return values, scan.Serial(ctx, rowset.List(rows), func(s *vec.Scratch, c scan.Chunk) error {
+		chunk := source.Read(s, c.Keys, when)
+		if chunk.Type.Kind == dtype.Text {
+			chunk = chunk.Clone()
+		}
+		vec.Copy(values.Slice(c.Start, c.End()), chunk)
+		return nil
+	})
+}
