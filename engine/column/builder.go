@@ -112,7 +112,7 @@ func FromVector(ctx *exec.Context, values vec.Vector) (*Packed, error) {
 // laid out so shares its buffer; the others are copied in one pass.
 func Pack(ctx *exec.Context, columns []Column, rows rowset.Sequence, when When) (packed []Column, err error) {
 	results := make([]Column, len(columns))
-	builders, copying := make([]*Builder, len(columns)), false
+	builders, copying := make([]*Builder, len(columns)), []int{}
 	defer func() {
 		for _, b := range builders {
 			if b != nil {
@@ -139,21 +139,24 @@ func Pack(ctx *exec.Context, columns []Column, rows rowset.Sequence, when When) 
 		if builders[i], err = NewBuilder(ctx, c.Type(), rows.Len()); err != nil {
 			return nil, err
 		}
-		copying = true
-	}
-	if !copying {
-		return results, nil
-	}
-	err = scan.Parallel(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
-		mark := s.Mark()
-		for i, b := range builders {
-			if b != nil && s.Err() == nil {
-				b.Write(s, c.Worker, c.Start, columns[i].Read(s, c.Keys, when))
-				s.Rewind(mark)
-			}
+		if done, err := compress(ctx, builders[i], c, rows); err != nil {
+			return nil, err
+		} else if !done {
+			copying = append(copying, i)
 		}
-		return nil
-	})
+	}
+	if len(copying) > 0 {
+		err = scan.Parallel(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
+			mark := s.Mark()
+			for _, i := range copying {
+				if s.Err() == nil {
+					builders[i].Write(s, c.Worker, c.Start, columns[i].Read(s, c.Keys, when))
+					s.Rewind(mark)
+				}
+			}
+			return nil
+		})
+	}
 	for i, b := range builders {
 		if b != nil && err == nil {
 			var p *Packed

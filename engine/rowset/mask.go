@@ -58,6 +58,15 @@ func sparseList(base int64, words []uint64) (list []int64, ok bool) {
 	return list, true
 }
 
+// Bits returns the words of a set that has a bit for each key from base on. They must not be written to.
+func Bits(rows Sequence) (base int64, words []uint64, ok bool) {
+	m, ok := rows.(*mask)
+	if !ok {
+		return 0, nil, false
+	}
+	return m.base, m.words, true
+}
+
 // Subset returns the static set of the keys of parent whose ranks are set in words. It does not keep the words.
 func Subset(ctx *exec.Context, parent Set, words []uint64) (Set, error) {
 	keys, isKeys := parent.(Keys)

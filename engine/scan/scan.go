@@ -52,6 +52,16 @@ func Parallel(ctx *exec.Context, rows rowset.Sequence, visit Visitor) error {
 	})
 }
 
+// Widened returns a context with longer chunks if n rows still make enough of them. Work that runs at the speed of
+// memory keeps little in the cache, and loses a quarter to the pauses between ordinary chunks.
+func Widened(ctx *exec.Context, n int) *exec.Context {
+	const factor, fewestChunks = 4, 16
+	if n < ctx.ChunkRows*factor*fewestChunks {
+		return ctx
+	}
+	return ctx.WithChunkRows(ctx.ChunkRows * factor)
+}
+
 // Range visits the positions from lo up to hi in order, as the given worker.
 func Range(ctx *exec.Context, rows rowset.Sequence, lo, hi, worker int, visit Visitor) error {
 	if lo >= hi {

@@ -20,9 +20,7 @@ func contains() signature {
 	sig.Kernel = func(c expr.Call) vec.Vector {
 		texts, parts := c.Args[0], c.Args[1].Flat(c.S)
 		if part := vec.Values[string](parts)[0]; parts.Len() == 1 && part != "" && texts.Dict != nil {
-			if out, ok := containsSideBySide(c, texts, part); ok {
-				return out
-			}
+			return containsByCode(c, texts, part)
 		}
 		c.Args = []vec.Vector{texts.Flat(c.S), parts}
 		return byRow(c)
@@ -30,30 +28,41 @@ func contains() signature {
 	return sig
 }
 
-func containsSideBySide(c expr.Call, texts vec.Vector, part string) (out vec.Vector, ok bool) {
-	var present []uint64
-	if !texts.NoNulls {
-		present = masked.New(c.S, c.N)
-		masked.Nulls(present, texts)
-		kernel.MaskNot(present, present, c.N)
-		texts = masked.Compress(c.S, present, texts)
+func containsByCode(c expr.Call, texts vec.Vector, part string) vec.Vector {
+	out := c.Out()
+	if out.NoNulls = texts.NoNulls; out.NoNulls {
+		markCodes(c.S, vec.Values[int8](out), texts.Dict, vec.Values[int32](texts), part)
+		return out
 	}
-	codes := vec.Values[int32](texts)
-	if len(codes) < 2 || !countsUp(c.S, codes) {
-		return out, false
-	}
-	offsets, bytes := texts.Dict.Layout()
-	out = c.Out()
-	found := out
-	if present != nil {
-		found = c.S.New(dtype.Bool, len(codes))
-	}
-	markContaining(vec.Values[int8](found), unsafe.String(unsafe.SliceData(bytes), len(bytes)), offsets[codes[0]:][:len(codes)+1], part)
-	if out.NoNulls = present == nil; !out.NoNulls {
-		out.FillNull()
+	present := masked.New(c.S, c.N)
+	masked.Nulls(present, texts)
+	kernel.MaskNot(present, present, c.N)
+	if out.FillNull(); kernel.Count(present) > 0 {
+		codes := vec.Values[int32](masked.Compress(c.S, present, texts))
+		found := c.S.New(dtype.Bool, len(codes))
+		markCodes(c.S, vec.Values[int8](found), texts.Dict, codes, part)
 		masked.Expand(out, present, found)
 	}
-	return out, true
+	return out
+}
+
+// markCodes halves the codes until they count up, or are too few for that to matter.
+func markCodes(s *vec.Scratch, found []int8, dict *vec.Dictionary, codes []int32, part string) {
+	const fewest = 128
+	switch half := len(codes) / 2; {
+	case countsUp(s, codes):
+		offsets, bytes := dict.Layout()
+		markContaining(found, unsafe.String(unsafe.SliceData(bytes), len(bytes)), offsets[codes[0]:][:len(codes)+1], part)
+	case half >= fewest:
+		markCodes(s, found[:half], dict, codes[:half], part)
+		markCodes(s, found[half:], dict, codes[half:], part)
+	default:
+		for i, code := range codes {
+			if found[i] = 0; strings.Contains(dict.At(code), part) {
+				found[i] = 1
+			}
+		}
+	}
 }
 
 func countsUp(s *vec.Scratch, codes []int32) bool {

@@ -61,6 +61,9 @@ func collect(ctx *exec.Context, source column.Column, rows rowset.Sequence, walk
 		return nil, err
 	}
 	defer b.Discard()
+	if f.Program.Cost < costlierThanCopy && f.Evaluations == 1 {
+		ctx = scan.Widened(ctx, rows.Len())
+	}
 	err = walk(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
 		b.Write(s, c.Worker, c.Start, f.ReadInto(s, c.Keys, b.Window(c.Start, c.End())))
 		return nil

@@ -104,6 +104,9 @@ func (v *sieve) mask(ctx *exec.Context, rows rowset.Sequence, words []uint64) er
 	if ctx.ChunkRows%64 != 0 { // so that no two chunks share a word
 		ctx = ctx.WithChunkRows(kernel.Words(ctx.ChunkRows) * 64)
 	}
+	if !v.condition.Foreign {
+		ctx = scan.Widened(ctx, rows.Len())
+	}
 	return v.condition.Walker()(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
 		mask := words[c.Start/64 : kernel.Words(c.End())]
 		tests := v.condition.Tests
