@@ -9,6 +9,7 @@ import (
 	"deephavengo/engine/dtype"
 	. "deephavengo/engine/enginetest"
 	"deephavengo/engine/ops"
+	"deephavengo/engine/ops/aggregate"
 	"deephavengo/engine/ops/derive"
 	"deephavengo/engine/ops/join"
 	"deephavengo/engine/ops/ordering"
@@ -107,7 +108,8 @@ func TestRange(t *testing.T) {
 		bounds := Pick(w, []string{"I", "Key"}, []string{"I", "I + 9"}, []string{"D", "D + I / 10"}, []string{"Text", "Text + Sym"})
 		in[0] = w.Apply(derive.UpdateView{Formulas: []string{"End = " + bounds[1]}}, in[0])
 		start, end := Pick(w, "%s <", "%s <=", "<- %s <="), Pick(w, "< End", "<= End", "<= End ->")
-		spec := join.Range{On: append(slices.Clone(n.on), fmt.Sprintf(start, bounds[0])+bounds[0]+end), Groups: n.columns().Joins}
+		spec := join.Range{On: append(slices.Clone(n.on), fmt.Sprintf(start, bounds[0])+bounds[0]+end)}
+		spec.Aggregations = []aggregate.Aggregation{{Kind: "group", Columns: n.columns().Joins}}
 		from, to := rangeEnd{bounds[0], start == "%s <", start[0] == '<'}, rangeEnd{"End", end == "< End", strings.HasSuffix(end, ">")}
 		check(w, spec, n.ranges(from, bounds[0], to), in...)
 		w.Step(cycles)

@@ -9,6 +9,7 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/ops"
+	"deephavengo/engine/ops/aggregate"
 	"deephavengo/engine/ops/join/grouped"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
@@ -20,8 +21,8 @@ type Range struct {
 	// On has the exact matches and then the range, such as `Start < Stamp <= End`. A leading `<-` takes in the row
 	// before the range if none is at its start, and a trailing `->` the row after it if none is at its end.
 	On []string `json:"on"`
-	// Groups has the vector columns, as `Name` or `New = Old`.
-	Groups []string `json:"groups"`
+	// Aggregations are all of the kind "group".
+	Aggregations []aggregate.Aggregation `json:"aggs"`
 }
 
 var rangeMatch = regexp.MustCompile(`^(<-)?\s*([^<>=\s-]+)\s*(<=?)\s*([^<>=\s-]+)\s*(<=?)\s*([^<>=\s-]+)\s*(->)?$`)
@@ -62,7 +63,7 @@ func (r Range) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*tab
 	if j.state, err = groupByStamp(ctx, m, end, stamp); err != nil {
 		return nil, err
 	}
-	plan := Columns{r.On, r.Groups}.plan("range_join")
+	plan := Columns{r.On, m.names}.plan("range_join")
 	if m.right.Live() {
 		return j.follow(ctx, plan)
 	}
@@ -86,7 +87,14 @@ func (r Range) parse() (on []table.Pair, parts []string, err error) {
 }
 
 func (r Range) findGroups(m *match) error {
-	groups, err := parsePairs(r.Groups)
+	var columns []string
+	for _, a := range r.Aggregations {
+		if a.Kind != "group" || len(a.Columns) == 0 || a.Limit != 0 {
+			return fault.Input("range_join takes only agg.group with columns, not %v: group, then use a formula such as sum(X)", a)
+		}
+		columns = append(columns, a.Columns...)
+	}
+	groups, err := parsePairs(columns)
 	if err != nil {
 		return err
 	}

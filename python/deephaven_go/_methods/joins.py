@@ -7,8 +7,10 @@ from enum import Enum
 from typing import TYPE_CHECKING
 
 from deephaven_go._base import TableBase, names
+from deephaven_go._methods.aggregating import specs
 
 if TYPE_CHECKING:
+    from deephaven_go.agg import Aggregation
     from deephaven_go.table import Table
 
 
@@ -65,6 +67,13 @@ class Joins(TableBase):
     def raj(self, table: Table, on: str | Sequence[str], joins: str | Sequence[str] | None = None) -> Table:
         """Like `aj`, for the first row at or after the stamp: `Name`, `Left <= Right` or `Left < Right`."""
         return self._apply("aj", table, on=names(on), joins=names(joins), reverse=True)
+
+    def range_join(self, table: Table, on: str | Sequence[str], aggs: Aggregation | Sequence[Aggregation]) -> Table:
+        """Add to each row vectors, made by `agg.group`, of the matching rows of `table` that lie in its range.
+
+        The last item of `on` is the range, such as `Start < Time <= End`. A null start or end is no limit.
+        """
+        return self._apply("range_join", table, on=names(on), aggs=specs(aggs, {}))
 
     def where_in(self, filter_table: Table, cols: str | Sequence[str]) -> Table:
         """Keep the rows that have a match in `filter_table`."""
