@@ -11,6 +11,7 @@ import (
 	"deephavengo/engine/formula"
 	"deephavengo/engine/formula/library"
 	"deephavengo/engine/vec"
+	"deephavengo/udf"
 )
 
 const callsModule = "deephaven_go._functions.calls"
@@ -24,15 +25,15 @@ type pythonFunction struct {
 
 // plan is the Python side's decision on how to call a function at one site. calls.Plan describes the fields.
 type plan struct {
-	Way         string   `json:"way"`
-	How         string   `json:"how"`
-	Result      string   `json:"result"`
-	Nulls       []string `json:"nulls"`
-	RawTimes    []bool   `json:"raw_times"`
-	Collections bool     `json:"collections"`
-	Pure        bool     `json:"pure"`
-	Parallel    bool     `json:"parallel"`
-	Compilable  bool     `json:"compilable"`
+	Way         string         `json:"way"`
+	How         string         `json:"how"`
+	Result      string         `json:"result"`
+	Nulls       []udf.NullRule `json:"nulls"`
+	RawTimes    []bool         `json:"raw_times"`
+	Collections bool           `json:"collections"`
+	Pure        bool           `json:"pure"`
+	Parallel    bool           `json:"parallel"`
+	Compilable  bool           `json:"compilable"`
 
 	callable *opaque
 	result   *dtype.Type // formula.Dynamic if only the values can tell

@@ -13,10 +13,8 @@ import (
 	"deephavengo/engine/formula/masked"
 	"deephavengo/engine/kernel"
 	"deephavengo/engine/vec"
+	"deephavengo/udf"
 )
-
-// chunkCall is the type of formula.Bound's Call.
-type chunkCall = func(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector) (vec.Vector, error)
 
 // arrayCallCost is in nanoseconds per row.
 const arrayCallCost = 10
@@ -36,7 +34,7 @@ func bindArrays(bound *formula.Bound, p *plan) {
 // numbaThreads guards numba's own thread pool, which ends the process when two threads use it at once.
 var numbaThreads sync.Mutex
 
-func oneAtATime(call chunkCall) chunkCall {
+func oneAtATime(call udf.Call) udf.Call {
 	return func(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector) (vec.Vector, error) {
 		numbaThreads.Lock()
 		defer numbaThreads.Unlock()
@@ -44,8 +42,8 @@ func oneAtATime(call chunkCall) chunkCall {
 	}
 }
 
-// skippingNulls gives null wherever an argument with the rule "skip" is null, and calls for the other rows only.
-func (p *plan) skippingNulls(call chunkCall) chunkCall {
+// skippingNulls gives null wherever an argument with the rule Skip is null, and calls for the other rows only.
+func (p *plan) skippingNulls(call udf.Call) udf.Call {
 	result := p.result
 	if result == formula.Dynamic {
 		result = formula.Null
@@ -54,7 +52,7 @@ func (p *plan) skippingNulls(call chunkCall) chunkCall {
 		valid, nulls := masked.New(s, n), masked.New(s, n)
 		kernel.MaskAll(valid, n)
 		for i, arg := range args {
-			if p.Nulls[i] != "skip" {
+			if p.Nulls[i] != udf.Skip {
 				continue
 			} else if arg.Len() == n {
 				masked.Nulls(nulls, arg)
@@ -72,7 +70,7 @@ func (p *plan) skippingNulls(call chunkCall) chunkCall {
 		packed := make([]vec.Vector, len(args))
 		for i, arg := range args {
 			packed[i] = masked.Compress(s, valid, arg)
-			packed[i].NoNulls = p.Nulls[i] == "skip"
+			packed[i].NoNulls = p.Nulls[i] == udf.Skip
 		}
 		results, err := call(s, count, packed, vec.Vector{})
 		if err != nil {

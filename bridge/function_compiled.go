@@ -1,5 +1,136 @@
 package main
 
-import "deephavengo/engine/formula"
+// #include "bridge.h"
+import "C"
 
-func bindCompiled(*formula.Bound, *plan, *opaque, formula.CallSite) error { return nil }
+import (
+	"encoding/json"
+	"errors"
+	"sync/atomic"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula"
+	"deephavengo/engine/formula/library"
+	"deephavengo/engine/vec"
+	"deephavengo/udf"
+)
+
+// compiledFunction runs a function as a udf.Program, and compiles it again when a name that it uses is rebound.
+type compiledFunction struct {
+	target    *opaque
+	keywords  []string
+	signature udf.Signature
+	itself    udf.Call
+	result    *dtype.Type
+
+	current atomic.Pointer[compilation]
+	// checkedAt is the moment at which current was last known to be right.
+	checkedAt atomic.Uint64
+}
+
+type compilation struct {
+	program *udf.Program // nil if the function cannot be compiled
+	refusal error
+	// unchanged is nil, or a Python function that tells whether all names still have their values.
+	unchanged *opaque
+}
+
+// moment differs between any two times at which a name may have had different values that the engine must notice.
+func moment() uint64 { return pythonRan.Load() + updateGraph.Cycles() }
+
+// bindCompiled replaces a row loop if the function can be compiled. It needs the GIL.
+func bindCompiled(bound *formula.Bound, p *plan, target *opaque, site formula.CallSite) error {
+	f := &compiledFunction{target: target, itself: bound.Call, signature: udf.Signature{Result: p.wanted(), Math: interpreterMath}}
+	for i, arg := range site.Args {
+		f.keywords = append(f.keywords, arg.Keyword)
+		f.signature.Parameters = append(f.signature.Parameters, udf.Parameter{Type: arg.Type, Nulls: p.Nulls[i], Constant: arg.Constant})
+	}
+	f.checkedAt.Store(moment())
+	first, err := f.compile()
+	if err != nil {
+		return err
+	}
+	if first.program == nil {
+		bound.How += "; not compiled, since " + first.refusal.Error()
+		return nil
+	}
+	if f.result = first.program.Type; first.program.Surprising && p.wanted() == nil {
+		f.result = formula.Dynamic
+	}
+	f.current.Store(first)
+	*bound = formula.Bound{
+		Result: f.result, Pure: first.unchanged == nil, Parallel: true, How: "compiled into Go", Cost: first.program.Cost(), Call: f.call,
+	}
+	return nil
+}
+
+// compile needs the GIL.
+func (f *compiledFunction) compile() (*compilation, error) {
+	answer, err := callPython("deephaven_go._functions.compiler", "translate", f.target.reference(), f.keywords)
+	if err != nil {
+		return nil, err
+	}
+	defer decref(answer)
+	made := new(compilation)
+	if unchanged := C.PyTuple_GetItem(answer, 2); unchanged != none {
+		if made.unchanged, err = hold(unchanged); err != nil {
+			return nil, err
+		}
+	}
+	if refusal := C.PyTuple_GetItem(answer, 1); refusal != none {
+		made.refusal = errors.New(display(refusal))
+		return made, nil
+	}
+	var source udf.Source
+	if err := json.Unmarshal([]byte(display(C.PyTuple_GetItem(answer, 0))), &source); err != nil {
+		return nil, err
+	}
+	made.program, made.refusal = udf.Compile(source, f.signature)
+	return made, nil
+}
+
+func (f *compiledFunction) refresh(s *vec.Scratch) (*compilation, error) {
+	now := moment()
+	if checked, current := f.checkedAt.Load(), f.current.Load(); checked == now || current.unchanged == nil {
+		return current, nil
+	}
+	err := withGIL(s.Ctx, func() error {
+		unchanged := f.current.Load().unchanged
+		if unchanged == nil {
+			return nil
+		}
+		answer, err := callPython("operator", "call", unchanged.reference())
+		if err != nil || C.PyObject_IsTrue(answer) == 1 {
+			return discard(answer, err)
+		}
+		decref(answer)
+		next, err := f.compile()
+		if err == nil {
+			f.current.Store(next)
+		}
+		return err
+	})
+	if err == nil {
+		f.checkedAt.Store(now)
+	}
+	return f.current.Load(), err
+}
+
+func (f *compiledFunction) call(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector) (out vec.Vector, err error) {
+	current, err := f.refresh(s)
+	if err != nil {
+		return out, err
+	}
+	switch program := current.program; {
+	case program == nil:
+		out, err = f.itself(s, n, args, vec.Vector{})
+	case program.Type == f.result:
+		return program.Call(s, n, args, dst, f.itself, true)
+	default:
+		out, err = program.Call(s, n, args, vec.Vector{}, f.itself, false)
+	}
+	if err != nil || f.result == formula.Dynamic {
+		return out, err
+	}
+	return library.Convert(s, out, f.result), s.Err()
+}

@@ -11,12 +11,13 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
+	"deephavengo/udf"
 )
 
 // pythonRan changes whenever the user's Python code may have run, other than between two cycles of the graph.
 var pythonRan atomic.Uint64
 
-var nullRules = map[string]C.enum_dh_null_rule{"pass": C.DH_PASS, "try": C.DH_TRY, "skip": C.DH_SKIP}
+var nullRules = map[udf.NullRule]C.enum_dh_null_rule{udf.Pass: C.DH_PASS, udf.Try: C.DH_TRY, udf.Skip: C.DH_SKIP}
 
 // rowLoop calls a function once per row from C, and takes the GIL once per chunk.
 type rowLoop struct {
