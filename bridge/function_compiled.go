@@ -30,6 +30,7 @@ type compiledFunction struct {
 
 type compilation struct {
 	program *udf.Program // nil if the function cannot be compiled
+	step    *udf.Step    // nil if it cannot be compiled for a fold
 	refusal error
 	// unchanged is nil, or a Python function that tells whether all names still have their values.
 	unchanged *opaque
@@ -61,6 +62,9 @@ func bindCompiled(bound *formula.Bound, p *plan, target *opaque, site formula.Ca
 	*bound = formula.Bound{
 		Result: f.result, Pure: first.unchanged == nil, Parallel: true, How: "compiled into Go", Cost: first.program.Cost(), Call: f.call,
 	}
+	if first.step != nil {
+		bound.Fold = f.fold
+	}
 	return nil
 }
 
@@ -85,7 +89,9 @@ func (f *compiledFunction) compile() (*compilation, error) {
 	if err := json.Unmarshal([]byte(display(C.PyTuple_GetItem(answer, 0))), &source); err != nil {
 		return nil, err
 	}
-	made.program, made.refusal = udf.Compile(source, f.signature)
+	if made.program, made.refusal = udf.Compile(source, f.signature); made.refusal == nil && made.program.Type == dtype.Double {
+		made.step = udf.CompileStep(source, f.signature)
+	}
 	return made, nil
 }
 
@@ -114,6 +120,14 @@ func (f *compiledFunction) refresh(s *vec.Scratch) (*compilation, error) {
 		f.checkedAt.Store(now)
 	}
 	return f.current.Load(), err
+}
+
+func (f *compiledFunction) fold(s *vec.Scratch, slots []int32, state []float64, args []vec.Vector, out []float64) error {
+	current, err := f.refresh(s)
+	if err != nil {
+		return err
+	}
+	return current.step.Fold(s, slots, state, args, out, f.call)
 }
 
 func (f *compiledFunction) call(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector) (out vec.Vector, err error) {

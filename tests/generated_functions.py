@@ -1,5 +1,7 @@
 """Random pure functions, and a check that compiled ones agree with CPython. It needs nothing but the package."""
 
+import contextlib
+import io
 import math
 import random
 import sys
@@ -102,6 +104,19 @@ def _table(rows: list[list[Any]]) -> Any:
     return new_table([make(name.upper(), [row[i] for row in rows]) for i, (name, make) in enumerate(zip(COLUMNS, makers, strict=True))])
 
 
+def explained(table: Any) -> str:
+    with contextlib.redirect_stdout(io.StringIO()) as text:
+        table.explain()
+    return text.getvalue()
+
+
+def values(table: Any, formula: str) -> list[Any]:
+    """The formula's values, as a function gets them."""
+    found: list[Any] = []
+    table.select(f"Ignored = found.append({formula})")
+    return found
+
+
 def check(seed: int) -> bool:
     """Compare one function with CPython, and return whether it was compiled."""
     rng = random.Random(seed)
@@ -110,12 +125,12 @@ def check(seed: int) -> bool:
     space: dict[str, Any] = {}
     exec(PRELUDE + source, space)
     f = space["f"]
-    rows = [[None if rng.random() < 0.03 else rng.choice(values) for values in COLUMNS.values()] for _ in range(150)]
+    rows = [[None if rng.random() < 0.03 else rng.choice(pool) for pool in COLUMNS.values()] for _ in range(150)]
     outcomes = [(row, _outcome(f, row, kind)) for row in rows]
     good = [(row, outcome) for row, outcome in outcomes if not isinstance(outcome, Exception)]
     formula = f"R = f({', '.join(COLUMNS).upper()})"
     result = _table([row for row, _ in good]).update(formula)
-    for (row, expected), (found,) in zip(good, result.iter_tuple("R"), strict=True):
+    for (row, expected), found in zip(good, values(result, "R"), strict=True):
         assert repr(found) == repr(expected), f"seed {seed}: {found!r}, not {expected!r}, for {row} in\n{source}"
     for row, outcome in [pair for pair in outcomes if isinstance(pair[1], Exception)][:5]:
         try:
@@ -123,7 +138,7 @@ def check(seed: int) -> bool:
         except DHError:
             continue
         raise AssertionError(f"seed {seed}: no {outcome!r} for {row} in\n{source}")
-    return "compiled into Go" in result.explain()
+    return "compiled into Go" in explained(result)
 
 
 if __name__ == "__main__":

@@ -33,6 +33,9 @@ func (c *compiler) fromLibrary(name string) (operator, bool) {
 		})
 		finite, _ := sizeTest(kernel.Le)(c, []operand{out})
 		givenNaN := c.or(compareNumbers[float64](c, kernel.Ne, first, first), compareNumbers[float64](c, kernel.Ne, last, last))
+		if name == "copysign" { // the sign of a NaN depends on how it was computed
+			c.leave(givenNaN)
+		}
 		c.leave(c.not(c.or(mask(finite.register), givenNaN)))
 		return out, true
 	})}, loop != nil

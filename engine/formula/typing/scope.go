@@ -87,6 +87,9 @@ type Bound struct {
 	// be dictionary codes. A pure function of nothing but scalars gets n = 1. The result has n values, in the
 	// scratch or on Go's heap. dst is empty, or n values of the result's kind that Call may fill and return.
 	Call func(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector) (vec.Vector, error)
+	// Fold, if set, is a faster way to call a function whose first argument and result are a double state. For each row
+	// in order it sets state[slots[row]] and out[row] to the function of that state and of args, which lacks the first.
+	Fold func(s *vec.Scratch, slots []int32, state []float64, args []vec.Vector, out []float64) error
 	// Inline, if set, replaces all but How: it builds the call from the library's functions.
 	Inline func(b *expr.Builder, args []*expr.Node) (*expr.Node, error)
 }
