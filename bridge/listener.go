@@ -3,8 +3,10 @@ package main
 import (
 	"errors"
 	"log/slog"
+	"time"
 
 	"deephavengo/engine/exec"
+	"deephavengo/engine/graph"
 	"deephavengo/engine/table"
 )
 
@@ -16,13 +18,20 @@ var dueListeners []func() error
 // listen calls onUpdate with a flag for each table that says whether it changed, until the handle that it returns dies.
 func listen(c *call) (any, error) {
 	tables, onUpdate, onError := c.tables(0), keep(c.object(1)), keep(c.object(2))
+	var node *graph.Node
 	listener := table.Listener{
+		Label:   "listen(" + c.text(3) + ")",
+		OnStart: func(n *graph.Node) { node = n },
 		OnUpdate: func(ctx *exec.Context) error {
 			changed := make([]any, len(tables))
 			for i, t := range tables {
 				changed[i] = t.Delta().Size() > 0
 			}
-			callAfterTables(ctx, func() error { return discard(invoke(onUpdate.object, changed...)) })
+			callAfterTables(ctx, func() error {
+				start := time.Now()
+				defer func() { node.Charge(time.Since(start)) }()
+				return discard(invoke(onUpdate.object, changed...))
+			})
 			return nil
 		},
 		OnError: func(ctx *exec.Context, cause error) {

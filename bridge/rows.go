@@ -4,6 +4,7 @@ package main
 import "C"
 
 import (
+	"slices"
 	"unsafe"
 
 	"deephavengo/engine/column"
@@ -67,11 +68,8 @@ func readColumns(c *call, choose func(*exec.Context, *table.Table) (rowset.Seque
 			return nil, err
 		}
 		defer leave()
-		if len(names) == 0 {
-			names = t.Names
-		}
-		positions, err := t.Find(names...)
-		if err != nil {
+		var positions []int
+		if names, positions, err = inTableOrder(t, names); err != nil {
 			return nil, err
 		}
 		rows, when, err := choose(ctx, t)
@@ -99,6 +97,22 @@ func readColumns(c *call, choose func(*exec.Context, *table.Table) (rowset.Seque
 	return described, nil
 }
 
+// inTableOrder finds the wanted columns, or all if none is named.
+func inTableOrder(t *table.Table, wanted []string) (names []string, positions []int, err error) {
+	if len(wanted) == 0 {
+		wanted = t.Names
+	}
+	if positions, err = t.Find(wanted...); err != nil {
+		return nil, nil, err
+	}
+	slices.Sort(positions)
+	positions = slices.Compact(positions)
+	for _, position := range positions {
+		names = append(names, t.Names[position])
+	}
+	return names, positions, nil
+}
+
 // valuesToPython returns a bytearray of primitive values, with their null sentinels, and a list of any others.
 func valuesToPython(s *vec.Scratch, v vec.Vector, rawInstants bool) (object, error) {
 	if t := v.Type; !t.IsNumeric() && t != dtype.Char && (t != dtype.Instant || !rawInstants) {
@@ -115,14 +129,12 @@ func valuesToPython(s *vec.Scratch, v vec.Vector, rawInstants bool) (object, err
 func frozen(c *call) (any, error) {
 	t, names := c.table(0), c.texts(1)
 	return compute(c, func(ctx *exec.Context) (*table.Table, error) {
-		positions, err := t.Find(names...)
-		switch {
-		case err != nil:
+		names, positions, err := inTableOrder(t, names)
+		if err != nil {
 			return nil, err
-		case !t.Live():
+		}
+		if !t.Live() {
 			return mem.Retained(t), nil
-		case len(names) == 0:
-			return t.Snapshot(ctx)
 		}
 		leave, err := t.Observe(ctx)
 		if err != nil {

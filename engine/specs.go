@@ -12,6 +12,7 @@ import (
 	"deephavengo/engine/ops/filter"
 	"deephavengo/engine/ops/join"
 	"deephavengo/engine/ops/ordering"
+	"deephavengo/engine/ops/perfmon"
 	"deephavengo/engine/ops/source"
 	"deephavengo/engine/ops/stream"
 	"deephavengo/engine/ops/ungroup"
@@ -63,6 +64,8 @@ var specs = map[string]func() ops.Spec{
 	"multi_join":   spec[join.Multi],
 	"range_join":   spec[join.Range],
 	"where_in":     spec[join.WhereIn],
+	"cycle_log":              spec[perfmon.Cycles],
+	"update_performance_log": spec[perfmon.Updates],
 
 	"empty_table": spec[source.Empty],
 	"time_table":  spec[source.Time],

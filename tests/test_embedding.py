@@ -131,16 +131,46 @@ def test_faulthandler_may_be_enabled_before_or_after_the_import(first):
     assert run(script, before=enable if first else "") == "2\nrefused"
 
 
+OTHER_LIBRARY = """
+package main
+
+import "C"
+import "runtime"
+
+//export Collect
+func Collect() C.int {
+    done := make(chan C.int)
+    go func() { runtime.GC(); done <- 7 }()
+    return <-done
+}
+
+func main() {}
+"""
+
+
+@pytest.fixture(scope="module")
+def other_library(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("other")
+    (folder / "other.go").write_text(OTHER_LIBRARY)
+    # From the checkout, so that it gets the extension's toolchain and its cached runtime.
+    build = ["go", "build", "-trimpath", "-buildmode=c-shared", "-o", folder / "other.so", folder / "other.go"]
+    subprocess.run(build, cwd=os.path.dirname(__file__), check=True)
+    return str(folder / "other.so")
+
+
 @pytest.mark.parametrize("first", [True, False])
-def test_another_go_library_can_share_the_process(first):
-    pytest.importorskip("adbc_driver_flightsql")
-    load = "import ctypes, adbc_driver_flightsql as driver; other = ctypes.CDLL(driver._driver_path())"
+def test_another_go_library_can_share_the_process(first, other_library):
+    load = f"import ctypes; other = ctypes.CDLL({other_library!r})"
     script = f"""
         {"" if first else load}
-        ticks = time_table("PT0.001s")
-        print(empty_table(3_000_000).update("X = `s` + ii % 1000").sort("X").head(2).size, ticks.await_update())
+        ticks, results = time_table("PT0.001s"), set()
+        listen(ticks, lambda update, is_replay: results.add(other.Collect()))
+        for _ in range(5):
+            empty_table(200_000).update("X = `s` + ii % 1000").sort("X")
+            results.add(other.Collect())
+        print(results, ticks.await_update())
     """
-    assert run(script, before=load if first else "") == "2 True"
+    assert run(script, before=load if first else "") == "{7} True"
 
 
 def test_deleting_a_table_lowers_resident_memory():

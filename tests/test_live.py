@@ -2,12 +2,13 @@
 
 import gc
 import threading
+import time
 import weakref
 from queue import SimpleQueue
 
 import pytest
 
-from deephaven_go import DHError, dtypes, empty_table, input_table, new_table, update_graph
+from deephaven_go import DHError, dtypes, empty_table, input_table, new_table, perfmon, update_graph
 from deephaven_go.liveness_scope import liveness_scope
 from deephaven_go.stream import blink_to_append_only
 from deephaven_go.stream.table_publisher import table_publisher
@@ -81,7 +82,6 @@ def test_a_listener_runs_until_stopped_and_is_then_freed(source):
     source.add(rows(1))
     handle().stop()
     source.add(rows(2))
-    handle() and handle().stop()
     source.add(rows(3))
     assert (heard, counter()) == ([1], None)
 
@@ -200,3 +200,21 @@ def test_a_publisher_is_asked_for_rows_until_its_table_is_freed(source):
     del blink, kept
     assert ended.wait(10)
     assert not publisher.is_alive
+
+
+def test_perfmon_counts_each_tables_rows_and_bytes_and_each_cycle(source):
+    def logged(log, condition):
+        while not log.where(condition).size:
+            assert log.await_update(10_000)
+        return next(log.where(condition).iter_tuple())
+
+    watched = source.update("Watched = V + 1")
+    updates, cycles = perfmon.update_performance_log("PT0.005s"), perfmon.cycle_log("PT0.005s")
+    listen(watched, lambda update, _: time.sleep(0.01), description="slow")
+    source.add(rows(*range(1000)))
+    source.delete(rows(1))
+    added = logged(updates, "EntryDescription.contains(`Watched`) && RowsAdded > 0")
+    assert (added.RowsAdded, added.StoredBytes >= 8000) == (1000, True)
+    assert logged(updates, "EntryDescription.contains(`Watched`) && RowsRemoved > 0").Size == 999
+    assert logged(updates, "EntryDescription == `listen(slow)` && InvocationCount > 0").UsageNanos >= 1e7
+    assert logged(cycles, "RowsChanged >= 2000").UsageNanos >= 1e7

@@ -89,7 +89,7 @@ def test_an_iterator_sees_one_moment_and_blocks_nothing():
 
 def test_a_definition_makes_a_table_of_the_same_types():
     table = empty_table(2).update(["A = new int[]{i}", "S = `a`", "D = '2024-01-02'"])
-    for source in (table,):
+    for source in (table, table.group_by()):
         made = input_table(source.definition)
         made.add(source)
         assert (made.definition, made.size) == (source.definition, source.size)

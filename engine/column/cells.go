@@ -19,6 +19,7 @@ type cells interface {
 	set(keys rowset.Keys, values vec.Vector) error
 	commit(removed rowset.Keys)
 	count() int
+	bytes() int64
 	free()
 }
 
@@ -131,5 +132,7 @@ func (c *typedCells[T]) commit(removed rowset.Keys) {
 }
 
 func (c *typedCells[T]) count() int { return c.values.Len() }
+
+func (c *typedCells[T]) bytes() int64 { return c.values.Bytes() }
 
 func (c *typedCells[T]) free() { c.values.Free() }

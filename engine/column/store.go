@@ -43,6 +43,14 @@ func NewStore(t *dtype.Type) *Store {
 // Type implements Column.
 func (st *Store) Type() *dtype.Type { return st.typ }
 
+// Bytes is the memory of the values, apart from what cells of the kind Any point to.
+func (st *Store) Bytes() int64 {
+	if st.strings.dict == nil {
+		return st.cells.bytes()
+	}
+	return st.cells.bytes() + int64(st.strings.dict.Size())
+}
+
 // Read implements Column.
 func (st *Store) Read(s *vec.Scratch, keys rowset.Keys, when When) vec.Vector {
 	v := st.cells.read(s, st.typ, st.strings.dict, keys, when)

@@ -14,6 +14,7 @@ const parallelRows = 16 << 10
 // cycle is the state of the running cycle. Its slices are reused.
 type cycle struct {
 	ctx       *exec.Context
+	start     time.Time
 	levels    [][]*Node
 	listeners []*Node
 	ran       []*Node
@@ -90,6 +91,7 @@ func (g *Graph) begin() bool {
 		return false
 	}
 	g.count.Add(1)
+	g.cycle.start = time.Now()
 	g.cycle.ctx = exec.New(func() error {
 		if g.stopped.Load() {
 			return fault.ErrCancelled
@@ -250,7 +252,7 @@ func (g *Graph) settleAll(nodes []*Node) error {
 		if n.running {
 			return fault.Input("%s cannot use its own result, or a table derived from it, while it updates", n.Label)
 		}
-		if err := g.settleAll(n.parentList()); err != nil {
+		if err := g.settleAll(n.Parents()); err != nil {
 			return err
 		}
 		if n.pending {
@@ -287,6 +289,7 @@ func (g *Graph) publish() {
 			n.version.Store(g.Cycles())
 		}
 	}
+	g.tellWatchers()
 	g.published.Store(g.Cycles())
 	g.announce()
 }

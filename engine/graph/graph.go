@@ -18,6 +18,9 @@ import (
 // everyShare is the weight of the exclusive lock; a reader takes 1.
 const everyShare = 1 << 30
 
+// watchFor is how long a busy graph looks out for more work before it sleeps: a few times the cost of waking it.
+const watchFor = 100 * time.Microsecond
+
 // Graph is a set of live tables that tick together. An idle graph uses no CPU.
 type Graph struct {
 	// Tuning and OnFailure are set before the graph is used.
@@ -28,7 +31,10 @@ type Graph struct {
 	// lock is first come, first served, so that readers run between cycles however busy the graph is.
 	lock      *semaphore.Weighted
 	stepping  *semaphore.Weighted
-	topology  sync.Mutex
+	topology  sync.Mutex // also guards nodes, lastID and watchers
+	nodes     map[*Node]struct{}
+	lastID    int64
+	watchers  []*func(CycleStats)
 	cycle     cycle
 	count     atomic.Uint64
 	published atomic.Uint64 // the last cycle whose listeners have run
@@ -41,6 +47,7 @@ type Graph struct {
 	start       sync.Once
 	work        chan struct{}
 	manual      atomic.Bool
+	wokeWaiter  atomic.Bool
 	stopped     atomic.Bool
 	minInterval atomic.Int64
 }
@@ -52,6 +59,7 @@ func New() *Graph {
 		OnFailure: func(label string, err error) { slog.Error("table failed", "table", label, "cause", err) },
 		lock:      semaphore.NewWeighted(everyShare),
 		stepping:  semaphore.NewWeighted(1),
+		nodes:     map[*Node]struct{}{},
 		work:      make(chan struct{}, 1),
 	}
 }
@@ -102,7 +110,9 @@ func (g *Graph) run() {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	var lastStart time.Time
-	for range g.work {
+	for busy := false; ; {
+		// A goroutine that this one has just woken waits for its core, so it must not watch then.
+		busy = g.awaitWork(!g.wokeWaiter.Swap(false) && busy)
 		if g.stopped.Load() {
 			return
 		}
@@ -118,6 +128,20 @@ func (g *Graph) run() {
 			g.OnFailure("the update graph", err)
 		}
 	}
+}
+
+// awaitWork reports whether work came soon. If it did last time too, it watches for it before it sleeps.
+func (g *Graph) awaitWork(busy bool) bool {
+	start := time.Now()
+	for busy && time.Since(start) < watchFor {
+		select {
+		case <-g.work:
+			return true
+		default:
+		}
+	}
+	<-g.work
+	return time.Since(start) < watchFor && g.Tuning.Workers > 1
 }
 
 // Lock takes the lock, shared or exclusive, for as long as the caller likes. While it is held no cycle advances, and
@@ -212,6 +236,7 @@ func (g *Graph) announce() {
 	g.inbox.Lock()
 	defer g.inbox.Unlock()
 	if g.finished != nil {
+		g.wokeWaiter.Store(true)
 		close(g.finished)
 		g.finished = nil
 	}
@@ -248,9 +273,10 @@ func (g *Graph) closeRetired() {
 			if n.alarm != nil {
 				n.alarm.Stop()
 			}
+			g.forget(n)
 			n.Behaviour.Close()
 			n.Behaviour = nil
-			for _, parent := range n.parentList() {
+			for _, parent := range n.Parents() {
 				n.DropParent(parent)
 			}
 		}

@@ -40,6 +40,8 @@ type Behaviour interface {
 type Node struct {
 	mem.Ref
 	Behaviour Behaviour
+	// ID rises with each node of the graph.
+	ID int64
 	// Label names the node in reports.
 	Label string
 	// OnObserved, if set, is called once, when the node or a descendant is first read, awaited or listened to.
@@ -85,6 +87,7 @@ func (g *Graph) Attach(label string, role Role, behaviour Behaviour, parents ...
 	for _, parent := range parents {
 		n.AddParent(parent)
 	}
+	g.enrol(n)
 	return n
 }
 
@@ -127,7 +130,8 @@ func (n *Node) DropParent(parent *Node) {
 	parent.Release()
 }
 
-func (n *Node) parentList() []*Node {
+// Parents lists each parent once for each AddParent.
+func (n *Node) Parents() []*Node {
 	n.graph.topology.Lock()
 	defer n.graph.topology.Unlock()
 	var list []*Node
@@ -158,6 +162,9 @@ func (n *Node) Version() uint64 { return n.version.Load() }
 
 // Stats needs the lock.
 func (n *Node) Stats() Stats { return n.stats }
+
+// Charge adds time that was spent for the node outside its Update, on the cycle's goroutine.
+func (n *Node) Charge(spent time.Duration) { n.stats.Time += spent }
 
 // Wake asks for a cycle in which the node runs. Any goroutine may call it, and it never blocks.
 func (n *Node) Wake() {
@@ -192,7 +199,7 @@ func (n *Node) Observe() {
 	if n.OnObserved != nil {
 		n.OnObserved()
 	}
-	for _, parent := range n.parentList() {
+	for _, parent := range n.Parents() {
 		parent.Observe()
 	}
 }

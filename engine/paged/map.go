@@ -4,6 +4,7 @@ package paged
 
 import (
 	"slices"
+	"unsafe"
 
 	"deephavengo/engine/rowset"
 )
@@ -26,6 +27,14 @@ func New[T comparable](absent T) *Map[T] { return &Map[T]{absent: absent} }
 
 // Len is the number of keys.
 func (m *Map[T]) Len() int { return m.count }
+
+// Bytes is the memory of the pages.
+func (m *Map[T]) Bytes() (bytes int64) {
+	for i := range m.pages {
+		bytes += int64(cap(m.pages[i].values.Values))*int64(unsafe.Sizeof(m.absent)) + 2*int64(cap(m.pages[i].offsets))
+	}
+	return bytes
+}
 
 // Free drops all keys.
 func (m *Map[T]) Free() {

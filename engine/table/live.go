@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"sync/atomic"
 
 	"deephavengo/engine/column"
@@ -94,6 +95,7 @@ type behaviour struct {
 	table   *Table
 	op      Operator
 	statics []*Table
+	usage   Usage
 }
 
 func (b *behaviour) Update(ctx *exec.Context) (int, error) {
@@ -105,6 +107,7 @@ func (b *behaviour) Update(ctx *exec.Context) (int, error) {
 		d.Modified, d.Columns = rowset.Keys{}, ColumnSet{}
 	}
 	b.table.delta = d
+	b.usage.count(d)
 	return d.Size(), nil
 }
 
@@ -130,6 +133,10 @@ func (b *behaviour) Close() {
 
 // Listener is told of changes to some tables, after all tables are up to date.
 type Listener struct {
+	// Label, if set, names the listener in reports.
+	Label string
+	// OnStart, if set, is given the listener's node before any other call.
+	OnStart func(n *graph.Node)
 	// OnUpdate reads the tables' deltas. An error ends the listener, and nothing else.
 	OnUpdate func(ctx *exec.Context) error
 	// OnError, if set, is told once that OnUpdate or a table failed.
@@ -142,7 +149,10 @@ type Listener struct {
 // until stop is called. Stop never blocks, and no call begins after it.
 func Listen(l Listener, tables ...*Table) (stop func()) {
 	nodes, b := nodesOf(tables), &listening{Listener: l}
-	n := nodes[0].Graph().Attach("listener", graph.Listener, b, nodes...)
+	n := nodes[0].Graph().Attach(cmp.Or(l.Label, "listener"), graph.Listener, b, nodes...)
+	if l.OnStart != nil {
+		l.OnStart(n)
+	}
 	n.Observe()
 	return func() {
 		if !b.stopped.Swap(true) {

@@ -3,7 +3,8 @@
 import atexit
 import os
 
-from deephaven_go import _core
+from deephaven_go import _absent, _core
+from deephaven_go._alias import as_deephaven
 from deephaven_go._functions.vectorized import vectorized
 from deephaven_go.dherror import DHError
 from deephaven_go.memory import garbage_collect, memory_stats, set_memory_limit
@@ -24,6 +25,7 @@ __all__ = [
     "DynamicTableWriter",
     "SortDirection",
     "TableReplayer",
+    "as_deephaven",
     "empty_table",
     "function_generated_table",
     "garbage_collect",
@@ -36,5 +38,6 @@ __all__ = [
     "vectorized",
 ]
 
+_absent.install()
 atexit.register(_core.shut_down)
 os.register_at_fork(after_in_child=lambda: atexit.unregister(_core.shut_down))

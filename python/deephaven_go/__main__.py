@@ -1,15 +1,32 @@
 """The command line: ``python -m deephaven_go COMMAND``."""
 
 import argparse
+import contextlib
+import os
+import runpy
 import sys
+import threading
 
-from deephaven_go import DHError
+from deephaven_go import DHError, as_deephaven
 
 
 def _demo(args: argparse.Namespace) -> None:
     from deephaven_go import _demo
 
     _demo.run(args.file)
+
+
+def _run(args: argparse.Namespace) -> None:
+    if not os.path.isfile(args.script):
+        sys.exit(f"error: there is no file {args.script}")
+    as_deephaven()
+    sys.argv = [args.script, *args.arguments]
+    sys.path.insert(0, os.path.dirname(os.path.abspath(args.script)))
+    variables = runpy.run_path(args.script, run_name="__main__")
+    if args.keep_running:
+        with contextlib.suppress(KeyboardInterrupt):
+            threading.Event().wait()
+    del variables  # they kept the script's tables ticking
 
 
 def main() -> None:
@@ -20,10 +37,18 @@ def main() -> None:
     demo.add_argument("file", nargs="?", help="Parquet or CSV with columns Src, Bid and Ask (default: generated)")
     demo.set_defaults(run=_demo)
 
+    run = commands.add_parser("run", help="run a script in which `import deephaven` means this package")
+    run.add_argument("--keep-running", action="store_true", help="keep its tables ticking until Ctrl-C")
+    run.add_argument("script")
+    run.add_argument("arguments", nargs=argparse.REMAINDER, help="the script's own arguments")
+    run.set_defaults(run=_run)
+
     args = parser.parse_args()
     try:
         args.run(args)
     except DHError as error:
+        if args.run is _run:
+            raise  # the traceback shows the script's line
         sys.exit(f"error: {error}")
 
 

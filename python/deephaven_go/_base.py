@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from deephaven_go import _core
+from deephaven_go import _absent, _core
 from deephaven_go._scope import Scope
 from deephaven_go.dherror import DHError
 
@@ -21,6 +21,8 @@ class TableBase:
     """Holds a table of the engine, which is freed with the last Python object or derived table that needs it."""
 
     _handle: _core.Handle
+    j_table = _absent.Attribute(_absent.JAVA)
+    j_object = _absent.Attribute(_absent.JAVA)
 
     def __init__(self) -> None:
         raise DHError(message="a Table comes from a factory, such as new_table or empty_table, or from another table")

@@ -24,6 +24,11 @@ class ColumnType(Enum):
 class ColumnDefinition:
     """A column's name and type. The component type is that of an array's or a vector's elements."""
 
+    name: str
+    data_type: DType
+    component_type: DType | None
+    column_type: ColumnType
+
     def __init__(
         self,
         name: str,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from deephaven_go import constants
+from deephaven_go import _absent, constants
 from deephaven_go.dherror import DHError
 
 if TYPE_CHECKING:
@@ -135,3 +135,6 @@ def array(
         return None
     [values] = _columns.arrays(_columns.from_values(dtype, None, map(remap, seq) if remap else seq)).values()
     return values
+
+
+_absent.explain_in(__name__)

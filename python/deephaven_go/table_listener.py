@@ -56,7 +56,7 @@ class _Handle(ABC):
         _check_arguments("the listener", listener, "update", "is_replay")
         if on_error is not None:
             _check_arguments("on_error", on_error, "error")
-        self.description = description
+        self.description: str = description or getattr(listener, "__qualname__", None) or type(listener).__name__
         self._tables = tuple(tables)
         self._on_update: Callable[[Any, bool], None] = listener
         self._on_error = on_error
@@ -68,7 +68,7 @@ class _Handle(ABC):
         if self._running is not None:
             raise RuntimeError("the listener has already been started")
         with update_graph.shared_lock(None):
-            self._running = _core.listen(self._tables, self._hear, self._fail)
+            self._running = _core.listen(self._tables, self._hear, self._fail, str(self.description))
             try:
                 if do_replay:
                     self._deliver([True] * len(self._tables), True)
@@ -103,8 +103,7 @@ class _Handle(ABC):
 
     def _fail(self, error: BaseException) -> None:
         self.stop()
-        name = self.description or getattr(self._on_update, "__qualname__", "")
-        report(f"the listener {name}", error, self._on_error)
+        report(f"the listener {self.description}", error, self._on_error)
 
 
 class TableListenerHandle(_Handle):

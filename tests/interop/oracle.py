@@ -53,8 +53,12 @@ def fetch_answers(cases):
     missing = {str(case.answer_path): case.script for case in cases if not case.answer_path.exists()}
     if not missing:
         return
+    run_on_deephaven(f"{RECORDER}\nstore_answers({TABLES!r}, {missing!r})")
+
+
+def run_on_deephaven(program):
+    """Run a program that writes its results into the cache."""
     CACHE.mkdir(parents=True, exist_ok=True)
-    program = f"{RECORDER}\nstore_answers({TABLES!r}, {missing!r})"
     with tempfile.TemporaryDirectory() as scratch:
         command = shlex.split(os.environ.get("PARITY_RUNNER", "")) or [sys.executable, "-m", "benchmarks.jvm", scratch]
         run = subprocess.run(command, input=program, cwd=ROOT, text=True, capture_output=True, timeout=1200)

@@ -16,7 +16,7 @@ _Chunk = TypeVar("_Chunk")
 
 
 class Iteration(TableBase):
-    """Each iterator reads a live table as it was at the call, and holds no lock."""
+    """Each iterator reads a live table as it was at the call, and holds no lock. Columns keep the table's order."""
 
     def iter_dict(self, cols: str | Sequence[str] | None = None, *, chunk_size: int = 2048) -> Iterator[dict[str, Any]]:
         """Yield each row as a dict. A null in a primitive column is that type's null constant.
@@ -49,7 +49,8 @@ class Iteration(TableBase):
         return (make(chunk.values()) for chunk in self.iter_chunk_dict(cols, chunk_size))
 
     def _tuple_type(self, name: str, cols: str | Sequence[str] | None) -> Any:
-        return namedtuple(name, names(cols) or _core.column_names(self))
+        wanted = names(cols)
+        return namedtuple(name, [column for column in _core.column_names(self) if column in wanted or not wanted])
 
     def _chunks(
         self,
