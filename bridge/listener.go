@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
 	"deephavengo/engine/graph"
 	"deephavengo/engine/table"
 )
@@ -35,6 +36,9 @@ func listen(c *call) (any, error) {
 			return nil
 		},
 		OnError: func(ctx *exec.Context, cause error) {
+			if stopping.Load() && errors.Is(cause, fault.ErrCancelled) {
+				return // the exit interrupted the cycle
+			}
 			callAfterTables(ctx, func() error {
 				exception, err := exceptionOf(cause)
 				if err != nil {
