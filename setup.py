@@ -47,7 +47,7 @@ def link_flags() -> str:
     # Only the module's init function is exported, so that another Go library can live in the same process.
     if sys.platform == "darwin":
         return "-Wl,-undefined,dynamic_lookup,-exported_symbol,_PyInit__core"
-    return "-Wl,--version-script=bridge/exports.map"
+    return f"-Wl,--version-script={ROOT / 'bridge' / 'exports.map'}"
 
 
 class BuildGo(build_ext):
@@ -55,7 +55,7 @@ class BuildGo(build_ext):
         check_tools()
         target = Path(self.get_ext_fullpath(ext.name)).resolve()
         build = ["go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-o", str(target)]
-        build += [f"-ldflags=-s -w -extldflags={link_flags()}", "./bridge"]
+        build += [f"-ldflags=-s -w -extldflags '\"{link_flags()}\"'", "./bridge"]
         if subprocess.run(build, cwd=ROOT, env=go_environment()).returncode != 0:
             raise CompileError("Go could not build deephaven_go; its messages are above")
         target.with_suffix(".h").unlink(missing_ok=True)
