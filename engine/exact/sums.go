@@ -1,151 +1,191 @@
 package exact
 
 import (
-	"math"
-
 	"deephavengo/engine/mem"
 )
 
-// Sums is a sum for each slot. Two doubles hold most sums exactly, and the few that need more get a Sum besides.
-// Its zero value is empty.
+// Sums is a sum for each slot. Terms of the usual size are added as integers, in a window that all slots share, and
+// the others as pairs of doubles. Its zero value is empty. After an error it can only be freed.
 type Sums struct {
-	pairs mem.Array[pair]
-	rests map[int32]*Sum
-	spare *Sum
-}
-
-type pair struct{ high, low float64 }
-
-// plus returns the pair with x added, and whether that was exact. It is not when x or the result is not finite.
-func (p pair) plus(x float64) (pair, bool) {
-	high, lost := Split(p.high, x)
-	low := p.low + lost
-	return pair{high, low}, low-p.low == lost && low-lost == p.low
+	fixed  mem.Array[fixed]
+	window window
+	// outliers takes no memory until there is one.
+	outliers pairs
+	// misses counts the terms outside the window. When they have paid for it, another window is chosen.
+	misses, patience int
+	err              error
 }
 
 // Grow makes room for that many slots.
-func (s *Sums) Grow(slots int) error { return s.pairs.Grow(slots, pair{}) }
+func (s *Sums) Grow(slots int) error { return s.fixed.Grow(slots, fixedZero) }
 
 // Free returns the memory.
-func (s *Sums) Free() { s.pairs.Free() }
-
-// Add adds each value to the sum of its slot if sign is 1, and takes it back if sign is -1.
-func (s *Sums) Add(slots []int32, values []float64, sign int64) {
-	for at := 0; at < len(slots); at++ {
-		if at += scatter(s.pairs.Values, slots[at:], values[at:], float64(sign)); at < len(slots) {
-			s.addSlowly(slots[at], values[at], sign)
-		}
-	}
+func (s *Sums) Free() {
+	s.fixed.Free()
+	s.outliers.Free()
 }
 
-// scatter stops at the first value that a pair cannot take. It has no call, so that its loop stays in registers.
-//
-//go:noinline
-func scatter(pairs []pair, slots []int32, values []float64, sign float64) int {
-	values = values[:len(slots)]
-	for i, slot := range slots {
-		p := &pairs[slot]
-		x := values[i] * sign
-		high, lost := Split(p.high, x)
-		low := p.low + lost
-		if low-p.low != lost || low-lost != p.low {
-			return i
-		}
-		*p = pair{high, low}
+// Add adds each value to the sum of its slot if sign is 1, and takes it back if sign is -1.
+func (s *Sums) Add(slots []int32, values []float64, sign int64) error {
+	for len(values) > 0 {
+		n := min(len(values), mostTerms)
+		s.adapt(values[:n])
+		s.addSome(slots[:n], values[:n], sign)
+		slots, values = slots[n:], values[n:]
 	}
-	return len(slots)
+	return s.err
+}
+
+// lanes is how many values the vector loops take or refuse together.
+const lanes = 4
+
+func (s *Sums) addSome(slots []int32, values []float64, sign int64) {
+	overflowing := false
+	// Each refusal doubles the stretch that is then added one by one, in case outliers are common.
+	for at, stretch := 0, lanes; at < len(values); stretch = min(2*stretch, 16*lanes) {
+		if useAVX2 && s.patience > 0 {
+			done, near := scatterAVX2(s.fixed.Values, slots[at:], values[at:], &s.window, float64(sign))
+			at, overflowing = at+done, overflowing || near
+		}
+		for end := min(at+stretch, len(values)); at < end; at++ {
+			s.addOne(slots[at], values[at], sign)
+		}
+	}
+	for i := 0; overflowing && i < len(slots); i++ {
+		s.addLimbs(slots[i], 0, 0)
+	}
 }
 
 // AddRun is Add for values that all go to one slot.
-func (s *Sums) AddRun(slot int32, values []float64, sign int64) {
-	for _, x := range values {
-		s.addOne(slot, x, sign)
+func (s *Sums) AddRun(slot int32, values []float64, sign int64) error {
+	for len(values) > 0 {
+		some := values[:min(len(values), mostTerms)]
+		s.adapt(some)
+		done := 0
+		if useAVX2 && s.patience > 0 {
+			var high, low int64
+			done, high, low = totalAVX2(some, &s.window)
+			s.addLimbs(slot, high*sign, low*sign)
+		}
+		for _, x := range some[done:min(done+16*lanes, len(some))] {
+			s.addOne(slot, x, sign)
+			done++
+		}
+		values = values[done:]
 	}
+	return s.err
+}
+
+// adapt chooses the first window, or a better one, by the values to come.
+func (s *Sums) adapt(values []float64) {
+	if s.patience > 0 && s.misses < s.patience+len(s.fixed.Values) {
+		return
+	}
+	w, ok := windowFor(values)
+	if !ok {
+		return
+	}
+	for slot := 0; s.patience > 0 && w != s.window && slot < len(s.fixed.Values); slot++ {
+		s.evict(int32(slot))
+	}
+	s.window, s.misses, s.patience = w, 0, max(2*s.patience, mostTerms)
 }
 
 func (s *Sums) addOne(slot int32, x float64, sign int64) {
-	if sum, ok := s.pairs.Values[slot].plus(x * float64(sign)); ok {
-		s.pairs.Values[slot] = sum
-	} else {
-		s.addSlowly(slot, x, sign)
+	if x == 0 {
+		return
+	}
+	if high, low, ok := s.window.split(x); ok && s.patience > 0 {
+		s.addLimbs(slot, high*sign, low*sign)
+		return
+	}
+	s.misses++
+	s.addOutlier(slot, x, sign)
+}
+
+func (s *Sums) addLimbs(slot int32, high, low int64) {
+	f := &s.fixed.Values[slot]
+	if f[0], f[1] = f[0]+high, f[1]+low; f.nearOverflow() {
+		s.evict(slot)
 	}
 }
 
-func (s *Sums) addSlowly(slot int32, x float64, sign int64) {
-	rest := s.takeRest(slot)
-	rest.Add(x, sign)
-	if math.Abs(x) < enormous {
-		// Emptying the low double leaves it room for what later additions lose.
-		p := &s.pairs.Values[slot]
-		rest.Add(p.high, 1)
-		rest.Add(p.low, 1)
-		*p = pair{}
-		if n := len(rest.parts); n > 0 {
-			p.high, rest.parts = rest.parts[n-1], rest.parts[:n-1]
+// evict moves a sum out of the window.
+func (s *Sums) evict(slot int32) {
+	for _, term := range s.window.terms(s.fixed.Values[slot]) {
+		if term != 0 {
+			s.addOutlier(slot, term, 1)
 		}
 	}
-	if rest.IsZero() {
-		s.spare = rest
-		delete(s.rests, slot)
+	s.fixed.Values[slot] = fixedZero
+}
+
+func (s *Sums) addOutlier(slot int32, x float64, sign int64) {
+	if s.reach(slot) {
+		s.outliers.add(slot, x, sign)
 	}
 }
 
-func (s *Sums) takeRest(slot int32) *Sum {
-	rest := s.rests[slot]
-	if rest != nil {
-		return rest
+func (s *Sums) reach(slot int32) bool {
+	if int(slot) >= len(s.outliers.Values) && s.err == nil {
+		s.err = s.outliers.Grow(len(s.fixed.Values), pair{})
 	}
-	if rest, s.spare = s.spare, nil; rest == nil {
-		rest = new(Sum)
-	}
-	if s.rests == nil {
-		s.rests = map[int32]*Sum{}
-	}
-	s.rests[slot] = rest
-	return rest
+	return s.err == nil
 }
 
 // Merge adds other's sum i to the sum into[i].
-func (s *Sums) Merge(other *Sums, into []int32) {
-	for i, slot := range into {
-		p := other.pairs.Values[i]
-		s.addOne(slot, p.high, 1)
-		s.addOne(slot, p.low, 1)
+func (s *Sums) Merge(other *Sums, into []int32) error {
+	if s.patience == 0 {
+		s.window, s.patience = other.window, other.patience
 	}
-	for i, rest := range other.rests {
-		s.takeRest(into[i]).AddSum(rest)
+	theirs := other.fixed.Values[:len(into)]
+	if s.window == other.window {
+		for i, slot := range into {
+			s.addLimbs(slot, theirs[i][0]-bias, theirs[i][1]-bias)
+		}
+	} else {
+		for i, slot := range into {
+			for _, term := range other.window.terms(theirs[i]) {
+				s.addOne(slot, term, 1)
+			}
+		}
 	}
+	for i, p := range other.outliers.Values {
+		s.addOne(into[i], p.high, 1)
+		s.addOne(into[i], p.low, 1)
+	}
+	for i, rest := range other.outliers.rests {
+		if s.reach(into[i]) {
+			s.outliers.restOf(into[i]).AddSum(rest)
+		}
+	}
+	return s.err
 }
 
 // Clear makes a sum zero.
 func (s *Sums) Clear(slot int32) {
-	s.pairs.Values[slot] = pair{}
-	delete(s.rests, slot)
+	s.fixed.Values[slot] = fixedZero
+	s.outliers.clear(slot)
 }
 
 // AddTo adds the sum of a slot to total.
 func (s *Sums) AddTo(total *Sum, slot int32) {
-	total.Add(s.pairs.Values[slot].high, 1)
-	total.Add(s.pairs.Values[slot].low, 1)
-	if rest := s.rests[slot]; rest != nil {
-		total.AddSum(rest)
+	for _, term := range s.window.terms(s.fixed.Values[slot]) {
+		total.Add(term, 1)
 	}
+	s.outliers.addTo(total, slot)
 }
 
 // Values sets values to the doubles nearest to the sums of the slots.
 func (s *Sums) Values(values []float64, slots []int32) {
-	pairs := s.pairs.Values
 	for i, slot := range slots {
-		values[i] = pairs[slot].high + pairs[slot].low
-	}
-	if len(s.rests) == 0 {
-		return
+		values[i] = s.window.value(s.fixed.Values[slot])
 	}
 	var total Sum
-	for i, slot := range slots {
-		if s.rests[slot] != nil {
+	for i := 0; i < len(slots) && len(s.outliers.Values) > 0; i++ {
+		if s.outliers.has(slots[i]) {
 			total.Reset()
-			s.AddTo(&total, slot)
+			s.AddTo(&total, slots[i])
 			values[i] = total.Value()
 		}
 	}

@@ -29,3 +29,5 @@ func chainAVX2(unsafe.Pointer, []Link, int) (done int, anyNull bool) { return 0,
 func anyEqualAVX2(int, operand, operand, int) (done int, found bool) { return 0, false }
 
 func findAVX2(string, string) (at int, found bool) { return 0, false }
+
+func doubleCodesAVX2(_, _ unsafe.Pointer, _ int, _ int64) int { return 0 }

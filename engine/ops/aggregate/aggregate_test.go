@@ -11,6 +11,7 @@ import (
 	"deephavengo/engine/ops/aggregate"
 	"deephavengo/engine/ops/bind"
 	"deephavengo/engine/ops/derive"
+	"deephavengo/engine/ops/filter"
 	"deephavengo/engine/ops/ordering"
 	"deephavengo/engine/ops/stream"
 	"deephavengo/engine/ops/ungroup"
@@ -161,5 +162,23 @@ func TestUngroupingSortedGroups(t *testing.T) {
 		sorted := w.Apply(ordering.Sort{By: []string{"X"}}, grouped)
 		w.Check(Query{Specs: []ops.Spec{ungroup.Ungroup{}}, Inputs: []*table.Table{sorted}})
 		w.Step(6)
+	})
+}
+
+// Small chunks make a few hundred rows enough for the grids and partitions that large tables get.
+func TestLargeStaticTablesMatchTheirModel(t *testing.T) {
+	Run(t, 60, func(w *World) {
+		source := w.Source(AppendOnly)
+		for source.Size() < 600 {
+			w.Step(1)
+		}
+		w.Ctx.ChunkRows = Pick(w, 2, 3, 4, 4, 16)
+		rows := w.Apply(derive.Update{Formulas: []string{"Bin = Id < 50 ? null : (long)(Id / 200) * 1000"}}, w.Keep(source.Snapshot(w.Ctx)))
+		rows = w.Apply(derive.UpdateView{Formulas: []string{"Name = Id % 9 == 0 ? Sym : (isNull(Text) ? `` : Text.substring((int)(Id % 2) * 10)) + Key"}}, rows)
+		spec := randomSpec(w)
+		spec.By = Pick(w, [][]string{
+			{"Sym"}, {"Key"}, {"Sym", "Key"}, {"Sym", "Bin"}, {"C", "Flag"}, {"B"}, {"Name"}, {"Text", "Key"}, {"D", "F"}, {"L", "S"},
+		}...)
+		check(w, spec, w.Apply(filter.Where{Filters: bind.Filters(Pick(w, "true", "Id % 10 > 0"))}, rows), model(spec))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/kernel"
 	"deephavengo/engine/keys"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
 	"deephavengo/engine/table"
@@ -18,6 +19,10 @@ type groups struct {
 	ctx   *exec.Context
 	index *keys.Table
 	sizes tally
+	// sized is set if an output needs the sizes.
+	sized bool
+	// firstRows, if set, has a row with each slot's key, instead of the index.
+	firstRows mem.Array[int64]
 
 	parts   []*part
 	shared  map[stateKey]*part
@@ -43,8 +48,16 @@ func newGroups(ctx *exec.Context, r *request) (*groups, error) {
 	return g, nil
 }
 
+func (g *groups) dropIndex() {
+	if g.index != nil {
+		g.index.Free()
+		g.index = nil
+	}
+}
+
 func (g *groups) free() {
-	g.index.Free()
+	g.dropIndex()
+	g.firstRows.Free()
 	g.sizes.free()
 	for _, p := range g.parts {
 		p.free()
@@ -61,10 +74,7 @@ func (g *groups) insert(s *vec.Scratch, key []vec.Vector, n int) []int32 {
 	}
 	slots := g.index.Insert(s, key, n)
 	if size := g.index.Slots(); size > len(g.sizes.Values) {
-		s.Fail(g.sizes.grow(size))
-		for _, p := range g.parts {
-			s.Fail(p.grow(size))
-		}
+		s.Fail(g.grow(size))
 	}
 	if s.Err() != nil {
 		return nil
@@ -72,11 +82,34 @@ func (g *groups) insert(s *vec.Scratch, key []vec.Vector, n int) []int32 {
 	return slots
 }
 
-// locate returns the batch of rows that enter or leave, which is valid until the next call, or nil after a failure.
+func (g *groups) grow(slots int) error {
+	err := g.sizes.grow(slots)
+	for i := 0; i < len(g.parts) && err == nil; i++ {
+		err = g.parts[i].grow(slots)
+	}
+	return err
+}
+
+// keysOf returns the keys of ascending slots.
+func (g *groups) keysOf(s *vec.Scratch, slots []int32) []vec.Vector {
+	if len(g.firstRows.Values) == 0 {
+		return g.index.Keys(s, slots)
+	}
+	rows := vec.Take[int64](s, len(slots))
+	vec.GatherValues(rows, g.firstRows.Values, slots, 0)
+	return column.ReadAll(s, g.keyColumns, rowset.Sorted(rows), column.Current)
+}
+
+// begin returns a batch without slots, which is valid until the next call.
+func (g *groups) begin(rows rowset.Keys, sign int64) *batch {
+	clear(g.batch.vectors)
+	g.batch = batch{rows: rows, sign: sign, vectors: g.batch.vectors[:0]}
+	return &g.batch
+}
+
+// locate returns the batch of rows that enter or leave, or nil after a failure.
 func (g *groups) locate(s *vec.Scratch, rows rowset.Keys, sign int64) *batch {
-	b := &g.batch
-	clear(b.vectors)
-	*b = batch{rows: rows, sign: sign, vectors: b.vectors[:0]}
+	b := g.begin(rows, sign)
 	key := column.ReadAll(s, g.keyColumns, rows, b.when())
 	if sign > 0 {
 		b.slots = g.insert(s, key, rows.Len())

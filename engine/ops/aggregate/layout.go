@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"deephavengo/engine/column"
@@ -59,7 +60,7 @@ func (l *layout) start(rows rowset.Sequence) (err error) {
 }
 
 // finish turns the slots into places. Within a group each stripe's rows come before those of the next.
-func (l *layout) finish(ctx *exec.Context, sizes []int64, stripes []stripe) (err error) {
+func (l *layout) finish(ctx *exec.Context, sizes []int64, stripes []piece) (err error) {
 	if l.starts, err = mem.Make[int32](len(sizes) + 1); err != nil {
 		return err
 	}
@@ -75,15 +76,21 @@ func (l *layout) finish(ctx *exec.Context, sizes []int64, stripes []stripe) (err
 			return err
 		}
 	}
-	first := cursors[0].Values
-	copy(first, starts[1:])
-	for i := len(stripes) - 1; i > 0; i-- {
-		for own, slot := range stripes[i].into.Values {
-			first[slot] -= int32(stripes[i].sizes.Values[own])
-			cursors[i].Values[own] = first[slot]
+	ends, err := mem.Make[int32](len(sizes))
+	if err != nil {
+		return err
+	}
+	defer ends.Free()
+	copy(ends.Values, starts[1:])
+	for i, p := range slices.Backward(stripes) {
+		if p.layout == l { // the result's own groups, whose sizes now count the later rows too
+			copy(cursors[i].Values, starts)
+		}
+		for own, slot := range p.into.Values {
+			ends.Values[slot] -= int32(p.sizes.Values[own])
+			cursors[i].Values[own] = ends.Values[slot]
 		}
 	}
-	copy(first, starts)
 	moves := make([]int32, len(stripes))
 	err = exec.For(ctx, len(stripes), func(_ *exec.Context, _, i int) error {
 		moves[i] = place(l.places.Values[stripes[i].lo:stripes[i].hi], cursors[i].Values, int32(stripes[i].lo))

@@ -1,8 +1,11 @@
 package aggregate
 
 import (
+	"slices"
+
 	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
+	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
 	"deephavengo/engine/vec"
 )
@@ -10,99 +13,166 @@ import (
 // fewestStripeChunks is the least work that repays a second set of groups and its merging.
 const fewestStripeChunks = 8
 
-// stripe is a stretch of the parent's rows with groups of its own.
-type stripe struct {
+// piece is some of the parent's rows, folded into groups of their own.
+type piece struct {
 	*groups
+	// lo and hi bound the rows' positions.
 	lo, hi int
-	// into has, for each of the stripe's slots, the slot in the first stripe.
+	// into has, for each of the piece's slots, the slot in the result.
 	into mem.Array[int32]
+	seen sightings
 }
 
-// load folds in the parent's current rows. Each worker takes one stretch of them. Merging those in order keeps the
-// groups in the order of their first rows, and since sums are exact, nothing depends on where the stretches end.
-func (g *groups) load(ctx *exec.Context) error {
-	rows, err := g.parent.InOrder(ctx)
-	if err != nil {
+// loader folds in the parent's current rows piece by piece, and merges the pieces. Since sums are exact, nothing
+// depends on how the rows were divided.
+type loader struct {
+	*groups
+	rows   rowset.Sequence
+	pieces []piece
+	// uncounted is set if it matters only that each group has a row.
+	uncounted bool
+}
+
+func (g *groups) load(ctx *exec.Context) (err error) {
+	l := &loader{groups: g, uncounted: !g.sized && !g.parent.Live() && !g.preserveEmpty && g.initial == nil}
+	defer l.freePieces()
+	if l.rows, err = g.parent.InOrder(ctx); err != nil {
 		return err
 	}
 	if err := g.seed(ctx); err != nil {
 		return err
 	}
 	if g.layout != nil {
-		if err := g.layout.start(rows); err != nil {
+		if err := g.layout.start(l.rows); err != nil {
 			return err
 		}
 	}
-	stripes := make([]stripe, g.stripeCount(ctx, rows.Len()))
-	defer freeStripes(stripes)
-	for i := range stripes {
-		stripes[i] = stripe{groups: g, lo: rows.Len() * i / len(stripes), hi: rows.Len() * (i + 1) / len(stripes)}
-		if i > 0 {
-			if stripes[i].groups, err = newGroups(ctx, g.request); err != nil {
-				return err
-			}
+	if err := l.foldAndMerge(ctx); err != nil || g.layout == nil {
+		return err
+	}
+	return g.layout.finish(ctx, g.sizes.Values, l.pieces)
+}
+
+func (l *loader) foldAndMerge(ctx *exec.Context) error {
+	// These ways keep no key table for later cycles, and order the groups by the keys of their first rows.
+	if l.divisible(ctx) && !l.parent.Live() && l.parent.Order == nil && l.initial == nil && len(l.keyColumns) > 0 {
+		if grid, err := l.findGrid(ctx); err != nil {
+			return err
+		} else if grid != nil {
+			return l.byGrid(ctx, grid)
+		}
+		if bits, err := l.partitionBits(ctx); err != nil {
+			return err
+		} else if bits > 0 {
+			return l.byPartitions(ctx, bits)
 		}
 	}
-	err = exec.For(ctx, len(stripes), func(ctx *exec.Context, _, i int) error {
-		own := stripes[i]
-		return scan.Range(ctx, rows, own.lo, own.hi, 0, func(s *vec.Scratch, c scan.Chunk) error {
-			if b := own.locate(s, c.Keys, 1); b != nil {
-				own.sizes.count(b)
-				foldAll(s, b, own.parts)
-				if g.layout != nil {
-					copy(g.layout.places.Values[c.Start:], b.slots)
-				}
-			}
+	return l.byStripes(ctx)
+}
+
+func (l *loader) divisible(ctx *exec.Context) bool {
+	return !l.serial && l.rows.Len() >= 2*fewestStripeChunks*ctx.ChunkRows && !slices.ContainsFunc(l.parts, func(p *part) bool {
+		_, merges := p.state.(merger)
+		return !merges
+	})
+}
+
+func (l *loader) freePieces() {
+	for i := range l.pieces {
+		if p := &l.pieces[i]; p.groups != nil && p.groups != l.groups {
+			p.free()
+			p.into.Free()
+			p.seen.Free()
+		}
+	}
+}
+
+// stripe divides the rows into up to that many stretches.
+func (l *loader) stripe(ctx *exec.Context, most int) {
+	n := l.rows.Len()
+	l.pieces = make([]piece, max(1, min(most, n/(fewestStripeChunks*ctx.ChunkRows))))
+	for i := range l.pieces {
+		l.pieces[i].lo, l.pieces[i].hi = n*i/len(l.pieces), n*(i+1)/len(l.pieces)
+	}
+}
+
+// equip gives empty groups to the pieces that have none.
+func (l *loader) equip(ctx *exec.Context) (err error) {
+	for i := 0; i < len(l.pieces) && err == nil; i++ {
+		if l.pieces[i].groups == nil {
+			l.pieces[i].groups, err = newGroups(ctx, l.request)
+		}
+	}
+	return err
+}
+
+func (l *loader) eachPiece(ctx *exec.Context, visit func(s *vec.Scratch, p *piece, c scan.Chunk)) error {
+	return exec.For(ctx, len(l.pieces), func(ctx *exec.Context, _, i int) error {
+		p := &l.pieces[i]
+		return scan.Range(ctx, l.rows, p.lo, p.hi, 0, func(s *vec.Scratch, c scan.Chunk) error {
+			visit(s, p, c)
 			return nil
 		})
 	})
-	for i := 1; i < len(stripes) && err == nil; i++ {
-		err = g.merge(ctx, &stripes[i])
-	}
-	if err != nil || g.layout == nil {
-		return err
-	}
-	return g.layout.finish(ctx, g.sizes.Values, stripes)
 }
 
-func freeStripes(stripes []stripe) {
-	for i := 1; i < len(stripes) && stripes[i].groups != nil; i++ {
-		stripes[i].free()
-		stripes[i].into.Free()
+// fold takes in the batch, if there is one, of the rows from a position on.
+func (l *loader) fold(s *vec.Scratch, p *piece, b *batch, start int) {
+	if b == nil {
+		return
+	}
+	if !l.uncounted {
+		p.sizes.count(b)
+	}
+	foldAll(s, b, p.parts)
+	if l.layout != nil {
+		copy(l.layout.places.Values[start:], b.slots)
 	}
 }
 
-func (g *groups) stripeCount(ctx *exec.Context, rows int) int {
-	for _, p := range g.parts {
-		if _, merges := p.state.(merger); !merges {
-			return 1
-		}
+// byStripes gives each worker one stretch of the rows. Merging those in order keeps the groups in order.
+func (l *loader) byStripes(ctx *exec.Context) error {
+	if l.stripe(ctx, 1); l.divisible(ctx) {
+		l.stripe(ctx, ctx.Workers)
 	}
-	if g.serial {
-		return 1
+	l.pieces[0].groups = l.groups
+	err := l.equip(ctx)
+	if err == nil {
+		err = l.eachPiece(ctx, func(s *vec.Scratch, p *piece, c scan.Chunk) { l.fold(s, p, p.locate(s, c.Keys, 1), c.Start) })
 	}
-	return max(1, min(ctx.Workers, rows/(fewestStripeChunks*ctx.ChunkRows)))
-}
-
-func (g *groups) merge(ctx *exec.Context, later *stripe) error {
-	if err := later.into.Reserve(later.index.Slots()); err != nil {
-		return err
+	for i := 1; i < len(l.pieces) && err == nil; i++ {
+		later := &l.pieces[i]
+		err = eachChunk(ctx, later.index.Slots(), func(s *vec.Scratch, slots []int32) {
+			s.Fail(later.into.Append(l.insert(s, later.index.Keys(s, slots), len(slots))...))
+		})
 	}
-	err := eachChunk(ctx, later.index.Slots(), func(s *vec.Scratch, slots []int32) {
-		later.into.Values = append(later.into.Values, g.insert(s, later.index.Keys(s, slots), len(slots))...)
-	})
 	if err != nil {
 		return err
 	}
-	task := func(ctx *exec.Context, _, i int) error {
-		if i == len(g.parts) {
-			g.sizes.absorb(&later.sizes, later.into.Values)
+	return l.merge(ctx, l.pieces[1:])
+}
+
+func (l *loader) merge(ctx *exec.Context, pieces []piece) error {
+	if len(pieces) == 0 && !l.uncounted {
+		return nil
+	}
+	return exec.For(ctx, len(l.parts)+1, func(ctx *exec.Context, _, part int) error {
+		if part == len(l.parts) && l.uncounted {
+			mem.Fill(l.sizes.Values, 1)
 			return nil
 		}
 		s := vec.NewScratch(ctx)
 		defer s.Close()
-		g.parts[i].state.(merger).merge(s, later.parts[i].state, later.into.Values)
+		for _, p := range pieces {
+			if s.Fail(ctx.Err()); s.Err() != nil {
+				break
+			}
+			if part == len(l.parts) {
+				l.sizes.absorb(&p.sizes, p.into.Values)
+			} else {
+				l.parts[part].state.(merger).merge(s, p.parts[part].state, p.into.Values)
+			}
+		}
 		return s.Err()
-	}
-	return exec.For(ctx, len(g.parts)+1, task)
+	})
 }

@@ -93,6 +93,13 @@ func (g *groups) planOutput(a Aggregation, pair table.Pair) (err error) {
 	if g.repeatsKey(a, pair) {
 		return nil
 	}
+	switch a.Kind {
+	case "min", "max", "first", "last", "sorted_first", "sorted_last", "count_where", "count_distinct", "unique":
+	case "sum", "abs_sum":
+		g.sized = g.sized || !neverNull(in.Column)
+	default:
+		g.sized = true
+	}
 	out, err := planners[a.Kind](g, a, in)
 	out.name = pair.Left
 	g.outputs = append(g.outputs, out)
@@ -122,4 +129,9 @@ func (g *groups) names() []string {
 
 func unsuitable(a Aggregation, in input) error {
 	return fault.Input("%s cannot be taken of the column %s, whose type is %s", a.Kind, in.name, in.Type())
+}
+
+func neverNull(c column.Column) bool {
+	packed, ok := c.(*column.Packed)
+	return ok && packed.Vector().NoNulls
 }

@@ -120,7 +120,11 @@ func (c *choice) compete(slots []int32, offered, codes []int64, values vec.Vecto
 func (c *choice) merge(s *vec.Scratch, later state, into []int32) {
 	other := later.(*choice)
 	if c.contest == nil {
-		c.offer(into, other.rows.Values)
+		for i, row := range other.rows.Values {
+			if held := &c.rows.Values[into[i]]; row != rowset.NoKey && (c.last || *held == rowset.NoKey) {
+				*held = row
+			}
+		}
 		return
 	}
 	for lo := 0; lo < len(into); lo += s.Ctx.ChunkRows {

@@ -77,7 +77,7 @@ func (g *groups) collect(ctx *exec.Context, types []*dtype.Type) ([]column.Colum
 	}
 	err := walk(ctx, slots, func(s *vec.Scratch, c scan.Chunk) error {
 		slots := slotsOf(s, c)
-		vectors := slices.Clone(g.index.Keys(s, slots))
+		vectors := g.keysOf(s, slots)
 		for _, out := range g.outputs {
 			if out.picker != nil {
 				vectors = append(vectors, g.parent.Columns[out.source].Read(s, rowset.List(out.picker.picked(s, slots)), column.Current))

@@ -146,14 +146,14 @@ func (d *doubleSum) clear(slot int32)     { d.sums.Clear(slot) }
 func (d *doubleSum) fold(s *vec.Scratch, b *batch) {
 	values := withoutNulls(s, b, d.terms, &d.nulls)
 	if b.ends == nil {
-		d.sums.Add(b.slots, values, b.sign)
+		s.Fail(d.sums.Add(b.slots, values, b.sign))
 		return
 	}
-	b.runs(func(slot int32, lo, hi int) { d.sums.AddRun(slot, values[lo:hi], b.sign) })
+	b.runs(func(slot int32, lo, hi int) { s.Fail(d.sums.AddRun(slot, values[lo:hi], b.sign)) })
 }
 
 func (d *doubleSum) merge(s *vec.Scratch, later state, into []int32) {
-	d.sums.Merge(&later.(*doubleSum).sums, into)
+	s.Fail(d.sums.Merge(&later.(*doubleSum).sums, into))
 	d.nulls.merge(s, &later.(*doubleSum).nulls, into)
 }
 

@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"math"
 	"slices"
 
 	"deephavengo/engine/dtype"
@@ -14,7 +13,7 @@ import (
 // an object only roughly: equal codes then leave the order open.
 const (
 	nullCode = dtype.NullLong
-	nanCode  = math.MaxInt64
+	nanCode  = kernel.NaNCode
 )
 
 func isOrdered(t *dtype.Type) bool {
@@ -74,7 +73,7 @@ func encode(s *vec.Scratch, v vec.Vector, descending bool) []int64 {
 	switch {
 	case v.Type.IsFloating():
 		codes = vec.Take[int64](s, v.Len())
-		encodeDoubles(codes, vec.Values[int64](vec.Of(dtype.Double, widen[float64](s, v))), flip(descending))
+		kernel.DoubleCodes(codes, widen[float64](s, v), descending)
 		return codes
 	case v.Type.Kind.Fixed():
 		codes = widen[int64](s, v)
@@ -87,36 +86,10 @@ func encode(s *vec.Scratch, v vec.Vector, descending bool) []int64 {
 	return codes
 }
 
-func flip(descending bool) int64 {
-	if descending {
-		return -1
-	}
-	return 0
-}
-
 func negated(s *vec.Scratch, codes []int64) []int64 {
 	opposite := vec.Take[int64](s, len(codes))
 	kernel.Neg(opposite, codes, false) // null is its own opposite
 	return opposite
-}
-
-const (
-	infinityBits int64 = 0x7FF0_0000_0000_0000
-	nullBits     int64 = -0x0010_0000_0000_0001
-)
-
-func encodeDoubles(codes, bits []int64, flip int64) {
-	codes = codes[:len(bits)]
-	for i, b := range bits {
-		code := b ^ b>>63&math.MaxInt64 ^ flip
-		if b&math.MaxInt64 > infinityBits {
-			code = nanCode
-		}
-		if b == nullBits {
-			code = nullCode
-		}
-		codes[i] = code
-	}
 }
 
 func encodeObjects(s *vec.Scratch, v vec.Vector) []int64 {
@@ -134,7 +107,7 @@ func encodeObjects(s *vec.Scratch, v vec.Vector) []int64 {
 	return codes
 }
 
-// decode undoes encode for a fixed kind. It may overwrite the codes.
+// decode undoes encode for a fixed kind.
 func decode(s *vec.Scratch, t *dtype.Type, codes []int64, descending bool) vec.Vector {
 	if !t.IsFloating() {
 		if descending {
@@ -142,17 +115,9 @@ func decode(s *vec.Scratch, t *dtype.Type, codes []int64, descending bool) vec.V
 		}
 		return narrow(s, t, codes)
 	}
-	for i, code := range codes {
-		switch b := code ^ flip(descending); code {
-		case nullCode:
-			codes[i] = nullBits
-		case nanCode:
-			codes[i] = int64(math.Float64bits(math.NaN()))
-		default:
-			codes[i] = b ^ b>>63&math.MaxInt64
-		}
-	}
-	return narrow(s, t, vec.Values[float64](vec.Of(dtype.Long, codes)))
+	values := vec.Take[float64](s, len(codes))
+	kernel.DoublesOf(values, codes, descending)
+	return narrow(s, t, values)
 }
 
 // compareBoxed orders two strings or objects of an ordered type, in the form of Vector.Get.
