@@ -172,6 +172,9 @@ func Gather(s *Scratch, v Vector, indices []int32) Vector {
 	return out
 }
 
+// GatherInto is Gather into dst, which has v's form.
+func GatherInto(dst, v Vector, indices []int32) { loopsOf[v.Kind()].gather(dst, v, indices) }
+
 // GatherFrom is Gather at the indices keys[i]-base. One outside v gives null.
 func GatherFrom(s *Scratch, v Vector, keys []int64, base int64) Vector {
 	out := s.Like(v, len(keys))

@@ -12,7 +12,7 @@ import (
 
 // The digits that results keep where they cannot be exact.
 const (
-	quotientDigits    = 16
+	usualDigits       = 16
 	exponentialDigits = 34
 )
 
@@ -47,21 +47,20 @@ func asDecimal(x any) dtype.Decimal {
 	return x.(dtype.Decimal)
 }
 
-// exactly applies an operation to two big numbers of one type.
-func exactly(operation func(a arithmetic, x, y dtype.Decimal) dtype.Decimal) combiner[any] {
+// combining applies an operation to two big numbers of one type. Integers are never rounded.
+func combining(operation func(a arithmetic, x, y dtype.Decimal) dtype.Decimal, digits int) combiner[any] {
 	return func(s *vec.Scratch, x, y any) any {
-		result := operation(arithmetic{s, 0}, asDecimal(x), asDecimal(y))
 		if _, integers := x.(*big.Int); integers {
-			return result.Unscaled
+			return operation(arithmetic{s, 0}, asDecimal(x), asDecimal(y)).Unscaled
 		}
-		return result
+		return operation(arithmetic{s, digits}, asDecimal(x), asDecimal(y))
 	}
 }
 
 var (
-	bigSum        = exactly(arithmetic.add)
-	bigDifference = exactly(arithmetic.sub)
-	bigProduct    = exactly(arithmetic.mul)
+	bigSum        = combining(arithmetic.add, 0)
+	bigDifference = combining(arithmetic.sub, 0)
+	bigProduct    = combining(arithmetic.mul, usualDigits)
 )
 
 // decimals returns any numbers as big ones.
@@ -113,7 +112,7 @@ func bigAverage(s *vec.Scratch, m bigSums) any {
 	if m.n == 0 {
 		return nil
 	}
-	return arithmetic{s, quotientDigits}.div(m.first, decimal.FromInt(m.n))
+	return arithmetic{s, usualDigits}.div(m.first, decimal.FromInt(m.n))
 }
 
 func bigDeviation(s *vec.Scratch, m bigSums) any {
@@ -122,7 +121,7 @@ func bigDeviation(s *vec.Scratch, m bigSums) any {
 	}
 	exact, n := arithmetic{s, 0}, decimal.FromInt(m.n)
 	spread := exact.sub(exact.mul(n, m.second), exact.mul(m.first, m.first))
-	return arithmetic{s, quotientDigits}.sqrt(arithmetic{s, 2 * quotientDigits}.div(spread, exact.mul(n, decimal.FromInt(m.n-1))))
+	return arithmetic{s, usualDigits}.sqrt(arithmetic{s, 2 * usualDigits}.div(spread, exact.mul(n, decimal.FromInt(m.n-1))))
 }
 
 // bigWeighted returns a row's weighted value and its weight.
@@ -138,7 +137,7 @@ func bigWeightedMean(s *vec.Scratch, m bigSums) any {
 	if m.n == 0 || m.second.Unscaled.Sign() == 0 {
 		return nil
 	}
-	return arithmetic{s, quotientDigits}.div(m.first, m.second)
+	return arithmetic{s, usualDigits}.div(m.first, m.second)
 }
 
 func cumBigMoments(source input, result func(*vec.Scratch, bigSums) any) *output {

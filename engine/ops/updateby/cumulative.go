@@ -31,14 +31,29 @@ func planCumSum(_ planner, source input) (*output, error) {
 func cumSum[T int64 | float64](_ *vec.Scratch, c steps) {
 	state, out := part[T](c, 0)
 	in, null := vec.Values[T](c.in[0])[:len(out)], dtype.Null[T]()
-	for i, slot := range c.slots {
-		sum, x := state[slot], in[i]
-		if sum == null {
-			sum = x
-		} else if x != null {
-			sum += x
+	if c.soleSlot() {
+		sum := state[c.slots[0]]
+		for i, x := range in {
+			sum = plus(sum, x, null)
+			out[i] = sum
 		}
+		state[c.slots[0]] = sum
+		return
+	}
+	for i, slot := range c.slots {
+		sum := plus(state[slot], in[i], null)
 		state[slot], out[i] = sum, sum
+	}
+}
+
+func plus[T int64 | float64](sum, x, null T) T {
+	switch null {
+	case sum:
+		return x
+	case x:
+		return sum
+	default:
+		return sum + x
 	}
 }
 

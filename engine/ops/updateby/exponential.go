@@ -18,6 +18,8 @@ const (
 	spoil   = -3.0 // make the state NaN
 )
 
+var nan = math.NaN()
+
 type decay struct {
 	Operation
 	column string
@@ -104,6 +106,8 @@ func (d decay) weighByTime(s *vec.Scratch, c steps, orders []float64) {
 	for i, time := range vec.Values[int64](c.in[1])[:len(orders)] {
 		previous := &last[c.slots[i]]
 		switch exponents[i] = 0; {
+		case orders[i] >= 0 && time > *previous && *previous != dtype.NullLong:
+			exponents[i], *previous = -float64(uint64(time-*previous))/d.Decay, time
 		case orders[i] == restart:
 			*previous = dtype.NullLong
 		case orders[i] < 0:
@@ -111,10 +115,8 @@ func (d decay) weighByTime(s *vec.Scratch, c steps, orders []float64) {
 			s.Fail(timeDecreases(d.Time))
 		case time == dtype.NullLong, time == *previous && d.Kind != "emstd":
 			orders[i] = hold
-		case *previous == dtype.NullLong || time == *previous:
-			*previous = time
 		default:
-			exponents[i], *previous = -float64(uint64(time-*previous))/d.Decay, time
+			*previous = time
 		}
 		outLast[i] = *previous
 	}
@@ -140,43 +142,57 @@ func obey(order, state, x float64) float64 {
 	case restart:
 		return dtype.NullDouble
 	case spoil:
-		return math.NaN()
+		return nan
 	default:
 		return x
 	}
 }
 
 var smoothers = map[string]func(*vec.Scratch, steps, []float64){
-	"ema": ema, "emstd": emstd,
-	"ems":   decaying(func(past, x float64) float64 { return past + x }),
-	"emmin": decaying(func(past, x float64) float64 { return min(past, x) }),
-	"emmax": decaying(func(past, x float64) float64 { return max(past, x) }),
+	"ema": ema, "emstd": emstd, "ems": decaying(false, false), "emmin": decaying(true, false), "emmax": decaying(false, true),
 }
 
 func ema(_ *vec.Scratch, c steps, alphas []float64) {
 	state, out := part[float64](c, 0)
 	in, alphas := vec.Values[float64](c.in[0])[:len(out)], alphas[:len(out)]
-	for i, slot := range c.slots {
-		mean, x, alpha := state[slot], in[i], alphas[i]
-		if alpha >= 0 && mean != dtype.NullDouble {
-			mean = float64(alpha*mean) + float64((1-alpha)*x) // the conversions forbid fusing, which rounds differently
-		} else {
-			mean = obey(alpha, mean, x)
+	if c.soleSlot() {
+		mean := state[c.slots[0]]
+		for i, x := range in {
+			mean = nextMean(mean, x, alphas[i])
+			out[i] = mean
 		}
+		state[c.slots[0]] = mean
+		return
+	}
+	for i, slot := range c.slots {
+		mean := nextMean(state[slot], in[i], alphas[i])
 		state[slot], out[i] = mean, mean
 	}
 }
 
-func decaying(combine func(past, x float64) float64) func(*vec.Scratch, steps, []float64) {
+func nextMean(mean, x, alpha float64) float64 {
+	if alpha >= 0 && mean != dtype.NullDouble {
+		return float64(alpha*mean) + float64((1-alpha)*x) // the conversions forbid fusing, which rounds differently
+	}
+	return obey(alpha, mean, x)
+}
+
+// decaying is emmin or emmax if so asked, else ems.
+func decaying(wantsMin, wantsMax bool) func(*vec.Scratch, steps, []float64) {
 	return func(_ *vec.Scratch, c steps, alphas []float64) {
 		state, out := part[float64](c, 0)
 		in, alphas := vec.Values[float64](c.in[0])[:len(out)], alphas[:len(out)]
 		for i, slot := range c.slots {
 			value, x, alpha := state[slot], in[i], alphas[i]
-			if alpha >= 0 && value != dtype.NullDouble {
-				value = combine(alpha*value, x)
-			} else {
+			switch {
+			case alpha < 0 || value == dtype.NullDouble:
 				value = obey(alpha, value, x)
+			case wantsMin:
+				value = min(alpha*value, x)
+			case wantsMax:
+				value = max(alpha*value, x)
+			default:
+				value = float64(alpha*value) + x
 			}
 			state[slot], out[i] = value, value
 		}

@@ -17,12 +17,12 @@ const (
 func planRollingExtreme(p planner, source input) (*output, error) {
 	switch source.typ.Kind {
 	case dtype.Text:
-		return p.windowOutput(source.typ, reducing(dtype.NullString, dtype.IsNullString, extremeBy(dtype.CompareStrings, p.wantsMax())), source)
+		return p.windowOutput(source.typ, reducing(dtype.IsNullString, extremeBy(dtype.CompareStrings, p.wantsMax())), source)
 	case dtype.Any:
 		return p.windowOutput(source.typ, reducingObjects(extremeBy(compareObjects, p.wantsMax())), source)
 	}
 	scale := scoring{floating: source.typ.IsFloating(), sign: int64(2*count(p.wantsMax()) - 1)}
-	newSlider := func() slider { return &extremeSlider{pivot[uint64]{summary: greatest{}}, scale} }
+	newSlider := func() slider { return &extremes{scoring: scale} }
 	return p.windowOutput(source.typ, newSlider, source.as(widest(source.typ)).mapped(dtype.Long, scale.score))
 }
 
@@ -76,44 +76,31 @@ func (sc scoring) unscore(out, scored vec.Vector) {
 	narrow(out, values)
 }
 
-type extremeSlider struct {
+// extremes summarises scores with their sign bit flipped, which makes null the zero value.
+type extremes struct {
 	pivot[uint64]
 	scoring
 }
 
-func (e *extremeSlider) slide(s *vec.Scratch, c windows, out vec.Vector) {
-	scores := s.New(dtype.Long, len(c.spans))
-	e.pivot.slide(s, c, scores)
-	e.unscore(out, scores)
-}
-
-// greatest summarises scores with their sign bit flipped, which makes null the zero value.
-type greatest struct{}
-
 const signBit = 1 << 63
 
-func (greatest) fold(_ *vec.Scratch, inputs []vec.Vector, lo int, suffixes []uint64) {
-	var best uint64
-	scores := vec.Values[uint64](inputs[0])[lo : lo+len(suffixes)-1]
-	for i := len(scores) - 1; i >= 0; i-- {
-		best = max(best, scores[i]^signBit)
-		suffixes[i] = best
-	}
-}
-
-func (greatest) sweep(_ *vec.Scratch, p *pivot[uint64], inputs []vec.Vector, spans []span, out vec.Vector) (done int) {
-	scores, results := vec.Values[uint64](inputs[0]), vec.Values[uint64](out)
-	prefix, end := p.prefix, p.end
-	for ; done < len(spans); done++ {
-		suffix := p.suffix(spans[done])
-		if suffix == nil {
-			break
+func (e *extremes) slide(s *vec.Scratch, c windows, out vec.Vector) {
+	scores, results := vec.Values[uint64](c.inputs[0]), vec.Take[uint64](s, len(c.spans))
+	for i, w := range c.spans {
+		if !e.covers(w) {
+			if !e.move(s, w) {
+				return
+			}
+			var best uint64
+			for k, window, suffixes := int(w.hi-w.lo)-1, scores[w.lo:w.hi], e.suffixes; k >= 0; k-- {
+				best = max(best, window[k]^signBit)
+				suffixes[k] = best
+			}
 		}
-		for hi := int(spans[done].hi); end < hi; end++ {
-			prefix = max(prefix, scores[end]^signBit)
+		for ; e.end < int(w.hi); e.end++ {
+			e.prefix = max(e.prefix, scores[e.end]^signBit)
 		}
-		results[done] = max(*suffix, prefix) ^ signBit
+		results[i] = max(e.suffixes[int(w.lo)-e.base], e.prefix) ^ signBit
 	}
-	p.prefix, p.end = prefix, end
-	return done
+	e.unscore(out, vec.Of(dtype.Long, results))
 }

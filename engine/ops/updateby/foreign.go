@@ -31,8 +31,9 @@ type Step struct {
 type foreignStep struct {
 	next, result formula.Bound
 	takesNulls   bool
-	// depths is by slot, and all 0 between chunks.
-	depths []int32
+	// counts is by slot, and all 0 between uses.
+	counts []int32
+	args []vec.Vector
 }
 
 func planStep(p planner, source input) (*output, error) {

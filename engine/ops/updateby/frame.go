@@ -122,19 +122,39 @@ func (f frame) spanOf(r series, row int) span {
 // spans fills in the windows of the rows from first on. It walks from a span that is not past the first of them.
 func (f frame) spans(r series, first int, from span, spans []span) {
 	if r.times == nil {
-		lo, hi, n := int64(first)-f.before, int64(first)+f.after+1, int64(r.n)
-		for i := range spans {
-			spans[i] = span{int32(min(max(lo+int64(i), 0), n)), int32(min(max(hi+int64(i), 0), n))}
+		f.spansOfRanks(int64(first), int64(r.n), spans)
+		return
+	}
+	times, own, lo, hi := r.times, r.times[first:first+len(spans)], int(from.lo), int(from.hi)
+	if len(own) > 0 && f.after == 0 && f.before >= 0 && own[0] >= math.MinInt64+f.before { // the usual window, in fewer steps
+		for i, time := range own {
+			lo, hi = skipBelow(times, lo, time-f.before), max(hi, first+i+1)
+			for hi < len(times) && times[hi] == time {
+				hi++
+			}
+			spans[i] = span{int32(lo), int32(hi)}
 		}
 		return
 	}
-	times, lo, hi := r.times, int(from.lo), int(from.hi)
-	for i, time := range times[first : first+len(spans)] {
+	for i, time := range own {
 		lo = skipBelow(times, lo, moved(time, -f.before))
 		for last := moved(time, f.after); hi < len(times) && times[hi] <= last; {
 			hi++
 		}
 		spans[i] = span{int32(lo), int32(hi)}
+	}
+}
+
+func (f frame) spansOfRanks(first, n int64, spans []span) {
+	lo, hi := first-f.before, first+f.after+1
+	if lo >= 0 && hi+int64(len(spans)) <= n+1 {
+		for i := range spans {
+			spans[i] = span{int32(lo) + int32(i), int32(hi) + int32(i)}
+		}
+		return
+	}
+	for i := range spans {
+		spans[i] = span{int32(min(max(lo+int64(i), 0), n)), int32(min(max(hi+int64(i), 0), n))}
 	}
 }
 

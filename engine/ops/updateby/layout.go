@@ -129,9 +129,29 @@ func (l *layout) restore(ctx *exec.Context, t *dtype.Type, byPlace vec.Vector) (
 	if len(l.places.Values) == 0 {
 		return column.FromVector(ctx, byPlace)
 	}
-	return column.Collect(ctx, t, rowset.Run(0, byPlace.Len()), scan.Parallel, func(s *vec.Scratch, c scan.Chunk) vec.Vector {
-		return vec.Gather(s, byPlace, l.places.Values[c.Start:c.End()])
+	b, err := column.NewBuilder(ctx, t, byPlace.Len())
+	if err != nil {
+		return nil, err
+	}
+	defer b.Discard()
+	err = scan.Parallel(ctx, rowset.Run(0, byPlace.Len()), func(s *vec.Scratch, c scan.Chunk) error {
+		out := room(s, b, t, c)
+		vec.GatherInto(out, byPlace, l.places.Values[c.Start:c.End()])
+		b.Write(s, c.Worker, c.Start, out)
+		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	return b.Finish(ctx)
+}
+
+// room returns where to compute a chunk's values: in the column itself, if they can be.
+func room(s *vec.Scratch, b *column.Builder, t *dtype.Type, c scan.Chunk) vec.Vector {
+	if t.Kind.Fixed() {
+		return b.Window(c.Start, c.End())
+	}
+	return s.New(t, c.Keys.Len())
 }
 
 func walker(inTurn bool) scan.Walker {

@@ -16,9 +16,9 @@ func (t *runningTracker) extend(s *vec.Scratch, b *batch) {
 	for lo := 0; lo < len(b.slots) && s.Err() == nil; lo += s.Ctx.ChunkRows {
 		mark, hi := s.Mark(), min(lo+s.Ctx.ChunkRows, len(b.slots))
 		rows := b.rows.Slice(lo, hi)
-		parts := t.last.extend(s, rows, b.slots[lo:hi], b.groups)
-		for i, store := range t.stores {
-			store.Add(s, rows, parts[i])
+		parts := t.last.extend(s, rows, b.slots[lo:hi], b.groups, s.New(t.typ, hi-lo))
+		for i := 0; i < len(t.stores) && s.Err() == nil; i++ {
+			t.stores[i].Add(s, rows, parts[i])
 		}
 		s.Rewind(mark)
 		s.Fail(s.Ctx.Err())
@@ -92,7 +92,7 @@ func (t *runningTracker) round(s *vec.Scratch, walks []walk) []walk {
 		}
 		w.rank, w.stride, ends = end, min(2*w.stride, room), append(ends, int32(len(keys)))
 	}
-	differs := t.replace(s, keys, t.advance(s, rowset.List(keys), slots, t.resume(s, before))...)
+	differs := t.replace(s, keys, t.advance(s, rowset.List(keys), slots, t.resume(s, before), s.New(t.typ, len(keys)))...)
 	going := first
 	for i := first; i < len(walks); i++ {
 		w := walks[i]

@@ -101,7 +101,7 @@ func (p *pass) computeRunning(ctx *exec.Context, rows rowset.Sequence, outputs [
 				})
 			}
 			return scan.Range(ctx, rows, max(lo, 0), min(n, lo+blockRows), 0, func(s *vec.Scratch, c scan.Chunk) error {
-				if parts := all[task].extend(s, c.Keys, slotsOf(c), count); s.Err() == nil {
+				if parts := all[task].extend(s, c.Keys, slotsOf(c), count, room(s, builders[task], outputs[task].typ, c)); s.Err() == nil {
 					builders[task].Write(s, 0, c.Start, parts[0])
 				}
 				return nil

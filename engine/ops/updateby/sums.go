@@ -1,9 +1,8 @@
 package updateby
 
 import (
-	"math"
-
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/kernel/vmath"
 	"deephavengo/engine/vec"
 )
 
@@ -12,70 +11,83 @@ func planRollingSum(p planner, source input) (*output, error) {
 		return p.windowOutput(source.typ, reducingObjects(bigSum), source)
 	}
 	t := widest(source.typ)
-	return p.windowOutput(t, byWidth(t, pivoting(totals[int64]{}), pivoting(totals[float64]{})), source.as(t))
+	return p.windowOutput(t, byWidth(t, totalling[int64](theSum), totalling[float64](theSum)), source.as(t))
 }
 
 func planRollingAvg(p planner, source input) (*output, error) {
 	if isBig(source.typ) {
-		return p.windowOutput(dtype.BigDecimal, pivoting(monoid[bigSums, any]{bigMoments, joinSums, bigAverage}), source)
+		return p.windowOutput(dtype.BigDecimal, joining(bigMoments, joinSums, bigAverage), source)
 	}
-	return p.windowOutput(dtype.Double, pivoting(totals[float64]{wantsMean: true}), source.as(dtype.Double))
+	return p.windowOutput(dtype.Double, totalling[float64](theMean), source.as(dtype.Double))
 }
 
 func planRollingCount(p planner, source input) (*output, error) {
-	return p.windowOutput(dtype.Long, pivoting(totals[int64]{wantsCount: true}), source.presence())
+	return p.windowOutput(dtype.Long, totalling[int64](theCount), source.presence())
 }
 
 // total is the sum and the count of the values that are not null.
 type total[T int64 | float64] struct{ sum, n T }
 
-// totals gives the sum, unless something else is wanted.
-type totals[T int64 | float64] struct{ wantsMean, wantsCount bool }
+type wanted uint8
 
-func (totals[T]) fold(_ *vec.Scratch, inputs []vec.Vector, lo int, suffixes []total[T]) {
-	var sofar total[T]
-	values, null := vec.Values[T](inputs[0])[lo:lo+len(suffixes)-1], dtype.Null[T]()
-	for i := len(values) - 1; i >= 0; i-- {
-		if x := values[i]; x != null {
-			sofar = total[T]{sofar.sum + x, sofar.n + 1}
-		}
-		suffixes[i] = sofar
-	}
+const (
+	theSum wanted = iota
+	theMean
+	theCount
+)
+
+type totals[T int64 | float64] struct {
+	pivot[total[T]]
+	wanted wanted
 }
 
-func (t totals[T]) sweep(_ *vec.Scratch, p *pivot[total[T]], inputs []vec.Vector, spans []span, out vec.Vector) (done int) {
-	values, results, null := vec.Values[T](inputs[0]), vec.Values[T](out), dtype.Null[T]()
-	prefix, end := p.prefix, p.end
-	for ; done < len(spans); done++ {
-		suffix := p.suffix(spans[done])
-		if suffix == nil {
-			break
+func totalling[T int64 | float64](w wanted) func() slider {
+	return func() slider { return &totals[T]{wanted: w} }
+}
+
+func (t *totals[T]) slide(s *vec.Scratch, c windows, out vec.Vector) {
+	values, results, null := vec.Values[T](c.inputs[0]), vec.Values[T](out)[:len(c.spans)], dtype.Null[T]()
+	prefix := t.prefix
+	for i, w := range c.spans {
+		if !t.covers(w) {
+			if !t.move(s, w) {
+				return
+			}
+			var sofar total[T]
+			for k, window, suffixes := int(w.hi-w.lo)-1, values[w.lo:w.hi], t.suffixes; k >= 0; k-- {
+				if x := window[k]; x != null {
+					sofar = total[T]{sofar.sum + x, sofar.n + 1}
+				}
+				suffixes[k] = sofar
+			}
+			prefix = total[T]{}
 		}
-		for hi := int(spans[done].hi); end < hi; end++ {
-			if x := values[end]; x != null {
+		for k := t.end; k < int(w.hi); k++ {
+			if x := values[k]; x != null {
 				prefix = total[T]{prefix.sum + x, prefix.n + 1}
 			}
 		}
+		t.end = int(w.hi)
+		suffix := t.suffixes[int(w.lo)-t.base]
 		switch sum, n := suffix.sum+prefix.sum, suffix.n+prefix.n; {
-		case t.wantsCount:
-			results[done] = n
-		case n == 0:
-			results[done] = null
-		case t.wantsMean:
-			results[done] = sum / n
+		case t.wanted == theCount:
+			results[i] = n
+		case n <= 0:
+			results[i] = null
+		case t.wanted == theMean:
+			results[i] = sum / n
 		default:
-			results[done] = sum
+			results[i] = sum
 		}
 	}
-	p.prefix, p.end = prefix, end
-	return done
+	t.prefix = prefix
 }
 
 func planRollingStd(p planner, source input) (*output, error) {
 	if isBig(source.typ) {
-		return p.windowOutput(dtype.BigDecimal, pivoting(monoid[bigSums, any]{bigMoments, joinSums, bigDeviation}), source)
+		return p.windowOutput(dtype.BigDecimal, joining(bigMoments, joinSums, bigDeviation), source)
 	}
-	return p.windowOutput(dtype.Double, pivoting(deviations{}), source.as(dtype.Double))
+	return p.windowOutput(dtype.Double, func() slider { return new(deviations) }, source.as(dtype.Double))
 }
 
 // moments are sums of the distances from an origin, and of their squares. The origin is one of the values, so little
@@ -86,35 +98,35 @@ func (m moments) with(x float64) moments {
 	if x == dtype.NullDouble {
 		return m
 	}
-	if m.n == 0 {
+	if m.n <= 0 {
 		m.origin = x
 	}
 	gap := x - m.origin
 	return moments{m.origin, m.n + 1, m.sum + gap, m.squares + gap*gap}
 }
 
-type deviations struct{}
+type deviations struct{ pivot[moments] }
 
-func (deviations) fold(_ *vec.Scratch, inputs []vec.Vector, lo int, suffixes []moments) {
-	var sofar moments
-	values := vec.Values[float64](inputs[0])[lo : lo+len(suffixes)-1]
-	for i := len(values) - 1; i >= 0; i-- {
-		sofar = sofar.with(values[i])
-		suffixes[i] = sofar
-	}
-}
-
-func (deviations) sweep(_ *vec.Scratch, p *pivot[moments], inputs []vec.Vector, spans []span, out vec.Vector) (done int) {
-	values, results := vec.Values[float64](inputs[0]), vec.Values[float64](out)
-	prefix, end := p.prefix, p.end
-	for ; done < len(spans); done++ {
-		suffix := p.suffix(spans[done])
-		if suffix == nil {
-			break
+func (d *deviations) slide(s *vec.Scratch, c windows, out vec.Vector) {
+	values, results := vec.Values[float64](c.inputs[0]), vec.Values[float64](out)[:len(c.spans)]
+	prefix := d.prefix
+	for i, w := range c.spans {
+		if !d.covers(w) {
+			if !d.move(s, w) {
+				return
+			}
+			var sofar moments
+			for k, window, suffixes := int(w.hi-w.lo)-1, values[w.lo:w.hi], d.suffixes; k >= 0; k-- {
+				sofar = sofar.with(window[k])
+				suffixes[k] = sofar
+			}
+			prefix = moments{}
 		}
-		for hi := int(spans[done].hi); end < hi; end++ {
-			prefix = prefix.with(values[end])
+		for k := d.end; k < int(w.hi); k++ {
+			prefix = prefix.with(values[k])
 		}
+		d.end = int(w.hi)
+		suffix := &d.suffixes[int(w.lo)-d.base]
 		n, sum, squares := suffix.n+prefix.n, suffix.sum+prefix.sum, suffix.squares+prefix.squares
 		if suffix.n > 0 && prefix.n > 0 { // move the prefix to the suffix's origin
 			shift := prefix.origin - suffix.origin
@@ -124,21 +136,56 @@ func (deviations) sweep(_ *vec.Scratch, p *pivot[moments], inputs []vec.Vector, 
 		if spread < 0 {
 			spread = 0
 		}
-		if results[done] = math.Sqrt(spread / (n * (n - 1))); n == 0 {
-			results[done] = dtype.NullDouble
+		if results[i] = spread / (n * (n - 1)); n <= 0 {
+			results[i] = dtype.NullDouble
 		}
 	}
-	p.prefix, p.end = prefix, end
-	return done
+	d.prefix = prefix
+	vmath.Sqrt(results, results)
 }
 
 func planRollingProd(p planner, source input) (*output, error) {
 	if isBig(source.typ) {
 		return p.windowOutput(source.typ, reducingObjects(bigProduct), source)
 	}
-	multiply := func(_ *vec.Scratch, a, b float64) float64 { return a * b }
-	isNull := func(x float64) bool { return x == dtype.NullDouble }
-	return p.windowOutput(dtype.Double, reducing(dtype.NullDouble, isNull, multiply), source.as(dtype.Double))
+	return p.windowOutput(dtype.Double, func() slider { return new(products) }, source.as(dtype.Double))
+}
+
+func multiplied(product maybe[float64], x float64) maybe[float64] {
+	switch {
+	case x == dtype.NullDouble:
+		return product
+	case product.is:
+		return maybe[float64]{product.value * x, true}
+	default:
+		return maybe[float64]{x, true}
+	}
+}
+
+type products struct{ pivot[maybe[float64]] }
+
+func (p *products) slide(s *vec.Scratch, c windows, out vec.Vector) {
+	values, results := vec.Values[float64](c.inputs[0]), vec.Values[float64](out)
+	for i, w := range c.spans {
+		if !p.covers(w) {
+			if !p.move(s, w) {
+				return
+			}
+			for k := len(p.suffixes) - 2; k >= 0; k-- {
+				p.suffixes[k] = multiplied(p.suffixes[k+1], values[p.base+k])
+			}
+		}
+		for ; p.end < int(w.hi); p.end++ {
+			p.prefix = multiplied(p.prefix, values[p.end])
+		}
+		product := p.suffixes[int(w.lo)-p.base]
+		if p.prefix.is {
+			product = multiplied(product, p.prefix.value)
+		}
+		if results[i] = dtype.NullDouble; product.is {
+			results[i] = product.value + 0 // never -0
+		}
+	}
 }
 
 func planRollingWavg(p planner, source input) (*output, error) {
@@ -147,9 +194,9 @@ func planRollingWavg(p planner, source input) (*output, error) {
 		return nil, err
 	}
 	if isBig(source.typ) || isBig(weight.typ) {
-		return p.windowOutput(dtype.BigDecimal, pivoting(monoid[bigSums, any]{bigWeighted, joinSums, bigWeightedMean}), source.decimals(), weight.decimals())
+		return p.windowOutput(dtype.BigDecimal, joining(bigWeighted, joinSums, bigWeightedMean), source.decimals(), weight.decimals())
 	}
-	return p.windowOutput(dtype.Double, pivoting(weightedMeans{}), source.as(dtype.Double), weight.as(dtype.Double))
+	return p.windowOutput(dtype.Double, func() slider { return new(weightedMeans) }, source.as(dtype.Double), weight.as(dtype.Double))
 }
 
 // weighted is of the rows that have both a value and a weight.
@@ -165,32 +212,25 @@ func (w weighted) with(x, weight float64) weighted {
 	return weighted{w.sum + x*weight, w.weight + weight, true}
 }
 
-type weightedMeans struct{}
+type weightedMeans struct{ pivot[weighted] }
 
-func (weightedMeans) fold(_ *vec.Scratch, inputs []vec.Vector, lo int, suffixes []weighted) {
-	var sofar weighted
-	values, weights := vec.Values[float64](inputs[0])[lo:], vec.Values[float64](inputs[1])[lo:]
-	for i := len(suffixes) - 2; i >= 0; i-- {
-		sofar = sofar.with(values[i], weights[i])
-		suffixes[i] = sofar
-	}
-}
-
-func (weightedMeans) sweep(_ *vec.Scratch, p *pivot[weighted], inputs []vec.Vector, spans []span, out vec.Vector) (done int) {
-	values, weights, results := vec.Values[float64](inputs[0]), vec.Values[float64](inputs[1]), vec.Values[float64](out)
-	prefix, end := p.prefix, p.end
-	for ; done < len(spans); done++ {
-		suffix := p.suffix(spans[done])
-		if suffix == nil {
-			break
+func (m *weightedMeans) slide(s *vec.Scratch, c windows, out vec.Vector) {
+	values, weights, results := vec.Values[float64](c.inputs[0]), vec.Values[float64](c.inputs[1]), vec.Values[float64](out)
+	for i, w := range c.spans {
+		if !m.covers(w) {
+			if !m.move(s, w) {
+				return
+			}
+			for k := len(m.suffixes) - 2; k >= 0; k-- {
+				m.suffixes[k] = m.suffixes[k+1].with(values[m.base+k], weights[m.base+k])
+			}
 		}
-		for hi := int(spans[done].hi); end < hi; end++ {
-			prefix = prefix.with(values[end], weights[end])
+		for ; m.end < int(w.hi); m.end++ {
+			m.prefix = m.prefix.with(values[m.end], weights[m.end])
 		}
-		if results[done] = dtype.NullDouble; suffix.any || prefix.any {
-			results[done] = (suffix.sum + prefix.sum) / (suffix.weight + prefix.weight)
+		suffix := m.suffixes[int(w.lo)-m.base]
+		if results[i] = dtype.NullDouble; suffix.any || m.prefix.any {
+			results[i] = (suffix.sum + m.prefix.sum) / (suffix.weight + m.prefix.weight)
 		}
 	}
-	p.prefix, p.end = prefix, end
-	return done
 }

@@ -10,30 +10,107 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// step calls the function on waves of rows. No group has two rows in a wave, so one call can take them all.
+// narrowestWave is the fewest rows that repay a call on vectors, where a scalar loop is to be had.
+const narrowestWave = 48
+
 func (f *foreignStep) step(s *vec.Scratch, c steps) {
-	rows, ends := f.waves(s, c.slots, c.state[0].Len())
-	var absent []int64
-	if !f.takesNulls {
-		absent = nullsIn(s, c.in)
+	if groups := c.state[0].Len(); len(f.counts) < groups {
+		f.counts = make([]int32, groups)
 	}
-	start := int32(0)
-	for i, end := range ends {
-		mark := s.Mark()
-		f.advance(s, c, rows[start:end], absent)
-		s.Rewind(mark)
-		if start = end; interrupted(s, i) {
+	if !f.takesNulls {
+		if absent := nullsIn(s, c.in); absent != nil {
+			f.stepAround(s, c, absent)
 			return
 		}
+	}
+	f.stepAll(s, c)
+}
+
+// stepAround steps through the rows that are not absent. The others repeat what their group had last.
+func (f *foreignStep) stepAround(s *vec.Scratch, c steps, absent []int64) {
+	n := len(c.slots)
+	taken, rows, sources := vec.Take[int32](s, n)[:0], vec.Take[int32](s, n)[:0], vec.Take[int32](s, n)[:0]
+	for i, slot := range c.slots {
+		if absent[i] == 0 {
+			taken = append(taken, int32(i))
+			f.counts[slot] = int32(len(taken))
+		}
+		if f.counts[slot] > 0 {
+			rows, sources = append(rows, int32(i)), append(sources, f.counts[slot]-1)
+		}
+	}
+	for _, slot := range c.slots {
+		f.counts[slot] = 0
+	}
+	for i, state := range c.state {
+		vec.GatherInto(c.out[i], state, c.slots)
+	}
+	dense := c.pick(s, taken)
+	if f.stepAll(s, dense); s.Err() != nil {
+		return
+	}
+	for i, out := range dense.out {
+		vec.Scatter(s, c.out[i], vec.Gather(s, out, sources), rows)
+	}
+}
+
+// pick returns some of the rows, with the same state and room for their results.
+func (c steps) pick(s *vec.Scratch, rows []int32) steps {
+	picked := steps{slots: vec.Take[int32](s, len(rows)), state: c.state}
+	vec.GatherValues(picked.slots, c.slots, rows, 0)
+	for _, v := range c.in {
+		picked.in = append(picked.in, vec.Gather(s, v, rows))
+	}
+	for _, v := range c.out {
+		picked.out = append(picked.out, s.New(v.Type, len(rows)))
+	}
+	return picked
+}
+
+// stepAll calls the function on waves of rows. No group has two rows in a wave, so one call can take them all.
+func (f *foreignStep) stepAll(s *vec.Scratch, c steps) {
+	folds := f.next.Fold != nil && len(c.state) == 1 && c.state[0].Type == dtype.Double
+	if folds && (len(c.slots) < narrowestWave || c.state[0].Len() < narrowestWave || c.soleSlot()) {
+		f.fold(s, c)
+		return
+	}
+	rows, ends := f.waves(s, c.slots)
+	sorted, start := c.pick(s, rows), 0
+	for i := 0; i < len(ends) && !interrupted(s, i); i++ {
+		if folds && int(ends[i])-start < narrowestWave {
+			f.fold(s, sorted.slice(start, len(rows)))
+			break
+		}
+		mark := s.Mark()
+		f.advance(s, sorted, start, int(ends[i]))
+		s.Rewind(mark)
+		start = int(ends[i])
+	}
+	for i, out := range sorted.out {
+		vec.Scatter(s, c.out[i], out, rows)
+	}
+}
+
+func (c steps) slice(lo, hi int) steps {
+	part := steps{slots: c.slots[lo:hi], state: c.state}
+	for _, v := range c.in {
+		part.in = append(part.in, v.Slice(lo, hi))
+	}
+	for _, v := range c.out {
+		part.out = append(part.out, v.Slice(lo, hi))
+	}
+	return part
+}
+
+func (f *foreignStep) fold(s *vec.Scratch, c steps) {
+	if state, out := part[float64](c, 0); len(out) > 0 {
+		s.Fail(f.next.Fold(s, c.slots, state, c.in, out))
 	}
 }
 
 // waves sorts the rows by how many of their group come before them. It also returns where each wave ends.
-func (f *foreignStep) waves(s *vec.Scratch, slots []int32, groups int) (rows, ends []int32) {
-	if len(f.depths) < groups {
-		f.depths = make([]int32, groups)
-	}
-	depths, waveOf, ends := f.depths, vec.Take[int32](s, len(slots)), vec.Take[int32](s, len(slots))
+func (f *foreignStep) waves(s *vec.Scratch, slots []int32) (rows, ends []int32) {
+	depths, waveOf, ends := f.counts, vec.Take[int32](s, len(slots)), vec.Take[int32](s, len(slots))
 	clear(ends)
 	for i, slot := range slots {
 		depth := depths[slot]
@@ -54,37 +131,22 @@ func (f *foreignStep) waves(s *vec.Scratch, slots []int32, groups int) (rows, en
 	return rows, ends
 }
 
-func (f *foreignStep) advance(s *vec.Scratch, c steps, wave []int32, absent []int64) {
-	taken := wave
-	if absent != nil {
-		taken = slices.DeleteFunc(append(vec.Take[int32](s, len(wave))[:0], wave...), func(row int32) bool { return absent[row] != 0 })
+// advance takes the wave of rows from lo up to hi.
+func (f *foreignStep) advance(s *vec.Scratch, c steps, lo, hi int) {
+	slots, last := c.slots[lo:hi], len(c.state)-1
+	f.args = append(f.args[:0], vec.Gather(s, c.state[last], slots))
+	for _, v := range c.in {
+		f.args = append(f.args, v.Slice(lo, hi))
 	}
-	slots, last := pick(s, c.slots, taken), len(c.state)-1
-	if len(taken) > 0 {
-		args := append(make([]vec.Vector, 0, 4), vec.Gather(s, c.state[last], slots))
-		for _, v := range c.in {
-			args = append(args, vec.Gather(s, v, taken))
-		}
-		states := call(s, f.next, args, c.state[last].Type)
-		if vec.Scatter(s, c.state[last], states, slots); last > 0 {
-			vec.Scatter(s, c.state[0], call(s, f.result, []vec.Vector{states}, c.state[0].Type), slots)
-		} else if len(taken) == len(wave) {
-			vec.Scatter(s, c.out[0], states, wave)
-			return
-		}
+	keep := func(part int, values vec.Vector) {
+		vec.Scatter(s, c.state[part], values, slots)
+		vec.Copy(c.out[part].Slice(lo, hi), values)
 	}
-	slots = pick(s, c.slots, wave)
-	for i, state := range c.state {
-		vec.Scatter(s, c.out[i], vec.Gather(s, state, slots), wave)
+	states := call(s, f.next, f.args, c.state[last].Type)
+	if keep(last, states); last > 0 {
+		keep(0, call(s, f.result, append(f.args[:0], states), c.state[0].Type))
 	}
-}
-
-func pick(s *vec.Scratch, values, indices []int32) []int32 {
-	picked := vec.Take[int32](s, len(indices))
-	for i, index := range indices {
-		picked[i] = values[index]
-	}
-	return picked
+	clear(f.args[:cap(f.args)])
 }
 
 // call returns results of a type that outlive the scratch's strings.

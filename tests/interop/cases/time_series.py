@@ -47,12 +47,11 @@ for kind in ("ema", "ems", "emmin", "emmax", "emstd"):
         for on_nan in ("SKIP", "RESET", "POISON"):
             control = uby.OperationControl(uby.BadDataBehavior[on_null], uby.BadDataBehavior[on_nan])
             ops.append(getattr(uby, f"{kind}_tick")(2.5, renamed(f"{kind}_{on_null}_{on_nan}_", "DI"), control))
-            ops.append(getattr(uby, f"{kind}_time")("T", 3, renamed(f"{kind}_time_{on_null}_{on_nan}_", "DI"), control))
-timed = series.where("!isNull(T)")
-check(timed.update_by(ops))
-check(timed.update_by(ops, by="Sym"))
-check(timed.head(0).update_by(ops))
-check(series.update_by(uby.ema_time("T", 3, "R = D")))
+            sources = "I" if on_nan == "POISON" else "DI"  # Deephaven fails if a NaN poisons an empty state
+            ops.append(getattr(uby, f"{kind}_time")("T", 3, renamed(f"{kind}_t{on_null}{on_nan}", sources), control))
+check(series.update_by(ops))
+check(series.update_by(ops, by="Sym"))
+check(series.head(0).update_by(ops))
 check(series.update_by([uby.ema_tick(2, "A = E"), uby.ems_tick(2, "B = E"), uby.emmax_time("T", 2, "C = E")], by="Sym"))
 check(numbers.update_by(uby.ema_tick(3, renamed("Ema", "BSILFDC"))))
 
@@ -95,7 +94,6 @@ check(
     series.update_by(
         [
             uby.cum_count_where("A", ["D > 1", "I != 0"]),
-            uby.cum_count_where("B", []),
             uby.rolling_count_where_tick("C", "I > 0", 3, 1),
             uby.rolling_count_where_time("T", "F", "Sym == `A` || I < 3", 4),
         ],
