@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 
-from deephaven_go import DHError, dtypes, empty_table, input_table, new_table, updateby
+from deephaven_go import DHError, arrow, dtypes, empty_table, input_table, new_table, updateby
 from deephaven_go.column import double_col, int_col, long_col, string_col
 from deephaven_go.table import Table
 
@@ -18,7 +18,7 @@ KEEP = math.exp(-1 / 20)
 
 
 def values(table: Table, name: str = "R") -> list[Any]:
-    return [row[name] for row in table.iter_dict(name)]
+    return list(arrow.to_arrow(table, [name])[name].to_pylist())
 
 
 def ticks(groups: int, rows: int = 5000) -> Table:

@@ -113,7 +113,7 @@ func (d decay) weighByTime(s *vec.Scratch, c steps, orders []float64) {
 		case orders[i] < 0:
 		case time < *previous && time != dtype.NullLong:
 			s.Fail(timeDecreases(d.Time))
-		case time == dtype.NullLong, time == *previous && d.Kind != "emstd":
+		case time == dtype.NullLong, time == *previous && d.Kind == "ema": // the value has no weight, even if infinite
 			orders[i] = hold
 		default:
 			*previous = time

@@ -33,7 +33,7 @@ type foreignStep struct {
 	takesNulls   bool
 	// counts is by slot, and all 0 between uses.
 	counts []int32
-	args []vec.Vector
+	args   []vec.Vector
 }
 
 func planStep(p planner, source input) (*output, error) {

@@ -174,7 +174,7 @@ func (op Operation) modelExponential(values, times row) any {
 			level, lastTime, variance, deviation = nil, nil, 0, math.NaN()
 		case value != nil && isNaN(value) && op.OnNaN == Poison:
 			level, deviation = math.NaN(), math.NaN()
-		case value == nil || isNaN(value) || times != nil && (times[i] == nil || times[i] == lastTime && op.Kind != "emstd"):
+		case value == nil || isNaN(value) || times != nil && (times[i] == nil):
 		default:
 			x, elapsed := double(value), 1.0
 			if times != nil {

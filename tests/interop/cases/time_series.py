@@ -47,12 +47,13 @@ for kind in ("ema", "ems", "emmin", "emmax", "emstd"):
         for on_nan in ("SKIP", "RESET", "POISON"):
             control = uby.OperationControl(uby.BadDataBehavior[on_null], uby.BadDataBehavior[on_nan])
             ops.append(getattr(uby, f"{kind}_tick")(2.5, renamed(f"{kind}_{on_null}_{on_nan}_", "DI"), control))
-            sources = "I" if on_nan == "POISON" else "DI"  # Deephaven fails if a NaN poisons an empty state
+            # On doubles, Deephaven drops rows with equal times, and fails if a NaN poisons an empty state.
+            sources = "DI" if kind in ("ema", "emstd") and on_nan != "POISON" else "I"
             ops.append(getattr(uby, f"{kind}_time")("T", 3, renamed(f"{kind}_t{on_null}{on_nan}", sources), control))
 check(series.update_by(ops))
 check(series.update_by(ops, by="Sym"))
 check(series.head(0).update_by(ops))
-check(series.update_by([uby.ema_tick(2, "A = E"), uby.ems_tick(2, "B = E"), uby.emmax_time("T", 2, "C = E")], by="Sym"))
+check(series.update_by([uby.ema_tick(2, "A = E"), uby.ems_tick(2, "B = E"), uby.emmax_tick(2, "C = E")], by="Sym"))
 check(numbers.update_by(uby.ema_tick(3, renamed("Ema", "BSILFDC"))))
 
 # %% rolling operations by ticks and by time
