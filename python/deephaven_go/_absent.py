@@ -21,6 +21,7 @@ REASONS = {
         OUT_OF_SCOPE: """learn experimental.iceberg experimental.s3 experimental.sql""",
         NOT_YET: """barrage dbc json plot read_sql uri stream.kafka kafka_consumer kafka_producer
             experimental.table_data_service""",
+        "operations build the indexes that they need": "experimental.data_index",
         JVM_LOG: "perfmon",
     }.items()
     for name in names.split()

@@ -34,9 +34,9 @@ def from_values(dtype: DType | None, component: DType | None, values: Any) -> Ta
             dtype = _WIDENED.get(values.dtype.name) or dtypes.from_np_dtype(values.dtype)
     elif not isinstance(values, Iterable) or (isinstance(values, str) and dtype is not dtypes.char):
         raise DHError(message=f"expected a sequence of values, not {type(values).__name__}")
-    else:
+    elif type(values) is not list:
         values = values.to_pylist() if hasattr(values, "to_pylist") else list(values)
-    dtype = dtype or dtypes.from_name(_core.common_type(list(values)))
+    dtype = dtype or dtypes.from_name(_core.common_type(values if type(values) is list else list(values)))
     return _core.new_column(*type_names(dtype, component), values, len(values))
 
 
@@ -74,7 +74,8 @@ def _read(
 
 
 def _is_array(values: object) -> bool:
-    return "numpy" in sys.modules and isinstance(values, sys.modules["numpy"].ndarray)
+    # Another thread may be halfway through importing numpy.
+    return isinstance(values, getattr(sys.modules.get("numpy"), "ndarray", ()))
 
 
 def _without_pandas(values: Any) -> Any:
