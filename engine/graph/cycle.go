@@ -61,7 +61,7 @@ func (g *Graph) step(caller *exec.Context, update bool) (err error) {
 		g.lock.Release(1)
 		held = 0
 		if err := acquire(c.ctx, g.lock, everyShare); err != nil {
-			return nil //nolint:nilerr // the graph was stopped
+			return nil // the graph was stopped
 		}
 		held = everyShare
 	} else {
@@ -138,7 +138,7 @@ func (g *Graph) updateTables() {
 			continue
 		}
 		// Nodes that run alone go first, since they may raise the level of others.
-		for i := 0; i < len(c.levels[level]); i++ {
+		for i := 0; i < len(c.levels[level]); i++ { //nolint:intrange // the level may grow meanwhile
 			if n := c.levels[level][i]; n.pending && n.level == level && n.role == Alone {
 				g.runAlone(n)
 			}
