@@ -8,11 +8,15 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/aggregate"
+	"deephavengo/engine/ops/compare"
 	"deephavengo/engine/ops/derive"
 	"deephavengo/engine/ops/filter"
 	"deephavengo/engine/ops/join"
+	"deephavengo/engine/ops/merge"
 	"deephavengo/engine/ops/ordering"
+	"deephavengo/engine/ops/partition"
 	"deephavengo/engine/ops/perfmon"
+	"deephavengo/engine/ops/promise"
 	"deephavengo/engine/ops/source"
 	"deephavengo/engine/ops/stream"
 	"deephavengo/engine/ops/ungroup"
@@ -21,7 +25,15 @@ import (
 
 // specs has every operation under its name in the Python API.
 var specs = map[string]func() ops.Spec{
-	"add_only_to_blink": spec[source.ToBlink],
+	"table_diff":         spec[compare.Diff],
+	"attributes":         spec[promise.Attributes],
+	"require_none":       spec[promise.RequireNone],
+	"partition_by":       spec[partition.By],
+	"constituent_list":   spec[partition.List],
+	"merge":              spec[merge.Merge],
+	"merge_constituents": spec[merge.Constituents],
+	"flatten":            spec[merge.Flatten],
+	"add_only_to_blink":  spec[source.ToBlink],
 
 	"update_by": spec[updateby.UpdateBy],
 
@@ -58,12 +70,12 @@ var specs = map[string]func() ops.Spec{
 	"blink_to_append_only": spec[stream.ToAppendOnly],
 	"ring_table":           spec[stream.Ring],
 
-	"natural_join": spec[join.Natural],
-	"aj":           spec[join.AsOf],
-	"join":         spec[join.Cross],
-	"multi_join":   spec[join.Multi],
-	"range_join":   spec[join.Range],
-	"where_in":     spec[join.WhereIn],
+	"natural_join":           spec[join.Natural],
+	"aj":                     spec[join.AsOf],
+	"join":                   spec[join.Cross],
+	"multi_join":             spec[join.Multi],
+	"range_join":             spec[join.Range],
+	"where_in":               spec[join.WhereIn],
 	"cycle_log":              spec[perfmon.Cycles],
 	"update_performance_log": spec[perfmon.Updates],
 

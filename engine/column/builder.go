@@ -64,9 +64,30 @@ func (b *Builder) Finish(ctx *exec.Context) (*Packed, error) {
 			dict.Release()
 		}
 	}
+	if values.Type == dtype.Table {
+		free = holdTables(vec.Values[any](values), free)
+	}
 	values.NoNulls, b.free = !b.sawNulls.Load(), nil
 	b.Discard()
 	return Wrap(values, free), nil
+}
+
+// holdTables keeps the tables among the cells alive until the function that it returns has run.
+func holdTables(cells []any, free func()) func() {
+	type table interface {
+		mem.Counted
+		TryRetain() bool
+	}
+	var held []table
+	for _, cell := range cells {
+		if t, ok := cell.(table); ok && t.TryRetain() {
+			held = append(held, t)
+		}
+	}
+	return func() {
+		mem.ReleaseAll(held)
+		free()
+	}
 }
 
 // Discard frees what Finish has not handed over, so it can be deferred.

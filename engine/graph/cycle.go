@@ -229,7 +229,11 @@ func (g *Graph) finish(n *Node) {
 	}
 	g.topology.Lock()
 	defer g.topology.Unlock()
-	for _, child := range n.children {
+	reached := n.children
+	if n.Selective && n.Err() == nil {
+		reached, n.chosen = n.chosen, nil
+	}
+	for _, child := range reached {
 		if child.Err() == nil {
 			child.fired = append(child.fired, n)
 			g.schedule(child)

@@ -47,6 +47,9 @@ type Node struct {
 	// OnObserved, if set, is called once, when the node or a descendant is first read, awaited or listened to.
 	OnObserved func()
 
+	// Selective makes a change reach only the children that Update names with Choose. A failure reaches all.
+	Selective bool
+
 	graph *Graph
 	role  Role
 	level int
@@ -58,6 +61,7 @@ type Node struct {
 
 	// State of the running cycle.
 	fired     []*Node
+	chosen    []*Node
 	pending   bool
 	running   bool
 	settledAt uint64
@@ -145,6 +149,9 @@ func (n *Node) Parents() []*Node {
 
 // Graph returns the node's graph.
 func (n *Node) Graph() *Graph { return n.graph }
+
+// Choose, called at most once for a child during a selective node's Update, makes the child run in this cycle.
+func (n *Node) Choose(child *Node) { n.chosen = append(n.chosen, child) }
 
 // Fired returns, during Update, the parents that changed in this cycle.
 func (n *Node) Fired() []*Node { return n.fired }

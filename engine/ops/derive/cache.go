@@ -46,7 +46,7 @@ type cached struct {
 	mem.Ref
 	formula *bind.Formula
 
-	turn turn
+	turn  turn
 	slots *keys.Table
 	// results are by slot, on Go's heap. A Dynamic formula's type widens as they come.
 	results vec.Vector
@@ -114,4 +114,6 @@ type someRows struct {
 
 func (r someRows) Len() int { return len(r.rows) }
 
-func (r someRows) Input(s *vec.Scratch, index int) vec.Vector { return vec.Gather(s, r.inputs[index], r.rows) }
+func (r someRows) Input(s *vec.Scratch, index int) vec.Vector {
+	return vec.Gather(s, r.inputs[index], r.rows)
+}

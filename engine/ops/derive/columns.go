@@ -98,8 +98,12 @@ func others(parent *table.Table, positions []int) (picks []pick) {
 
 func project(parent *table.Table, picks []pick, plan *table.Plan) *table.Table {
 	names, positions, sources := make([]string, len(picks)), make([]int, len(picks)), make([]table.ColumnSet, len(picks))
+	origins := make([]string, len(picks))
 	for i, p := range picks {
+		origins[i] = parent.Names[p.position]
 		names[i], positions[i], sources[i] = p.name, p.position, table.ColumnsAt(p.position)
 	}
-	return table.Follow(reshaped(parent, names, parent.At(positions)), plan, parent, sources)
+	shape := reshaped(parent, names, parent.At(positions))
+	shape.Attributes = parent.SortableAfter(names, origins)
+	return table.Follow(shape, plan, parent, sources)
 }

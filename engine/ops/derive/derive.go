@@ -10,6 +10,7 @@ import (
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/bind"
 	"deephavengo/engine/order"
+	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
 )
 
@@ -78,16 +79,24 @@ func (m method) apply(ctx *exec.Context, env ops.Env, spec Formulas, parent *tab
 		return nil, err
 	}
 	columns, sources := make([]column.Column, len(names)), make([]table.ColumnSet, len(names))
+	origins := make([]string, len(names))
 	for i, name := range names {
 		position, _ := frame.Lookup(name)
+		if position < len(parent.Names) {
+			origins[i] = parent.Names[position]
+		}
 		columns[i], sources[i] = frame.Column(position), table.ColumnsAt(position)
+	}
+	attributes := parent.SortableAfter(names, origins)
+	if m.keepsOthers && !m.stores {
+		attributes = parent.Attributes
 	}
 	if m.packs && !parent.Live() {
 		defer frame.Release()
-		return pack(ctx, parent, names, columns, plan)
+		return pack(ctx, parent, table.Shape{Names: names, Columns: columns, Attributes: attributes}, plan)
 	}
 	shape := reshaped(parent, names, columns)
-	shape.Traits = frame.Traits
+	shape.Traits, shape.Attributes = frame.Traits, attributes
 	return table.Derive(shape, plan, frame.Operator(func(_ *exec.Context, d table.Delta) (table.Delta, error) {
 		d.Columns = d.Columns.Affected(sources)
 		return d, nil
@@ -156,14 +165,14 @@ func reshaped(parent *table.Table, names []string, columns []column.Column) tabl
 	return table.Shape{Rows: parent.Rows, Order: order.Retained(parent.Order), Names: names, Columns: columns, Traits: parent.Traits}
 }
 
-func pack(ctx *exec.Context, parent *table.Table, names []string, columns []column.Column, plan *table.Plan) (*table.Table, error) {
+func pack(ctx *exec.Context, parent *table.Table, shape table.Shape, plan *table.Plan) (*table.Table, error) {
 	rows, err := parent.InOrder(ctx)
 	if err != nil {
 		return nil, err
 	}
-	packed, err := column.Pack(ctx, columns, rows, column.Current)
-	if err != nil {
+	if shape.Columns, err = column.Pack(ctx, shape.Columns, rows, column.Current); err != nil {
 		return nil, err
 	}
-	return table.Flat(rows.Len(), names, packed, plan, parent), nil
+	shape.Rows = rowset.Run(0, rows.Len())
+	return table.Static(shape, plan, parent), nil
 }

@@ -31,6 +31,7 @@ func (w Where) Apply(ctx *exec.Context, env ops.Env, inputs ...*table.Table) (*t
 	}
 	shape, plan := parent.Share(), table.Describe("where", bind.Join(w.Filters))
 	shape.Rows, shape.Traits, plan.Notes = rows, frame.Traits, append(f.sieve.explain(), condition.Notes...)
+	shape.Attributes = parent.Attributes
 	if parent.Live() {
 		f.rows = rowset.LiveCopy(ctx, rows)
 		shape.Rows = f.rows

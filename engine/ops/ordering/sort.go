@@ -14,9 +14,6 @@ import (
 	"deephavengo/engine/table"
 )
 
-// SortableAttribute lists, with commas between, the only columns that a table may be sorted by.
-const SortableAttribute = "SortableColumns"
-
 // Sort orders rows by columns. Rows that tie keep their parent's order.
 type Sort struct {
 	By []string `json:"order_by"`
@@ -39,7 +36,7 @@ func (spec Sort) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*t
 	}
 	by, labels := make([]sorting.Key, len(positions)), slices.Clone(spec.By)
 	for i, position := range positions {
-		allowed, restricted := parent.Attributes[SortableAttribute].(string)
+		allowed, restricted := parent.Attributes[table.SortableAttribute].(string)
 		if restricted && !slices.Contains(strings.Split(allowed, ","), spec.By[i]) {
 			return nil, fault.Input("this table may not be sorted by %s, only by: %s", spec.By[i], allowed)
 		}
@@ -87,6 +84,7 @@ func (o *byColumns) Arrange(ctx *exec.Context, keys []int64) error {
 // reordered returns the parent's shape in another order, which it takes over.
 func reordered(parent *table.Table, o order.Order) table.Shape {
 	shape := parent.Share()
+	shape.Attributes = parent.Attributes
 	if shape.Order != nil {
 		shape.Order.Release()
 	}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"encoding/json"
+
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/ops"
+	"deephavengo/engine/ops/partition"
+	"deephavengo/engine/ops/promise"
+	"deephavengo/engine/table"
+)
+
+func init() {
+	register("constituents", constituents)
+	register("transform", transform)
+	register("attributes", func(c *call) (any, error) {
+		t := c.table(0)
+		if c.err != nil {
+			return nil, c.err
+		}
+		return json.Marshal(promise.AttributesOf(t))
+	})
+}
+
+// constituents returns the tables in a column, in row order.
+func constituents(c *call) (any, error) {
+	t, name := c.table(0), c.text(1)
+	return compute(c, func(ctx *exec.Context) ([]*table.Table, error) {
+		position, err := t.FindTables(name)
+		if err != nil {
+			return nil, err
+		}
+		leave, err := t.Observe(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+		rows, err := t.InOrder(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return table.Cells(ctx, t.Columns[position], rows)
+	})
+}
+
+func transform(c *call) (any, error) {
+	t, columns := c.table(0), c.texts(1)
+	if c.err != nil {
+		return nil, c.err
+	}
+	function := keep(c.object(2))
+	spec := partition.Transform{Columns: columns, Close: function.release}
+	spec.Func = func(ctx *exec.Context, tables ...*table.Table) (result *table.Table, err error) {
+		err = withGIL(ctx, func() error {
+			arguments := make([]any, len(tables))
+			for i, t := range tables {
+				arguments[i] = mem.Retained(t)
+			}
+			returned, err := invoke(function.object, arguments...)
+			if err != nil {
+				return err
+			}
+			defer decref(returned)
+			if result, err = tableOf(returned); err == nil {
+				result.Retain()
+			}
+			return err
+		})
+		return result, err
+	}
+	return compute(c, func(ctx *exec.Context) (*table.Table, error) { return ops.Run(ctx, ops.Env{Graph: updateGraph}, spec, t) })
+}

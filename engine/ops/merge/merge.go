@@ -1,0 +1,127 @@
+// Package merge stacks tables with the same columns. A result has keys of its own, and reads its values from the
+// inputs.
+package merge
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/ops"
+	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
+	"deephavengo/engine/table"
+)
+
+// Merge puts the rows of each input after those of the one before. The columns come in the first one's order.
+type Merge struct{}
+
+// Constituents merges the tables in a column of the first input, in its row order, as they come and go. The second
+// input has the columns that they must have.
+type Constituents struct {
+	Column string `json:"column"`
+}
+
+// Flatten gives the rows the keys 0 to n-1 where they can keep them: in a static or append-only table.
+type Flatten struct{}
+
+// Apply implements ops.Spec.
+func (Merge) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*table.Table, error) {
+	if len(inputs) == 0 {
+		return nil, fault.Input("merge needs at least one table")
+	}
+	return stack(ctx, inputs[0], inputs, table.Describe("merge"), inputs...)
+}
+
+// Apply implements ops.Spec.
+func (Flatten) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*table.Table, error) {
+	t := inputs[0]
+	if n := t.Size(); !t.AppendOnly || !t.Live() && t.Order == nil && (n == 0 || t.Rows.At(n-1) == int64(n-1)) {
+		return mem.Retained(t), nil
+	}
+	return stack(ctx, t, inputs, table.Describe("flatten"), t)
+}
+
+// Apply implements ops.Spec.
+func (c Constituents) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*table.Table, error) {
+	list, like, plan := inputs[0], inputs[1], table.Describe("merge", c.Column)
+	position, err := list.FindTables(c.Column)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := list.InOrder(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tables, err := table.Cells(ctx, list.Columns[position], rows)
+	if err != nil {
+		return nil, err
+	}
+	defer mem.ReleaseAll(tables)
+	leave, err := table.Enter(ctx, tables...)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	if !list.Live() {
+		return stack(ctx, like, tables, plan, list)
+	}
+	places, err := scan.Keys(ctx, rows, 0, rows.Len())
+	if err != nil {
+		return nil, err
+	}
+	u := newUnion(like, table.Traits{Blink: like.Blink && !slices.ContainsFunc(tables, lasts)})
+	u.list, u.listColumn = list, position
+	return u.start(ctx, tables, rowset.List(places), plan, list)
+}
+
+func lasts(t *table.Table) bool { return !t.Blink }
+
+// stack merges a fixed list of tables.
+func stack(ctx *exec.Context, like *table.Table, tables []*table.Table, plan *table.Plan, parents ...*table.Table) (*table.Table, error) {
+	firstLive := slices.IndexFunc(tables, (*table.Table).Live)
+	if firstLive < 0 {
+		shape, err := concatenate(ctx, like, tables)
+		if err != nil {
+			return nil, err
+		}
+		shape.Attributes = commonAttributes(tables)
+		return table.Static(shape, plan, parents...), nil
+	}
+	u := newUnion(like, table.Traits{
+		AddOnly:    !slices.ContainsFunc(tables, func(t *table.Table) bool { return !t.AddOnly }),
+		AppendOnly: firstLive == len(tables)-1 && tables[firstLive].AppendOnly,
+		Blink:      !slices.ContainsFunc(tables, lasts),
+	})
+	return u.start(ctx, tables, rowset.Run(0, len(tables)), plan, parents...)
+}
+
+// align returns the position in t of each of like's columns.
+func align(like, t *table.Table) ([]int, error) {
+	positions, err := t.Find(like.Names...)
+	if err == nil && len(t.Names) > len(like.Names) {
+		_, err = like.Find(t.Names...)
+	}
+	if err != nil {
+		return nil, fault.Input("the tables to merge have different columns: in one of them %w", err)
+	}
+	for i, position := range positions {
+		if want, got := like.Columns[i].Type(), t.Columns[position].Type(); want != got {
+			return nil, fault.Input("the column %s is %s in one of the tables to merge, and %s in another", like.Names[i], want, got)
+		}
+	}
+	return positions, nil
+}
+
+func commonAttributes(tables []*table.Table) (common map[string]any) {
+	for i, t := range tables {
+		if i == 0 {
+			common = maps.Clone(t.Attributes)
+		}
+		maps.DeleteFunc(common, func(name string, value any) bool { return !reflect.DeepEqual(t.Attributes[name], value) })
+	}
+	return common
+}
