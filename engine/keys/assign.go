@@ -51,8 +51,11 @@ func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows row
 		if err := assign(ctx, start, hi); err != nil {
 			return err
 		}
-		// A key that is new in a stretch costs a serial search each time it occurs there.
 		added := t.Len() - before
+		if err := t.expect(before, hi-start, end-hi); err != nil {
+			return err
+		}
+		// A key that is new in a stretch costs a serial search each time it occurs there.
 		if mostlyNew = 2*added > hi-start; 16*added < hi-start {
 			length = min(2*length, 32*shortest)
 		} else {
@@ -61,6 +64,26 @@ func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows row
 		start = hi
 	}
 	return nil
+}
+
+// expect makes room for the keys to come, to save growing step by step. If keys are drawn evenly, the share of rows
+// whose keys were known is the share of all keys that were.
+func (t *Table) expect(before, rowsDone, rowsLeft int) error {
+	const mostGrowth, margin = 32, 1.1
+	now := t.Len()
+	if t.hash.count < now || now < cachedBuckets || rowsLeft == 0 {
+		return nil
+	}
+	newShare := float64(now-before) / float64(rowsDone)
+	all := margin * float64(before+now) / 2 / (1 - newShare)
+	expected := int(min(all, float64(now)+newShare*float64(rowsLeft), mostGrowth*float64(now)))
+	if expected < 2*t.hash.limit {
+		return nil
+	}
+	if err := t.words.Reserve((expected - now) * t.hash.width); err != nil {
+		return err
+	}
+	return t.hash.reserve(expected)
 }
 
 type assignment struct {

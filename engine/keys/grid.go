@@ -116,10 +116,10 @@ func (x *index) widenGrid() error {
 		return err
 	}
 	mem.Fill(cells.Values, Absent)
-	oldEntries := x.hash.entries
-	defer oldEntries.Free()
+	oldBuckets := x.hash.buckets
+	defer oldBuckets.Free()
 	defer old.cells.Free()
-	x.hash, x.grid = hashed{}, grid{
+	x.hash, x.grid = hashed{width: 1}, grid{
 		paired: old.paired, low: low, high: high, cells: cells, lowBits: uint8(low.bits),
 		base: uint64(high.start<<32 + low.start), outside: ^((1<<high.bits-1)<<32 | (1<<low.bits - 1)),
 	}
@@ -128,9 +128,9 @@ func (x *index) widenGrid() error {
 			err = x.move(slot)
 		}
 	}
-	for _, e := range compact(oldEntries.Values) {
-		if err == nil {
-			err = x.move(e.slot())
+	for i := range oldBuckets.Values {
+		for b, lane := &oldBuckets.Values[i], 0; lane < b.used() && err == nil; lane++ {
+			err = x.move(*b.slotPlusOne(lane, 1) - 1)
 		}
 	}
 	return err
@@ -144,6 +144,6 @@ func (x *index) move(slot int32) error {
 	if err := x.hash.reserve(x.hash.count + 1); err != nil {
 		return err
 	}
-	x.hash.place(entryOf(tagOf(x.stored(slot)), slot))
+	x.hash.place(x.stored(slot), x.hash.tagOf(x.stored(slot)), slot)
 	return nil
 }

@@ -9,165 +9,197 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// entry is a key's tag above its slot plus one, or 0 where there is none.
-type entry uint64
+// key is one word, with 0 for the second, or two.
+type key struct{ first, second uint64 }
 
-func entryOf(tag uint32, slot int32) entry { return entry(tag)<<32 | entry(slot+1) }
+func pairs(words []uint64) []key {
+	return unsafe.Slice((*key)(unsafe.Pointer(unsafe.SliceData(words))), len(words)/2)
+}
 
-func (e entry) tag() uint32 { return uint32(e >> 32) }
-
-func (e entry) slot() int32 { return int32(e) - 1 }
-
-// hashed is open addressing with linear probing. A search starts at the top bits of the key's tag, so growth and
-// removal never read a key.
+// hashed is open addressing by buckets, which hold the keys themselves so that a search misses the cache once. A key
+// whose home bucket is full goes to the next.
 type hashed struct {
-	entries      mem.Array[entry]
-	shift        uint8
+	buckets      mem.Array[bucket]
+	width        int
 	count, limit int
 }
+
+// cachedBuckets is the size of a table that fills the L2 cache.
+const cachedBuckets = 1 << 13
 
 // seed keeps input from being crafted to collide. No result depends on it.
 var seed = rand.Uint64()
 
-func fold(a, b uint64) uint64 {
-	hi, lo := bits.Mul64(a, b)
+func mix(state, word uint64) uint64 {
+	hi, lo := bits.Mul64(state^word, 0x9E3779B97F4A7C15)
 	return hi ^ lo
 }
 
-func mix(state, word uint64) uint64 { return fold(state^word, 0x9E3779B97F4A7C15) }
-
 func finish(state uint64) uint32 { return uint32(state * 0xD6E8FEB86659FD93 >> 32) }
 
-func tagOf(key []uint64) uint32 {
-	state := seed
-	for _, word := range key {
-		state = mix(state, word)
+func home(tag uint32, buckets int) int { return int(uint64(tag) * uint64(buckets) >> 32) }
+
+func (h *hashed) keyAt(words []uint64, i int) key {
+	if h.width == 1 {
+		return key{words[i], 0}
 	}
-	return finish(state)
+	return key{words[2*i], words[2*i+1]}
 }
 
-func pairs(words []uint64) [][2]uint64 {
-	return unsafe.Slice((*[2]uint64)(unsafe.Pointer(unsafe.SliceData(words))), len(words)/2)
+func (h *hashed) tagOf(k key) uint32 {
+	if h.width == 1 {
+		return finish(mix(seed, k.first))
+	}
+	return finish(mix(mix(seed, k.first), k.second))
 }
 
-func tagsOf(s *vec.Scratch, words []uint64, width int) []uint32 {
-	tags, start := vec.Take[uint32](s, len(words)/width), seed
-	switch width {
-	case 1:
+func (h *hashed) tagsOf(s *vec.Scratch, words []uint64) []uint32 {
+	tags, start := vec.Take[uint32](s, len(words)>>(h.width-1)), seed
+	if h.width == 1 {
 		for i, word := range words[:len(tags)] {
 			tags[i] = finish(mix(start, word))
 		}
-	case 2:
-		keys := pairs(words)[:len(tags)]
-		for i := range tags {
-			tags[i] = finish(mix(mix(start, keys[i][0]), keys[i][1]))
-		}
-	default:
-		for i := range tags {
-			tags[i] = tagOf(words[i*width:][:width])
-		}
+		return tags
+	}
+	for i, k := range pairs(words)[:len(tags)] {
+		tags[i] = finish(mix(mix(start, k.first), k.second))
 	}
 	return tags
 }
 
-func (h *hashed) home(tag uint32) int { return int(tag >> (h.shift & 31)) }
+func (h *hashed) next(at int) int {
+	if at+1 == len(h.buckets.Values) {
+		return 0
+	}
+	return at + 1
+}
 
-// candidates finds the first slot with each tag. It takes one step for all unfinished rows at a time, without a
-// branch on what it loads, so that cache misses overlap.
-func (h *hashed) candidates(s *vec.Scratch, tags []uint32, slots []int32) {
-	entries, shift := h.entries.Values, h.shift&31
-	first := vec.Take[entry](s, len(tags))[:len(tags)]
-	for i, tag := range tags {
-		first[i] = entries[tag>>shift]
+const prefetchRows = 16
+
+// prefetchAfter is called at every prefetchRows rows. It asks for buckets far enough ahead that they arrive in time.
+func (h *hashed) prefetchAfter(tags []uint32, row int) {
+	lo, hi := row+2*prefetchRows, min(row+3*prefetchRows, len(tags))
+	if row == 0 {
+		lo = 0
 	}
-	pending, n := vec.Take[int32](s, len(tags)), 0
-	slots = slots[:len(tags)]
-	for i, e := range first {
-		slots[i], pending[n] = e.slot(), int32(i)
-		n += e.holdsOther(tags[i])
+	if lo < hi && len(h.buckets.Values) >= cachedBuckets {
+		prefetch(h.buckets.Values, tags[lo:hi])
 	}
-	for step, mask := uint32(1), uint32(len(entries)-1); n > 0; step++ {
-		rows := pending[:n]
-		n = 0
-		for _, row := range rows {
-			tag := tags[row]
-			e := entries[(tag>>shift+step)&mask]
-			slots[row], pending[n] = e.slot(), row
-			n += e.holdsOther(tag)
+}
+
+// find writes the slot of each key.
+func (h *hashed) find(s *vec.Scratch, words []uint64, tags []uint32, slots []int32) {
+	buckets, unsure := h.buckets.Values, vec.Take[int32](s, len(tags))[:0]
+	match := func(lo, hi int) {
+		if h.width == 1 {
+			matchWords(buckets, tags[lo:hi], words[lo:], slots[lo:], &unsure, lo)
+		} else {
+			matchPairs(buckets, tags[lo:hi], words[2*lo:], slots[lo:], &unsure, lo)
 		}
 	}
-}
-
-// holdsOther is 1 if the entry is taken by another tag, else 0.
-func (e entry) holdsOther(tag uint32) int {
-	return int(-uint64(e.tag()^tag) & -uint64(uint32(e)) >> 63)
-}
-
-func (h *hashed) put(at int, tag uint32, slot int32) {
-	h.entries.Values[at] = entryOf(tag, slot)
-	h.count++
-}
-
-// place adds an entry that is known to be new, where there is room.
-func (h *hashed) place(e entry) {
-	entries, at := h.entries.Values, h.home(e.tag())
-	for entries[at] != 0 {
-		at = (at + 1) & (len(entries) - 1)
+	if len(buckets) < cachedBuckets {
+		match(0, len(tags))
+	} else {
+		for lo := 0; lo < len(tags); lo += prefetchRows {
+			h.prefetchAfter(tags, lo)
+			match(lo, min(lo+prefetchRows, len(tags)))
+		}
+		later, oneBucket := vec.Take[uint32](s, len(unsure)), uint32(1<<32/uint64(len(buckets)))
+		for i, row := range unsure {
+			later[i] = tags[row] + oneBucket
+		}
+		prefetch(buckets, later)
 	}
-	entries[at] = e
-	h.count++
+	for _, row := range unsure {
+		slots[row] = h.search(h.keyAt(words, int(row)), tags[row])
+	}
 }
 
-func (h *hashed) grow() error { return h.reserve(h.limit + 1) }
+// search returns the slot of a key, or Absent.
+func (h *hashed) search(k key, tag uint32) int32 {
+	buckets := h.buckets.Values
+	for at, left := home(tag, len(buckets)), len(buckets); left > 0; at, left = h.next(at), left-1 {
+		b := &buckets[at]
+		if lane := b.laneOf(k, h.width); lane < b.used() {
+			return *b.slotPlusOne(lane, h.width) - 1
+		} else if b.passed() == 0 {
+			break
+		}
+	}
+	return Absent
+}
 
-// reserve makes room for n keys. A table that fits the cache is kept sparser, since there steps are the main cost.
+// searchAll is search for words that several keys may share. It returns the slot that is accepted.
+func (h *hashed) searchAll(k key, tag uint32, accept func(slot int32) bool) int32 {
+	buckets := h.buckets.Values
+	for at, left := home(tag, len(buckets)), len(buckets); left > 0; at, left = h.next(at), left-1 {
+		b := &buckets[at]
+		for lane := range b.used() {
+			if slot := *b.slotPlusOne(lane, h.width) - 1; b.key(lane, h.width) == k && accept(slot) {
+				return slot
+			}
+		}
+		if b.passed() == 0 {
+			break
+		}
+	}
+	return Absent
+}
+
+// place adds a key that is known to be new, where there is room.
+func (h *hashed) place(k key, tag uint32, slot int32) {
+	h.count++
+	for at := home(tag, len(h.buckets.Values)); ; at = h.next(at) {
+		b := &h.buckets.Values[at]
+		if lane := b.used(); lane < lanesOf(h.width) {
+			b.set(lane, h.width, k, slot)
+			b.halves()[stateAt]++
+			return
+		}
+		b.halves()[stateAt] += passedOne
+	}
+}
+
+// reserve makes room for n keys, in half of the lanes or a little more. Then one key in twenty leaves its home.
 func (h *hashed) reserve(n int) error {
-	const cachedEntries = 1 << 16
 	if n <= h.limit {
 		return nil
 	}
-	size := max(16, 1<<bits.Len(uint(2*n-1)))
-	limit := size / 2
-	if size < cachedEntries {
-		size *= 2
-	}
-	entries, err := mem.Make[entry](size)
+	halvesPerBucket := 9 - 3*h.width
+	size := 2*max(n, 2*h.limit)/halvesPerBucket + 1
+	buckets, err := mem.Make[bucket](size)
 	if err != nil {
 		return err
 	}
-	clear(entries.Values)
-	old := h.entries
-	*h = hashed{entries: entries, shift: uint8(32 - bits.TrailingZeros(uint(size))), limit: limit}
-	for _, e := range compact(old.Values) {
-		h.place(e)
+	clear(buckets.Values)
+	old := h.buckets
+	*h = hashed{buckets: buckets, width: h.width, limit: size * halvesPerBucket / 2}
+	for i := range old.Values {
+		b := &old.Values[i]
+		for lane := range b.used() {
+			k := b.key(lane, h.width)
+			h.place(k, h.tagOf(k), *b.slotPlusOne(lane, h.width)-1)
+		}
 	}
 	old.Free()
 	return nil
 }
 
-// compact moves the taken entries to the front.
-func compact(entries []entry) []entry {
-	n := 0
-	for _, e := range entries {
-		entries[n] = e
-		n += int(-uint64(uint32(e)) >> 63)
-	}
-	return entries[:n]
-}
-
-// remove closes the gap by moving later entries back, so that no tombstones build up.
-func (h *hashed) remove(tag uint32, slot int32) {
-	entries, mask, gap := h.entries.Values, len(h.entries.Values)-1, h.home(tag)
-	for ; entries[gap] != entryOf(tag, slot); gap = (gap + 1) & mask {
-		if entries[gap] == 0 {
+func (h *hashed) remove(k key, slot int32) {
+	h.count--
+	for at := home(h.tagOf(k), len(h.buckets.Values)); ; at = h.next(at) {
+		b := &h.buckets.Values[at]
+		for lane, last := 0, b.used()-1; lane <= last; lane++ {
+			if *b.slotPlusOne(lane, h.width) == slot+1 {
+				b.set(lane, h.width, b.key(last, h.width), *b.slotPlusOne(last, h.width)-1)
+				b.set(last, h.width, key{}, Absent)
+				b.halves()[stateAt]--
+				return
+			}
+		}
+		if b.passed() == 0 {
 			panic("keys: removed a slot that is not in use")
 		}
+		b.halves()[stateAt] -= passedOne
 	}
-	for at := (gap + 1) & mask; entries[at] != 0; at = (at + 1) & mask {
-		if (at-h.home(entries[at].tag()))&mask >= (at-gap)&mask {
-			entries[gap], gap = entries[at], at
-		}
-	}
-	entries[gap] = 0
-	h.count--
 }

@@ -2,22 +2,22 @@ package keys
 
 import (
 	"math"
-	"slices"
 
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
-// index maps keys of a fixed number of words to slots. A key is in the grid if the grid covers it, else it is hashed.
+// index maps keys of one or two words to slots. A key is in the grid if the grid covers it, else it is hashed.
 type index struct {
-	width int
 	slots int
-	words mem.Array[uint64] // width per slot
+	words mem.Array[uint64] // by slot
 	freed mem.Array[int32]
 	grid  grid
 	hash  hashed
 	long  longTexts
+	// mostlyNew is set when the last insert added most of its keys, so that the next does not try to find them first.
+	mostlyNew bool
 }
 
 // batch is the keys of a chunk's rows.
@@ -29,34 +29,28 @@ type batch struct {
 	added *[]int32
 }
 
-// fewestBatched is the number of rows from which passes over all of them beat one search after another.
+// fewestBatched is the number of rows or keys from which an array that speeds them up repays its making.
 const fewestBatched = 8
 
-func (x *index) stored(slot int32) []uint64 {
-	return x.words.Values[int(slot)*x.width:][:x.width]
-}
-
-func (x *index) holds(slot int32, b *batch, row int) bool {
-	key := b.words[row*x.width:][:x.width]
-	return slices.Equal(x.stored(slot), key) && (b.texts == nil || !isLong(key[1]) || x.long.at(slot, key[1]) == b.texts[row])
-}
+func (x *index) stored(slot int32) key { return x.hash.keyAt(x.words.Values, int(slot)) }
 
 func (x *index) resolve(s *vec.Scratch, b *batch, slots []int32, insert bool) {
 	var tags []uint32
-	switch {
-	case x.grid.covers():
+	if x.grid.covers() {
 		if x.grid.find(b.words, slots) {
 			return
 		}
 		x.findOutsideGrid(s, b.words, slots)
-	default:
-		tags = tagsOf(s, b.words, x.width)
-		if x.findHashed(s, b, tags, slots) {
-			return
+	} else {
+		if tags = x.hash.tagsOf(s, b.words); x.hash.count == 0 || insert && x.mostlyNew {
+			mem.Fill(slots, Absent)
+		} else {
+			x.findHashed(s, b, tags, slots)
 		}
 	}
-	if insert {
+	if before := x.hash.count; insert && anyNegative(slots) {
 		s.Fail(x.addAbsent(s, b, tags, slots))
+		x.mostlyNew = 2*(x.hash.count-before) > len(slots)
 	}
 }
 
@@ -67,7 +61,7 @@ func (x *index) findOutsideGrid(s *vec.Scratch, words []uint64, slots []int32) {
 	rows := negatives(s, slots)
 	rest, found := vec.Take[uint64](s, len(rows)), vec.Take[int32](s, len(rows))
 	vec.GatherValues(rest, words, rows, 0)
-	x.findHashed(s, &batch{words: rest}, tagsOf(s, rest, 1), found)
+	x.hash.find(s, rest, x.hash.tagsOf(s, rest), found)
 	for i, row := range rows {
 		slots[row] = found[i]
 	}
@@ -83,114 +77,106 @@ func negatives(s *vec.Scratch, slots []int32) []int32 {
 	return rows[:n]
 }
 
-// findHashed reports whether all keys were found.
-func (x *index) findHashed(s *vec.Scratch, b *batch, tags []uint32, slots []int32) bool {
-	if x.hash.count == 0 {
-		mem.Fill(slots, Absent)
-		return false
-	}
-	if len(slots) >= fewestBatched {
-		x.hash.candidates(s, tags, slots)
-		for _, row := range x.impostors(s, b, slots) {
-			_, slots[row] = x.search(b, int(row), tags[row])
+func (x *index) findHashed(s *vec.Scratch, b *batch, tags []uint32, slots []int32) {
+	if x.hash.find(s, b.words, tags, slots); b.texts != nil {
+		for _, row := range x.long.impostors(s, b.texts, slots) {
+			slots[row] = x.searchLong(x.hash.keyAt(b.words, int(row)), tags[row], b.texts[row])
 		}
-		return !anyNegative(slots)
 	}
-	var all int32
-	for row, tag := range tags {
-		_, slots[row] = x.search(b, row, tag)
-		all |= slots[row]
-	}
-	return all >= 0
 }
 
-// search returns a key's slot, or Absent and the position where it belongs.
-func (x *index) search(b *batch, row int, tag uint32) (position int, slot int32) {
-	entries := x.hash.entries.Values
-	for at := x.hash.home(tag); ; at = (at + 1) & (len(entries) - 1) {
-		if e := entries[at]; e == 0 || e.tag() == tag && x.holds(e.slot(), b, row) {
-			return at, e.slot()
-		}
-	}
+func (x *index) searchLong(k key, tag uint32, text string) int32 {
+	return x.hash.searchAll(k, tag, func(slot int32) bool { return x.long.at(slot, k.second) == text })
 }
 
 // addAbsent gives a slot to each row that has none. tags is nil when there is a grid.
-func (x *index) addAbsent(s *vec.Scratch, b *batch, tags []uint32, slots []int32) error {
+func (x *index) addAbsent(s *vec.Scratch, b *batch, tags []uint32, slots []int32) (err error) {
 	rows := negatives(s, slots)
 	if x.slots+len(rows) >= math.MaxInt32 {
 		return fault.Input("an operation can hold at most %d different keys", math.MaxInt32-1)
 	}
-	if err := x.words.Reserve(len(rows) * x.width); err != nil {
+	if err := x.words.Reserve(len(rows) * x.hash.width); err != nil {
 		return err
 	}
+	if tags != nil {
+		vec.GatherValues(tags, tags, rows, 0)
+		tags = tags[:len(rows)]
+	}
 	hashedBefore := x.hash.count
-	for _, row := range rows {
-		var tag uint32
+	for i, row := range rows {
+		k := x.hash.keyAt(b.words, int(row))
 		if tags != nil {
-			tag = tags[row]
-		} else if cell := x.grid.cell(b.words[row]); cell != nil {
+			if i%prefetchRows == 0 {
+				x.hash.prefetchAfter(tags, i)
+			}
+			slots[row], err = x.addHashed(b, row, k, tags[i])
+		} else if cell := x.grid.cell(k.first); cell == nil {
+			slots[row], err = x.addHashed(b, row, k, x.hash.tagOf(k))
+		} else {
 			if *cell < 0 {
-				*cell = x.store(b, int(row))
+				*cell = x.store(b, row, k)
 			}
 			slots[row] = *cell
-			continue
-		} else {
-			tag = tagOf(b.words[row : row+1])
 		}
-		if x.hash.count >= x.hash.limit {
-			if err := x.hash.grow(); err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
-		at, slot := x.search(b, int(row), tag)
-		if slot < 0 {
-			slot = x.store(b, int(row))
-			x.hash.put(at, tag, slot)
-			if b.texts != nil && isLong(b.words[2*row+1]) {
-				if err := x.long.add(x, slot, b.texts[row]); err != nil {
-					return err
-				}
-			}
-		}
-		slots[row] = slot
 	}
-	if x.width == 1 && x.hash.count > hashedBefore {
+	if x.hash.width == 1 && x.hash.count > hashedBefore {
 		return x.widenGrid()
 	}
 	return nil
 }
 
-func (x *index) store(b *batch, row int) int32 {
+// addHashed searches again, since an earlier row of the batch may have had the key.
+func (x *index) addHashed(b *batch, row int32, k key, tag uint32) (slot int32, err error) {
+	if x.hash.count == x.hash.limit {
+		if err := x.hash.reserve(x.hash.count + 1); err != nil {
+			return 0, err
+		}
+	}
+	long := b.texts != nil && isLong(k.second)
+	if slot = x.hash.search(k, tag); slot >= 0 && long {
+		slot = x.searchLong(k, tag, b.texts[row])
+	}
+	if slot >= 0 {
+		return slot, nil
+	}
+	slot = x.store(b, row, k)
+	if x.hash.place(k, tag, slot); long {
+		err = x.long.add(x, slot, b.texts[row])
+	}
+	return slot, err
+}
+
+func (x *index) store(b *batch, row int32, k key) int32 {
 	slot := int32(x.slots)
 	if last := len(x.freed.Values) - 1; last >= 0 {
 		slot, x.freed.Values = x.freed.Values[last], x.freed.Values[:last]
 	} else {
 		x.slots++
-		x.words.Values = x.words.Values[:x.slots*x.width]
+		x.words.Values = x.words.Values[:x.slots*x.hash.width]
 	}
-	if x.width == 1 {
-		x.words.Values[slot] = b.words[row]
-		x.grid.note(b.words[row])
+	if x.hash.width == 1 {
+		x.words.Values[slot] = k.first
+		x.grid.note(k.first)
 	} else {
-		for i, word := range b.words[row*x.width:][:x.width] {
-			x.words.Values[int(slot)*x.width+i] = word
-		}
+		pairs(x.words.Values)[slot] = k
 	}
 	if b.added != nil {
-		*b.added = append(*b.added, int32(row))
+		*b.added = append(*b.added, row)
 	}
 	return slot
 }
 
 func (x *index) remove(slot int32) {
-	key := x.stored(slot)
-	if cell := x.grid.cell(key[0]); cell != nil {
+	k := x.stored(slot)
+	if cell := x.grid.cell(k.first); cell != nil {
 		*cell = Absent
 	} else {
-		x.hash.remove(tagOf(key), slot)
+		x.hash.remove(k, slot)
 	}
-	x.long.remove(slot, key)
-	clear(key)
+	x.long.remove(slot, k)
 	if x.freed.Append(slot) != nil { // at the memory limit, removal must still work
 		x.freed.Values = append(x.freed.Values, slot)
 	}
@@ -200,7 +186,7 @@ func (x *index) free() {
 	x.words.Free()
 	x.freed.Free()
 	x.grid.cells.Free()
-	x.hash.entries.Free()
+	x.hash.buckets.Free()
 	x.long.starts.Free()
 	x.long.bytes.Free()
 }

@@ -23,14 +23,14 @@ type Table struct {
 func New(types []*dtype.Type) (*Table, error) {
 	t := new(Table)
 	if len(types) == 1 && !types[0].Kind.Fixed() {
-		t.text, t.width = &textKeys{typ: types[0]}, textWords
+		t.text, t.hash.width = &textKeys{typ: types[0]}, textWords
 		return t, nil
 	}
 	var err error
 	if t.packed, err = newPackedKeys(types); err != nil {
 		return nil, err
 	}
-	t.width, t.grid.paired = t.packed.width, len(types) > 1
+	t.hash.width, t.grid.paired = min(t.packed.width, textWords), len(types) > 1
 	return t, nil
 }
 
@@ -73,7 +73,7 @@ func (t *Table) Remove(slot int32) {
 	if t.text != nil {
 		t.text.forget(slot)
 	} else {
-		t.packed.forget(t.stored(slot))
+		t.packed.forget(t.packed.stored(&t.index, slot))
 	}
 	t.remove(slot)
 }

@@ -140,7 +140,7 @@ func TestAgreesWithAMap(t *testing.T) {
 	}
 }
 
-// With this many keys, some share a tag.
+// With this many keys the table leaves the cache, and is searched another way.
 func TestAssignNumbersByFirstAppearance(t *testing.T) {
 	const n = 600_000
 	random, ids, ctx := rand.New(rand.NewPCG(1, 1)), make([]int64, n), exec.New(nil)

@@ -3,6 +3,7 @@ package keys
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/mem"
@@ -73,10 +74,11 @@ func (p *packedKeys) resolve(s *vec.Scratch, x *index, key []vec.Vector, slots [
 		clear(slots)
 		return
 	}
-	b := batch{words: p.pack(s, key, len(slots), insert)}
+	words := p.pack(s, key, len(slots), insert)
 	if s.Err() != nil {
 		return
 	}
+	b := p.batch(s, words, len(slots))
 	if !insert || !p.nested {
 		x.resolve(s, &b, slots, insert)
 		return
@@ -90,10 +92,29 @@ func (p *packedKeys) resolve(s *vec.Scratch, x *index, key []vec.Vector, slots [
 				return
 			}
 			for _, row := range added {
-				f.innerUsers.Values[f.get(b.words[int(row)*p.width:])]++
+				f.innerUsers.Values[f.get(words[int(row)*p.width:])]++
 			}
 		}
 	}
+}
+
+// batch treats a key of more than two words as the string of its bytes.
+func (p *packedKeys) batch(s *vec.Scratch, words []uint64, n int) batch {
+	if p.width <= textWords {
+		return batch{words: words}
+	}
+	texts := vec.Take[string](s, n)
+	for i := range texts {
+		texts[i] = unsafe.String((*byte)(unsafe.Pointer(&words[i*p.width])), 8*p.width)
+	}
+	return textBatch(s, texts)
+}
+
+func (p *packedKeys) stored(x *index, slot int32) []uint64 {
+	if p.width <= textWords {
+		return x.words.Values[int(slot)*p.width:][:p.width]
+	}
+	return unsafe.Slice((*uint64)(unsafe.Pointer(&x.long.bytes.Values[x.long.starts.Values[slot]])), p.width)
 }
 
 func (p *packedKeys) pack(s *vec.Scratch, key []vec.Vector, n int, insert bool) []uint64 {
@@ -159,10 +180,10 @@ func packField[T unsigned](words []uint64, values []T, width int, f *field) {
 	}
 }
 
-func unpackField[T unsigned](values []T, x *index, slots []int32, f *field) {
-	words, width, shift, bias := x.words.Values, x.width, f.shift&63, f.bias()
+func unpackField[T unsigned](values []T, p *packedKeys, x *index, slots []int32, f *field) {
+	shift, bias := f.shift&63, f.bias()
 	for i, slot := range slots {
-		values[i] = T(words[int(slot)*width+f.word]>>shift ^ bias)
+		values[i] = T(p.stored(x, slot)[f.word]>>shift ^ bias)
 	}
 }
 
@@ -172,19 +193,19 @@ func (p *packedKeys) keys(s *vec.Scratch, x *index, slots []int32) []vec.Vector 
 		f := &p.fields[i]
 		if f.inner != nil {
 			inner := vec.Of(dtype.Int, vec.Take[int32](s, len(slots)))
-			unpackField(vec.Values[uint32](inner), x, slots, f)
+			unpackField(vec.Values[uint32](inner), p, x, slots, f)
 			key[i] = f.inner.Keys(s, vec.Values[int32](inner))[0]
 			continue
 		}
 		switch key[i] = s.New(f.typ, len(slots)); f.bits() {
 		case 8:
-			unpackField(vec.Values[uint8](key[i]), x, slots, f)
+			unpackField(vec.Values[uint8](key[i]), p, x, slots, f)
 		case 16:
-			unpackField(vec.Values[uint16](key[i]), x, slots, f)
+			unpackField(vec.Values[uint16](key[i]), p, x, slots, f)
 		case 32:
-			unpackField(vec.Values[uint32](key[i]), x, slots, f)
+			unpackField(vec.Values[uint32](key[i]), p, x, slots, f)
 		default:
-			unpackField(vec.Values[uint64](key[i]), x, slots, f)
+			unpackField(vec.Values[uint64](key[i]), p, x, slots, f)
 		}
 	}
 	return key

@@ -3,7 +3,6 @@ package keys
 import (
 	"encoding/binary"
 	"hash/maphash"
-	"math"
 	"unsafe"
 
 	"deephavengo/engine/dtype"
@@ -67,7 +66,7 @@ func textBatch(s *vec.Scratch, texts []string) batch {
 		case dtype.IsNullString(text):
 			second = nullMark
 		}
-		keys[i] = [2]uint64{first, second}
+		keys[i] = key{first, second}
 	}
 	return b
 }
@@ -78,16 +77,16 @@ func (t *textKeys) keys(s *vec.Scratch, x *index, slots []int32) vec.Vector {
 	}
 	texts, inline := vec.Take[string](s, len(slots)), vec.Take[[16]byte](s, len(slots))
 	for i, slot := range slots {
-		switch key := x.stored(slot); {
-		case isLong(key[1]):
-			text := x.long.at(slot, key[1])
+		switch k := x.stored(slot); {
+		case isLong(k.second):
+			text := x.long.at(slot, k.second)
 			texts[i] = s.Text(unsafe.Slice(unsafe.StringData(text), len(text)))
-		case key[1] == nullMark:
+		case k.second == nullMark:
 			texts[i] = dtype.NullString
 		default:
-			binary.LittleEndian.PutUint64(inline[i][:], key[0])
-			binary.LittleEndian.PutUint64(inline[i][8:], key[1])
-			texts[i] = unsafe.String(&inline[i][0], key[1]>>56)
+			binary.LittleEndian.PutUint64(inline[i][:], k.first)
+			binary.LittleEndian.PutUint64(inline[i][8:], k.second)
+			texts[i] = unsafe.String(&inline[i][0], k.second>>56)
 		}
 	}
 	return vec.Of(dtype.String, texts)
@@ -100,58 +99,3 @@ func (t *textKeys) forget(slot int32) {
 	}
 }
 
-// longTexts holds the bytes of the strings that are not inline.
-type longTexts struct {
-	starts  mem.Array[int64] // by slot, or notLong
-	bytes   mem.Array[byte]
-	garbage int
-}
-
-const notLong = -1
-
-func longLength(second uint64) int { return int(second & math.MaxInt64) }
-
-func (l *longTexts) at(slot int32, second uint64) string {
-	return unsafe.String(&l.bytes.Values[l.starts.Values[slot]], longLength(second))
-}
-
-func (l *longTexts) add(x *index, slot int32, text string) error {
-	if err := l.starts.Grow(x.slots, notLong); err != nil {
-		return err
-	}
-	if l.garbage > len(l.bytes.Values)/2+x.slots {
-		if err := l.compact(x); err != nil {
-			return err
-		}
-	}
-	l.starts.Values[slot] = int64(len(l.bytes.Values))
-	return l.bytes.Append(unsafe.Slice(unsafe.StringData(text), len(text))...)
-}
-
-func (l *longTexts) compact(x *index) error {
-	kept, err := mem.Make[byte](len(l.bytes.Values) - l.garbage)
-	if err != nil {
-		return err
-	}
-	kept.Values = kept.Values[:0]
-	for slot, start := range l.starts.Values {
-		if start != notLong {
-			text := l.at(int32(slot), x.stored(int32(slot))[1])
-			l.starts.Values[slot], kept.Values = int64(len(kept.Values)), append(kept.Values, text...)
-		}
-	}
-	l.bytes.Free()
-	l.bytes, l.garbage = kept, 0
-	return nil
-}
-
-func (l *longTexts) remove(slot int32, key []uint64) {
-	if int(slot) >= len(l.starts.Values) || l.starts.Values[slot] == notLong {
-		return
-	}
-	l.starts.Values[slot] = notLong
-	if l.garbage += longLength(key[1]); l.garbage == len(l.bytes.Values) {
-		l.bytes.Free()
-		l.garbage = 0
-	}
-}

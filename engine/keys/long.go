@@ -1,0 +1,90 @@
+package keys
+
+import (
+	"math"
+	"unsafe"
+
+	"deephavengo/engine/mem"
+	"deephavengo/engine/vec"
+)
+
+// longTexts holds the bytes of the keys that do not fit in two words.
+type longTexts struct {
+	starts  mem.Array[int64] // by slot, or notLong
+	bytes   mem.Array[byte]
+	garbage int
+}
+
+const notLong = -1
+
+func longLength(second uint64) int { return int(second & math.MaxInt64) }
+
+func (l *longTexts) at(slot int32, second uint64) string {
+	return unsafe.String(&l.bytes.Values[l.starts.Values[slot]], longLength(second))
+}
+
+func (l *longTexts) add(x *index, slot int32, text string) error {
+	if err := l.starts.Grow(x.slots, notLong); err != nil {
+		return err
+	}
+	if l.garbage > len(l.bytes.Values)/2+x.slots {
+		if err := l.compact(x); err != nil {
+			return err
+		}
+	}
+	l.starts.Values[slot] = int64(len(l.bytes.Values))
+	return l.bytes.Append(unsafe.Slice(unsafe.StringData(text), len(text))...)
+}
+
+func (l *longTexts) compact(x *index) error {
+	kept, err := mem.Make[byte](len(l.bytes.Values) - l.garbage)
+	if err != nil {
+		return err
+	}
+	kept.Values = kept.Values[:0]
+	for slot, start := range l.starts.Values {
+		if start != notLong {
+			text := l.at(int32(slot), x.stored(int32(slot)).second)
+			l.starts.Values[slot], kept.Values = int64(len(kept.Values)), append(kept.Values, text...)
+		}
+	}
+	l.bytes.Free()
+	l.bytes, l.garbage = kept, 0
+	return nil
+}
+
+func (l *longTexts) remove(slot int32, k key) {
+	if int(slot) >= len(l.starts.Values) || l.starts.Values[slot] == notLong {
+		return
+	}
+	l.starts.Values[slot] = notLong
+	if l.garbage += longLength(k.second); l.garbage == len(l.bytes.Values) {
+		l.bytes.Free()
+		l.garbage = 0
+	}
+}
+
+// impostors lists the rows that have only the hash and the length of their slots' strings.
+func (l *longTexts) impostors(s *vec.Scratch, texts []string, slots []int32) (rows []int32) {
+	starts := vec.Take[int64](s, len(slots))
+	vec.GatherValues(starts, l.starts.Values, slots, 0)
+	touch(l.bytes.Values, starts, texts)
+	for row, start := range starts {
+		if text := texts[row]; start >= 0 && unsafe.String(&l.bytes.Values[start], len(text)) != text {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
+// touch brings both ends of the stored strings into the cache, all at once.
+//
+//go:noinline
+func touch(bytes []byte, starts []int64, texts []string) (sum byte) {
+	for row, start := range starts[:len(texts)] {
+		if start >= 0 {
+			sum += bytes[start] + bytes[int(start)+len(texts[row])-1]
+		}
+	}
+	return sum
+}
