@@ -19,7 +19,7 @@ func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi i
 	decimal := func(unscaled *big.Int) any {
 		return dtype.Decimal{Unscaled: unscaled, Scale: a.DataType().(arrow.DecimalType).GetScale()}
 	}
-	if _, nested := arrowTypeOf(t); nested {
+	if IsNested(t) {
 		return nestedBoxer(a)
 	}
 	if t == dtype.BigInteger && a.DataType().ID() != arrow.UINT64 {

@@ -89,6 +89,11 @@ func readNumbers(s *vec.Scratch, out vec.Vector, a arrow.Array, lo int, valid []
 		castIntegers(vec.Values[int32](out), id, a, lo)
 	case dtype.Long:
 		castIntegers(vec.Values[int64](out), id, a, lo)
+		for i := 0; id == arrow.UINT64 && i < n; i++ {
+			if value := vec.Values[int64](out)[i]; value < 0 && isValid(valid, i) {
+				s.Fail(fault.Input("%d does not fit in a long", uint64(value)))
+			}
+		}
 	case dtype.Float:
 		for i, half := range valuesOf[uint16](a, lo, lo+n) {
 			vec.Values[float32](out)[i] = fromHalf(half)

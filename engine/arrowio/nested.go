@@ -28,6 +28,12 @@ func arrowTypeOf(t *dtype.Type) (as arrow.DataType, nested bool) {
 	return as, nested
 }
 
+// IsNested reports whether t stands for an Arrow type that formulas cannot look into. Its cells print as JSON.
+func IsNested(t *dtype.Type) bool {
+	_, nested := arrowTypeOf(t)
+	return nested
+}
+
 // nestedArray keeps an array until the collector finds no cell of it.
 type nestedArray struct{ arrow.Array }
 

@@ -82,6 +82,11 @@ func Common(a, b *dtype.Type) *dtype.Type {
 	return nil
 }
 
+// Holds reports whether arrays of an Arrow type convert to t. A uint64 converts to long if its values are small enough.
+func Holds(t *dtype.Type, from arrow.DataType) bool {
+	return Common(t, TypeOf(from)) == t || t == dtype.Long && from.ID() == arrow.UINT64
+}
+
 // nativeType returns the column type that has the same bytes as an Arrow type, or nil.
 func nativeType(from arrow.DataType) *dtype.Type {
 	if stamp, ok := from.(*arrow.TimestampType); ok && stamp.Unit == arrow.Nanosecond {

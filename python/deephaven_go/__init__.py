@@ -6,6 +6,8 @@ import os
 from deephaven_go import _absent, _core
 from deephaven_go._alias import as_deephaven
 from deephaven_go._functions.vectorized import vectorized
+from deephaven_go.csv import read as read_csv
+from deephaven_go.csv import write as write_csv
 from deephaven_go.dherror import DHError
 from deephaven_go.memory import garbage_collect, memory_stats, set_memory_limit
 from deephaven_go.replay import TableReplayer
@@ -32,10 +34,12 @@ __all__ = [
     "input_table",
     "memory_stats",
     "new_table",
+    "read_csv",
     "ring_table",
     "set_memory_limit",
     "time_table",
     "vectorized",
+    "write_csv",
 ]
 
 _absent.install()

@@ -25,15 +25,27 @@ class _Column:
     cells: list[str]
 
 
-def grid(table: TableBase, rows: int, columns: Sequence[str]) -> str:
-    """Return the first rows under their column names."""
-    return _lines(_read(table, columns, rows, 0)[1], with_types=False) + "\n"
+def grid(table: TableBase, rows: int, names: Sequence[str]) -> str:
+    """Return the first rows under their column names, laid out as Deephaven does."""
+    padded = []
+    for column in _read(table, names, rows, 0)[1]:
+        width = max(20 if column.type in ("long", "double") else 10, *map(_width, [column.name, *column.cells]))
+        is_number = column.type in _NUMBERS
+        cells = [_pad(cell, width, is_number and cell != _NULL) for cell in column.cells]
+        padded.append([_pad(column.name, width, True), "-" * width, *cells])
+    return _join(padded, rule=1) + "\n"
 
 
 def summary(table: TableBase) -> str:
     """Return the table's size with its first and last rows and columns."""
     title, columns = _ends(table)
-    return f"{title}\n{_lines(columns, with_types=True)}".rstrip()
+    padded = []
+    for column in columns:
+        texts = [column.name, column.type, *column.cells]
+        width = max(map(_width, texts))
+        padded.append([f" {_pad(text, width, column.type in _NUMBERS)} " for text in texts])
+        padded[-1].insert(2, "-" * (width + 2))
+    return "\n".join(line.rstrip() for line in f"{title}\n{_join(padded, rule=2)}".splitlines())
 
 
 def html(table: TableBase) -> str:
@@ -91,14 +103,10 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else not unicodedata.combining(c) for c in text)
 
 
-def _lines(columns: Sequence[_Column], with_types: bool) -> str:
-    padded = []
-    for column in columns:
-        head = [column.name, column.type] if with_types else [column.name]
-        width = max(map(_width, head + column.cells))
-        pad = str.rjust if column.type in _NUMBERS else str.ljust
-        texts = [f" {pad(text, width + len(text) - _width(text))} " for text in head + column.cells]
-        texts.insert(len(head), "-" * (width + 2))
-        padded.append(texts)
-    rule = 2 if with_types else 1
-    return "\n".join(("+" if i == rule else "|").join(row).rstrip() for i, row in enumerate(zip(*padded, strict=True)))
+def _pad(text: str, width: int, to_the_right: bool) -> str:
+    spaces = " " * (width - _width(text))
+    return spaces + text if to_the_right else text + spaces
+
+
+def _join(padded: Sequence[Sequence[str]], rule: int) -> str:
+    return "\n".join(("+" if i == rule else "|").join(row) for i, row in enumerate(zip(*padded, strict=True)))

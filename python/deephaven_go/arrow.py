@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from deephaven_go import _core
+from deephaven_go import _core, _files
 from deephaven_go._base import names
 from deephaven_go.dherror import DHError
 
@@ -38,6 +38,18 @@ def to_table(pa_table: ArrowStream, cols: Sequence[str] | None = None) -> Table:
 def to_arrow(table: Table, cols: Sequence[str] | None = None) -> pa.Table:
     """Return the table's rows of now. Stored numeric columns of a static table are shared, not copied."""
     return _export(table, cols, date64=True)
+
+
+def read_feather(path: _files.Place, cols: Sequence[str] | None = None) -> Table:
+    """Return the table in a Feather (Arrow IPC) file or stream."""
+    with _files.source(path) as local, _files.progress("Reading Feather") as progress:
+        return _core.read_feather(progress, local, names(cols))
+
+
+def write_feather(table: Table, path: _files.Place, compression: str | None = None) -> None:
+    """Save the table's rows of now as a Feather file. The compression is "lz4", "zstd" or none."""
+    with _files.target(path) as local, _files.progress("Writing Feather") as progress:
+        _core.write_feather(progress, table, local, compression or "")
 
 
 def _export(table: Table, cols: Sequence[str] | None, date64: bool = False) -> pa.Table:

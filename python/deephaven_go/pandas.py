@@ -63,7 +63,7 @@ def _values(column: Any) -> Any:
     if isinstance(column.dtype, np.dtype | pd.SparseDtype):
         return column.to_numpy()
     if isinstance(column.dtype, pd.PeriodDtype):  # Arrow would give the bare ordinal
-        return column.to_numpy(object)
+        return column.astype("string").array
     return column.array
 
 

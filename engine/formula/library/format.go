@@ -22,6 +22,9 @@ func Format(v vec.Vector, i int) string {
 	return string(formatter(v.Slice(i, i+1))(nil, 0))
 }
 
+// Formatter is Format for all of a vector without dictionary codes. Its result appends the text of one row.
+func Formatter(v vec.Vector) func(text []byte, row int) []byte { return formatter(v) }
+
 // appender appends the text of one row.
 type appender func(text []byte, row int) []byte
 

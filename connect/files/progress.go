@@ -1,0 +1,46 @@
+package files
+
+import (
+	"os"
+	"sync/atomic"
+)
+
+// Progress counts a job's work for another thread to watch. A nil one counts nothing.
+type Progress struct{ done, total atomic.Int64 }
+
+// Expect adds work that is still to do.
+func (p *Progress) Expect(work int64) {
+	if p != nil {
+		p.total.Add(work)
+	}
+}
+
+// Advance notes work that is done.
+func (p *Progress) Advance(work int64) {
+	if p != nil {
+		p.done.Add(work)
+	}
+}
+
+// Share is the part of the expected work that is done, from 0 to 1.
+func (p *Progress) Share() float64 {
+	return min(1, float64(p.done.Load())/float64(max(1, p.total.Load())))
+}
+
+type countingReader struct {
+	*os.File
+	read     atomic.Int64
+	progress *Progress
+}
+
+func (c *countingReader) count(n int, err error) (int, error) {
+	c.read.Add(int64(n))
+	c.progress.Advance(int64(n))
+	return n, err
+}
+
+func (c *countingReader) Read(into []byte) (int, error) { return c.count(c.File.Read(into)) }
+
+func (c *countingReader) ReadAt(into []byte, at int64) (int, error) {
+	return c.count(c.File.ReadAt(into, at))
+}

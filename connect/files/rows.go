@@ -1,0 +1,67 @@
+package files
+
+import (
+	"bytes"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/vec"
+)
+
+// cellsPerPart gives about half a megabyte of text.
+const cellsPerPart = 32 << 10
+
+// Speller appends the text of the rows from lo up to hi. It is called for the first rows even if there are none.
+type Speller func(s *vec.Scratch, text []byte, lo, hi int) []byte
+
+// WriteRows replaces a file by the text of some rows, spelled on all workers and compressed as its name says.
+func WriteRows(ctx *exec.Context, path string, rows, columns int, progress *Progress, spell Speller) error {
+	pack, err := packerFor(path)
+	if err != nil {
+		return err
+	}
+	progress.Expect(int64(rows))
+	partRows, buffers := max(1, cellsPerPart/max(columns, 1)), make([][]byte, ctx.Workers)
+	return Replace(path, func(out io.Writer) error {
+		return InOrder(ctx, max(rows-1, 0)/partRows+1, func(ctx *exec.Context, worker, part int) (func() error, error) {
+			s := vec.NewScratch(ctx)
+			defer s.Close()
+			lo, hi := part*partRows, min(rows, (part+1)*partRows)
+			if buffers[worker] = spell(s, buffers[worker][:0], lo, hi); s.Err() != nil {
+				return nil, s.Err()
+			}
+			packed, err := pack(buffers[worker])
+			return func() error {
+				progress.Advance(int64(hi - lo))
+				_, err := out.Write(packed)
+				return err
+			}, err
+		})
+	})
+}
+
+// packerFor compresses each part alone: readers of gzip and zstd take such pieces end to end as one.
+func packerFor(path string) (func(text []byte) ([]byte, error), error) {
+	switch extension := strings.ToLower(filepath.Ext(path)); extension {
+	case ".gz":
+		return func(text []byte) ([]byte, error) {
+			var packed bytes.Buffer
+			w := gzip.NewWriter(&packed)
+			_, _ = w.Write(text) // a buffer does not fail
+			err := w.Close()
+			return packed.Bytes(), err
+		}, nil
+	case ".zst", ".zstd":
+		encoder, err := zstd.NewWriter(nil)
+		return func(text []byte) ([]byte, error) { return encoder.EncodeAll(text, nil), nil }, err
+	case ".bz2", ".zip", ".xz":
+		return nil, fault.Input("cannot compress as %s; use .gz or .zst, or pass a file object that compresses", extension)
+	}
+	return func(text []byte) ([]byte, error) { return text, nil }, nil
+}

@@ -1,0 +1,59 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/klauspost/compress/s2"
+
+	"deephavengo/engine/fault"
+)
+
+func init() {
+	snappy, _ := compress.GetCodec(compress.Codecs.Snappy)
+	compress.RegisterCodec(compress.Codecs.Snappy, quickSnappy{snappy})
+	raw, _ := compress.GetCodec(compress.Codecs.Lz4Raw)
+	compress.RegisterCodec(compress.Codecs.Lz4, hadoopLZ4{raw})
+}
+
+func codecNamed(name string) (compress.Compression, error) {
+	codecs := compress.Codecs
+	codec, ok := map[string]compress.Compression{
+		"": codecs.Snappy, "SNAPPY": codecs.Snappy, "UNCOMPRESSED": codecs.Uncompressed, "GZIP": codecs.Gzip, "ZSTD": codecs.Zstd,
+		"BROTLI": codecs.Brotli, "LZ4": codecs.Lz4Raw, "LZ4_RAW": codecs.Lz4Raw, "LZ4RAW": codecs.Lz4Raw,
+	}[strings.ToUpper(name)]
+	if !ok {
+		return 0, fault.Input("unknown compression %q: use UNCOMPRESSED, SNAPPY, GZIP, ZSTD, BROTLI or LZ4_RAW", name)
+	}
+	return codec, nil
+}
+
+// quickSnappy searches about as hard as other writers of Snappy do. The library's choice is several times slower.
+type quickSnappy struct{ compress.Codec }
+
+func (quickSnappy) Encode(dst, src []byte) []byte { return s2.EncodeSnappy(dst, src) }
+
+func (q quickSnappy) EncodeLevel(dst, src []byte, _ int) []byte { return q.Encode(dst, src) }
+
+// hadoopLZ4 reads the old LZ4 codec: blocks that each follow their two sizes, or from some writers one bare block.
+type hadoopLZ4 struct{ compress.Codec }
+
+func (h hadoopLZ4) Decode(dst, src []byte) []byte {
+	const headerBytes = 8
+	filled, rest := 0, src
+	for len(rest) >= headerBytes {
+		plain, packed := int(binary.BigEndian.Uint32(rest)), int(binary.BigEndian.Uint32(rest[4:]))
+		if plain > len(dst)-filled || packed > len(rest)-headerBytes {
+			break
+		}
+		if block, err := compress.Decode(h.Codec, dst[filled:filled+plain], rest[headerBytes:][:packed]); err != nil || len(block) != plain {
+			break
+		}
+		filled, rest = filled+plain, rest[headerBytes+packed:]
+	}
+	if len(rest) == 0 {
+		return dst[:filled]
+	}
+	return h.Codec.Decode(dst, src)
+}

@@ -1,0 +1,144 @@
+package parquet
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	format "github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"deephavengo/engine/arrowio"
+	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/vec"
+)
+
+// batchRows keeps decoded values in the cache until they are stored.
+const batchRows = 32 << 10
+
+// chunk is one field in one row group.
+type chunk struct {
+	group
+	field int
+}
+
+// flat returns the metadata of a field that is neither repeated nor nested, or nil.
+func (c chunk) flat() *metadata.ColumnChunkMetaData {
+	described := c.arrow.Manifest.Fields[c.field]
+	if !described.IsLeaf() || described.LevelInfo.RepLevel > 0 || described.LevelInfo.DefLevel > 1 {
+		return nil
+	}
+	meta, _ := c.reader.MetaData().RowGroup(c.index).ColumnChunk(described.ColIndex)
+	return meta
+}
+
+// storedAs returns the Arrow type whose values are the chunk's plain values byte for byte, or nil.
+func (c chunk) storedAs(physical format.Type) arrow.DataType {
+	as := c.fields[c.field].Type
+	widths := map[format.Type]int{format.Types.Int32: 32, format.Types.Int64: 64, format.Types.Float: 32, format.Types.Double: 64}
+	switch fixed, isFixed := as.(arrow.FixedWidthDataType); {
+	case physical == format.Types.ByteArray && as.ID() == arrow.STRING:
+		return as
+	case physical == format.Types.Int32 && arrow.IsInteger(as.ID()) && fixed.BitWidth() < 32:
+		return arrow.PrimitiveTypes.Int32
+	case isFixed && fixed.BitWidth() == widths[physical] && !arrow.IsDecimal(as.ID()):
+		return as
+	}
+	return nil
+}
+
+var usualEncodings = []format.Encoding{format.Encodings.Plain, format.Encodings.PlainDict, format.Encodings.RLEDict, format.Encodings.RLE}
+
+// decode passes the chunk's values to the sink. The usual encodings of flat columns skip the library's decoders,
+// which copy each value several times.
+func (c chunk) decode(sink *arrowio.Sink) error {
+	return c.blame(arrowio.Guarded(func() error {
+		meta := c.flat()
+		if meta == nil || c.storedAs(meta.Type()) == nil || slices.ContainsFunc(meta.Encodings(), func(used format.Encoding) bool {
+			// Old writers list this one for levels that flat columns do not have.
+			return !slices.Contains(usualEncodings, used) && (used != format.Encodings.BitPacked || c.optional())
+		}) {
+			return c.decodeWithLibrary(sink)
+		}
+		return c.decodePages(sink, c.storedAs(meta.Type()))
+	}))
+}
+
+func (c chunk) optional() bool { return c.arrow.Manifest.Fields[c.field].LevelInfo.DefLevel > 0 }
+
+func (c chunk) decodeWithLibrary(sink *arrowio.Sink) error {
+	reader, err := c.arrow.GetFieldReader(context.Background(), c.field, c.leaves, []int{c.index})
+	if err != nil {
+		return err
+	}
+	defer reader.Release()
+	for done := 0; done < c.rows && err == nil; done += batchRows {
+		var batch *arrow.Chunked
+		if batch, err = reader.NextBatch(int64(min(batchRows, c.rows-done))); err != nil || batch.Len() == 0 {
+			return err
+		}
+		for _, a := range batch.Chunks() {
+			if as := c.fields[c.field].Type; as.ID() == arrow.DURATION {
+				a = retyped(a, as)
+			}
+			if err == nil {
+				err = sink.Array(a)
+			}
+		}
+		batch.Release()
+	}
+	return err
+}
+
+// retyped views a flat array as another type of the same width. The view must not outlive it.
+func retyped(a arrow.Array, as arrow.DataType) arrow.Array {
+	buffers := make([]*memory.Buffer, 2)
+	for i, buffer := range a.Data().Buffers() {
+		if buffer != nil {
+			buffers[i] = memory.NewBufferBytes(buffer.Bytes())
+		}
+	}
+	return array.MakeFromData(array.NewData(as, a.Len(), buffers, nil, a.NullN(), a.Data().Offset()))
+}
+
+// viewAs makes an array of fixed-width values. valid is nil if none is null.
+func viewAs(as arrow.DataType, rows int, values, valid []byte, nulls int) arrow.Array {
+	return array.MakeFromData(array.NewData(as, rows, []*memory.Buffer{memory.NewBufferBytes(valid), memory.NewBufferBytes(values)}, nil, nulls, 0))
+}
+
+// describe returns what the footer says of the chunk's values. It fails if one of them cannot be a value of t.
+func (c chunk) describe(ctx *exec.Context, t *dtype.Type) (zone column.Zone, err error) {
+	err = arrowio.Guarded(func() error {
+		meta := c.flat()
+		if meta == nil {
+			return nil
+		}
+		statistics, _ := meta.Statistics()
+		as := c.storedAs(meta.Type())
+		if statistics == nil || as == nil {
+			return nil
+		}
+		zone.NoNulls = !c.optional() || statistics.HasNullCount() && statistics.NullCount() == 0
+		switch {
+		case statistics.HasNullCount() && statistics.NullCount() == int64(c.rows):
+			zone.Constant, zone.Bounds = true, vec.Make(t, 2)
+		case !statistics.HasMinMax():
+		case t == dtype.String:
+			zone.Bounds = vec.Of(t, []string{string(statistics.EncodeMin()), string(statistics.EncodeMax())})
+		default:
+			bounds, err := arrowio.Convert(ctx, t, viewAs(as, 2, slices.Concat(statistics.EncodeMin(), statistics.EncodeMax()), nil, 0))
+			if err != nil {
+				return err
+			}
+			if lowest, highest := bounds.Get(0), bounds.Get(1); lowest == bounds.Get(0) && highest == bounds.Get(1) { // not NaN
+				zone.Bounds = bounds
+			}
+		}
+		return nil
+	})
+	return zone, c.blame(err)
+}
