@@ -2,18 +2,21 @@ package main
 
 import (
 	"encoding/json"
+	"math"
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/partition"
 	"deephavengo/engine/ops/promise"
+	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
 )
 
 func init() {
 	register("constituents", constituents)
 	register("transform", transform)
+	register("legal_name", func(c *call) (any, error) { return table.Legalize([]string{c.text(0)})[0], nil })
 	register("attributes", func(c *call) (any, error) {
 		t := c.table(0)
 		if c.err != nil {
@@ -23,9 +26,12 @@ func init() {
 	})
 }
 
-// constituents returns the tables in a column, in row order.
+// constituents returns the tables in a column, in row order: all, or as many as a third argument says.
 func constituents(c *call) (any, error) {
-	t, name := c.table(0), c.text(1)
+	t, name, most := c.table(0), c.text(1), math.MaxInt
+	if len(c.args) > 2 {
+		most = int(c.integer(2))
+	}
 	return compute(c, func(ctx *exec.Context) ([]*table.Table, error) {
 		position, err := t.FindTables(name)
 		if err != nil {
@@ -36,11 +42,11 @@ func constituents(c *call) (any, error) {
 			return nil, err
 		}
 		defer leave()
-		rows, err := t.InOrder(ctx)
+		rows, err := t.Between(ctx, 0, min(most, t.Size()))
 		if err != nil {
 			return nil, err
 		}
-		return table.Cells(ctx, t.Columns[position], rows)
+		return table.Cells(ctx, t.Columns[position], rowset.List(rows))
 	})
 }
 
@@ -69,5 +75,7 @@ func transform(c *call) (any, error) {
 		})
 		return result, err
 	}
-	return compute(c, func(ctx *exec.Context) (*table.Table, error) { return ops.Run(ctx, ops.Env{Graph: updateGraph}, spec, t) })
+	return compute(c, func(ctx *exec.Context) (*table.Table, error) {
+		return ops.Run(ctx, ops.Env{Graph: updateGraph}, spec, t)
+	})
 }

@@ -12,7 +12,6 @@ import (
 	"deephavengo/engine/formula/library"
 	"deephavengo/engine/formula/masked"
 	"deephavengo/engine/kernel"
-	"deephavengo/engine/mem"
 	"deephavengo/engine/table"
 	"deephavengo/engine/vec"
 )
@@ -113,7 +112,10 @@ func cellToPython(s *vec.Scratch, cell any) (object, error) {
 	case vec.Vector:
 		return arrayToPython(s, value)
 	case *table.Table:
-		return toPython(mem.Retained(value))
+		if !value.TryRetain() { // it has left its partitioned table
+			return toPython(nil)
+		}
+		return toPython(value)
 	case *big.Int:
 		return callPython("builtins", "int", value.Text(16), 16)
 	case dtype.Decimal:

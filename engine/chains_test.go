@@ -46,6 +46,8 @@ var links = []link{
 	{2, false, `aj {"on": ["V"], "joins": ["W = Key"], "reverse": true}` + joined},
 	{2, false, `join {"on": ["Sym", "Key"], "joins": ["W = V"]}` + joined + capped},
 	{2, false, `join {"on": ["Key", "V"], "joins": ["W = V"], "keep_left": true}` + joined + capped},
+	{2, false, `merge {}` + capped},
+	{1, false, `flatten {}`},
 	{2, false, `where_in {"cols": ["V"]}`},
 	{2, false, `where_in {"cols": ["Key", "V"], "inverted": true}`},
 }

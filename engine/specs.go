@@ -25,15 +25,16 @@ import (
 
 // specs has every operation under its name in the Python API.
 var specs = map[string]func() ops.Spec{
-	"table_diff":         spec[compare.Diff],
-	"attributes":         spec[promise.Attributes],
-	"require_none":       spec[promise.RequireNone],
-	"partition_by":       spec[partition.By],
-	"constituent_list":   spec[partition.List],
-	"merge":              spec[merge.Merge],
-	"merge_constituents": spec[merge.Constituents],
-	"flatten":            spec[merge.Flatten],
-	"add_only_to_blink":  spec[source.ToBlink],
+	"incremental_release": spec[filter.Release],
+	"table_diff":          spec[compare.Diff],
+	"attributes":          spec[promise.Attributes],
+	"require_none":        spec[promise.RequireNone],
+	"partition_by":        spec[partition.By],
+	"constituent_list":    spec[partition.List],
+	"merge":               spec[merge.Merge],
+	"merge_constituents":  spec[merge.Constituents],
+	"flatten":             spec[merge.Flatten],
+	"add_only_to_blink":   spec[source.ToBlink],
 
 	"update_by": spec[updateby.UpdateBy],
 

@@ -12,12 +12,11 @@ otherwise it skips nulls, and gives null for a group without values.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import cast
 
 from deephaven_go._base import names
-
-if TYPE_CHECKING:
-    from deephaven_go.filters import Filter
+from deephaven_go.filters import Filters, listed
+from deephaven_go.filters import specs as filter_specs
 
 _Columns = str | Sequence[str] | None
 
@@ -38,6 +37,8 @@ class Aggregation:
         for field, value in self._held.items():
             spec[field] = name = f"__{field}_{len(variables)}"
             variables[name] = value
+        if "filters" in spec:
+            spec["filters"] = filter_specs(cast("Filters", spec["filters"]), variables)
         return spec
 
 
@@ -81,9 +82,14 @@ def count_(col: str) -> Aggregation:
     return Aggregation("count", col)
 
 
-def count_where(col: str, filters: str | Filter | Sequence[str] | Sequence[Filter]) -> Aggregation:
+def count_where(col: str, filters: Filters) -> Aggregation:
     """Count the rows that pass all the filters into a column named col."""
-    return Aggregation("count_where", col, filters=list(filters) if isinstance(filters, list | tuple) else [filters])
+    return Aggregation("count_where", col, filters=listed(filters))
+
+
+def partition(col: str, include_by_columns: bool = True) -> Aggregation:
+    """Put a table of each group's rows into a column named col."""
+    return Aggregation("partition", [col], drop_keys=not include_by_columns)
 
 
 def count_distinct(cols: _Columns = None, count_nulls: bool = False) -> Aggregation:

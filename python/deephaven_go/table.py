@@ -3,7 +3,9 @@
 from deephaven_go._definition import TableDefinition as TableDefinition
 from deephaven_go._definition import TableDefinitionLike as TableDefinitionLike
 from deephaven_go._methods.aggregating import Aggregating
+from deephaven_go._methods.attributes import Attributes
 from deephaven_go._methods.columns import Columns
+from deephaven_go._methods.columns import Selectable as Selectable
 from deephaven_go._methods.exchange import Exchange
 from deephaven_go._methods.filtering import Filtering
 from deephaven_go._methods.iteration import Iteration
@@ -11,17 +13,25 @@ from deephaven_go._methods.joins import Joins
 from deephaven_go._methods.joins import NaturalJoinType as NaturalJoinType
 from deephaven_go._methods.ordering import Ordering
 from deephaven_go._methods.ordering import SortDirection as SortDirection
+from deephaven_go._methods.partitioning import Partitioning
 from deephaven_go._methods.properties import Properties
 from deephaven_go._methods.streaming import Streaming
 from deephaven_go._methods.time_series import TimeSeries
 from deephaven_go._multi_join import MultiJoinInput as MultiJoinInput
 from deephaven_go._multi_join import MultiJoinTable as MultiJoinTable
 from deephaven_go._multi_join import multi_join as multi_join
+from deephaven_go._partitioned import PartitionedTable as PartitionedTable
+from deephaven_go._proxy import PartitionedTableProxy as PartitionedTableProxy
+from deephaven_go._reshape import NewColumnBehaviorType as NewColumnBehaviorType
+from deephaven_go._reshape import keyed_transpose as keyed_transpose
+from deephaven_go._reshape import table_diff as table_diff
 
 
 class Table(
     Aggregating,
+    Attributes,
     Columns,
+    Partitioning,
     Filtering,
     Exchange,
     Joins,

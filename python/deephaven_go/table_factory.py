@@ -9,6 +9,8 @@ from deephaven_go._generated import function_generated_table as function_generat
 from deephaven_go._input_table import DynamicTableWriter as DynamicTableWriter
 from deephaven_go._input_table import InputTable as InputTable
 from deephaven_go._input_table import input_table as input_table
+from deephaven_go._reshape import merge as merge
+from deephaven_go._reshape import merge_sorted as merge_sorted
 from deephaven_go.column import InputColumn
 from deephaven_go.dherror import DHError
 from deephaven_go.table import Table

@@ -23,6 +23,8 @@ type Merge struct{}
 // input has the columns that they must have.
 type Constituents struct {
 	Column string `json:"column"`
+	// CheckOnly returns the first input if its tables could be merged now.
+	CheckOnly bool `json:"check_only"`
 }
 
 // Flatten gives the rows the keys 0 to n-1 where they can keep them: in a static or append-only table.
@@ -61,6 +63,14 @@ func (c Constituents) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table
 		return nil, err
 	}
 	defer mem.ReleaseAll(tables)
+	if c.CheckOnly {
+		for _, t := range tables {
+			if _, err := align(like, t); err != nil {
+				return nil, err
+			}
+		}
+		return mem.Retained(list), nil
+	}
 	leave, err := table.Enter(ctx, tables...)
 	if err != nil {
 		return nil, err

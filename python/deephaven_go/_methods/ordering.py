@@ -48,6 +48,10 @@ class Ordering(TableBase):
         """Put the last row first."""
         return self._apply("reverse")
 
+    def flatten(self) -> Table:
+        """Make each row's key, `k`, its position. A live table that is not append-only is returned as it is."""
+        return self._apply("flatten")
+
     def head(self, num_rows: int) -> Table:
         """Keep the first rows. Of a blink table, keep the first that ever pass."""
         return self._apply("head", num_rows=num_rows)
