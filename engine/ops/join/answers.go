@@ -119,28 +119,29 @@ func (b *byKey) choose(rows *grouped.Bucket) int64 {
 }
 
 func (b *byKey) find(s *vec.Scratch, _ int, rows rowset.Keys, matches []int64) {
-	b.findAt(s, rows, column.Current, matches)
-}
-
-func (b *byKey) findAt(s *vec.Scratch, rows rowset.Keys, when column.When, matches []int64) {
-	answers, slots := b.answers.Values, b.leftSlots(s, rows, when)
+	answers, slots := b.answers.Values, b.checkedSlots(s, rows)
 	matches = matches[:len(slots)]
 	for i, slot := range slots {
 		matches[i] = answers[slot+1]
 	}
+}
+
+// checkedSlots fails if the choice does not allow some left row's answer.
+func (b *byKey) checkedSlots(s *vec.Scratch, rows rowset.Keys) []int32 {
+	slots, lowest := b.leftSlots(s, rows, column.Current), rowset.NoKey
 	if !b.mayFail {
-		return
+		return slots
 	}
-	lowest := rowset.NoKey
 	if b.choice == ExactlyOne {
 		lowest = 0
 	}
-	for i, found := range matches {
-		if found < lowest {
+	for i, slot := range slots {
+		if found := b.answers.Values[slot+1]; found < lowest {
 			s.Fail(b.refuse(s, rows.Slice(i, i+1), found))
-			return
+			break
 		}
 	}
+	return slots
 }
 
 func (b *byKey) refuse(s *vec.Scratch, row rowset.Keys, found int64) error {

@@ -45,6 +45,7 @@ func BenchmarkStatic(b *testing.B) {
 		{"natural to 1M", join.Natural{Columns: on("K")}, rows / 10, rows / 10},
 		{"as-of", join.AsOf{Columns: on("K", "T")}, 1000, rows / 5},
 		{"cross", join.Cross{Columns: on("K")}, rows / 10, rows / 10},
+		{"cross with duplicates", join.Cross{Columns: on("K")}, rows / 10, rows / 5},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			left := longs(b, rows, 1, func(int) int { return rand.IntN(c.keys) })

@@ -92,7 +92,7 @@ func TestAsOf(t *testing.T) {
 
 func TestCross(t *testing.T) {
 	Run(t, seeds, func(w *World) {
-		n, outer, in := someJoin(w, anyKey...), w.Rand.IntN(3), inputs(w)
+		n, outer, in := someJoin(w, append(anyKey, "Id", "Id")...), w.Rand.IntN(3), inputs(w)
 		if len(n.on) == 0 || n.on[0] == "Flag" || len(n.on) == 1 && n.on[0] == "Sym" {
 			small := w.Rand.IntN(2)
 			in[small] = w.Apply(ordering.Tail{Rows: 3}, in[small])

@@ -73,8 +73,7 @@ func lookupJoin(ctx *exec.Context, m *match, by matcher, leftReads table.ColumnS
 	values := vec.Of(dtype.Long, matches.Values)
 	if !m.left.Live() && !m.right.Live() {
 		by.free()
-		values.NoNulls = true
-		index := column.Wrap(values, matches.Free).KeyBy(m.left.Rows)
+		index := adoptIndex(matches).KeyBy(m.left.Rows)
 		defer index.Release()
 		return table.Static(m.extend(m.left.Share(), index), plan, m.left, m.right), nil
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"deephavengo/engine/column"
-	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
@@ -48,62 +47,21 @@ func (n Natural) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*t
 	if err != nil {
 		return nil, err
 	}
-	plan := n.plan("natural_join")
+	return by.join(ctx, n.plan("natural_join"))
+}
+
+// join takes over the matcher.
+func (b *byKey) join(ctx *exec.Context, plan *table.Plan) (*table.Table, error) {
 	switch {
-	case by.cheaperThanAnIndex():
-		return joinOnRead(by, plan), nil
-	case m.left.Blink && m.right.Live():
-		return joinBlink(ctx, by, plan)
+	case b.cheaperThanAnIndex():
+		return b.joinOnRead(plan), nil
+	case !b.left.Live() && !b.right.Live():
+		return b.joinStatic(ctx, plan, false)
+	case b.left.Blink && b.right.Live():
+		return joinBlink(ctx, b, plan)
 	default:
-		return lookupJoin(ctx, m, by, table.ColumnsAt(m.leftKey...), plan)
+		return lookupJoin(ctx, b.match, b, table.ColumnsAt(b.leftKey...), plan)
 	}
-}
-
-// cheaperThanAnIndex reports whether looking a key up costs about as much as reading a stored match: the right table
-// stays in the cache, and few columns repeat the lookup.
-func (b *byKey) cheaperThanAnIndex() bool {
-	const mostKeys, mostColumns = 1 << 15, 3
-	if b.right.Live() || b.mayFail || b.slots.Len() > mostKeys || len(b.added) > mostColumns || len(b.leftKey) != 1 {
-		return false
-	}
-	switch b.leftColumns[0].(type) {
-	case *column.Packed, *column.Store:
-		return b.leftColumns[0].Type().Kind != dtype.Any
-	default:
-		return false
-	}
-}
-
-// lookedUp is an index that finds the matches whenever it is read.
-type lookedUp struct {
-	mem.Ref
-	by *byKey
-}
-
-func (*lookedUp) Type() *dtype.Type { return dtype.Long }
-
-func (l *lookedUp) Read(s *vec.Scratch, rows rowset.Keys, when column.When) vec.Vector {
-	matches := vec.Take[int64](s, rows.Len())
-	l.by.findAt(s, rows, when, matches)
-	if !rows.Ascending() {
-		for i, key := range rows.Values(s) {
-			matches[i] |= key >> 63 // a missing row must not match the null key
-		}
-	}
-	v := vec.Of(dtype.Long, matches)
-	v.NoNulls = true
-	return v
-}
-
-func joinOnRead(by *byKey, plan *table.Plan) *table.Table {
-	m, key, index := by.match, mem.Retained(by.leftColumns[0]), &lookedUp{by: by}
-	by.match = nil // the index may outlive the tables
-	index.OnFree(func() {
-		by.free()
-		key.Release()
-	})
-	defer index.Release()
-	return followLeft(m, m.extend(m.left.Share(), index), plan, table.ColumnsAt(m.leftKey...), m.addedColumns())
 }
 
 // followLeft makes the result of a join to a static table, whose added columns are computed from the left's reads.

@@ -7,6 +7,7 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
+	"deephavengo/engine/ops/join/grouped"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
 	"deephavengo/engine/table"
@@ -17,8 +18,7 @@ import (
 type staticRanges struct {
 	mem.Ref
 	*rangeJoin
-	// starts has where each slot's bucket begins, after that of keys.Absent.
-	starts []int
+	flat grouped.Flat
 }
 
 // sliced is a vector column whose cells are views of one copy of a right column, so their lengths cost nothing.
@@ -33,7 +33,7 @@ func (c sliced) Read(s *vec.Scratch, rows rowset.Keys, when column.When) vec.Vec
 	cells := vec.Take[any](s, rows.Len())
 	for i, r := range c.ranges(s, rows, when) {
 		if cells[i] = nil; r.lo != noRange {
-			start := c.starts[r.slot+1]
+			start := c.flat.Span(r.slot).Start
 			cells[i] = c.values.Slice(start+r.lo, start+r.hi)
 		}
 	}
@@ -42,27 +42,25 @@ func (c sliced) Read(s *vec.Scratch, rows rowset.Keys, when column.When) vec.Vec
 
 // sliceOnRead takes over the join.
 func (j *rangeJoin) sliceOnRead(ctx *exec.Context, plan *table.Plan) (*table.Table, error) {
-	m, r := j.match, &staticRanges{rangeJoin: j, starts: make([]int, j.slots.Slots()+1)}
+	m, r := j.match, &staticRanges{rangeJoin: j}
 	held := append(slices.Clone(j.leftColumns), j.start.Column, j.end.Column, j.rightRows.StampColumn())
 	for _, c := range held {
 		c.Retain()
 	}
 	r.OnFree(func() {
 		j.free()
+		r.flat.Free()
 		mem.ReleaseAll(held)
 	})
 	defer r.Release()
-	if err := mem.Check(m.right.Size(), 8+16*len(m.added)); err != nil {
+	var err error
+	if r.flat, err = j.rightRows.Flatten(); err != nil {
 		return nil, err
 	}
-	rows := make([]int64, 0, m.right.Size())
-	for slot := range int32(j.slots.Slots()) {
-		r.starts[slot+1] = len(rows)
-		rows = j.rightRows.Bucket(slot).AppendAll(rows)
-	}
+	defer r.flat.Keys.Free()
 	var vectors []column.Column
 	for _, source := range m.right.At(m.added) {
-		values, err := copyValues(ctx, source, rows, column.Current)
+		values, err := copyValues(ctx, source, r.flat.Keys.Values, column.Current)
 		if err != nil {
 			mem.ReleaseAll(vectors)
 			return nil, err
