@@ -20,7 +20,7 @@ REASONS = {
         SERVER: """appmode plugin plugin_authorization pandasplugin server systemic_obj_tracker ui""",
         OUT_OF_SCOPE: """learn experimental.iceberg experimental.s3 experimental.sql""",
         NOT_YET: """barrage dbc json plot read_sql uri stream.kafka kafka_consumer kafka_producer
-            experimental.table_data_service""",
+            experimental.table_data_service table.SearchDisplayMode""",
         "operations build the indexes that they need": "experimental.data_index",
         JVM_LOG: "perfmon",
     }.items()

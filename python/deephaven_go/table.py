@@ -1,5 +1,6 @@
 """The Table class."""
 
+from deephaven_go import _absent
 from deephaven_go._definition import TableDefinition as TableDefinition
 from deephaven_go._definition import TableDefinitionLike as TableDefinitionLike
 from deephaven_go._methods.aggregating import Aggregating
@@ -42,3 +43,6 @@ class Table(
     TimeSeries,
 ):
     """Named, typed columns over ordered rows, static or live. An operation returns a new table."""
+
+
+_absent.explain_in(__name__)
