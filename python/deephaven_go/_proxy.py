@@ -112,4 +112,4 @@ def _with_named_variables(method: Callable[..., Any], arguments: dict[str, Any])
     variables = {name: scope[name] for name in set(re.findall(r"\w+", text)) if name in scope}
     # Formulas look in the first frame outside this package, which this function provides.
     enter = eval("lambda __method, __table, __arguments: __method(__table, **__arguments)", variables)
-    return lambda table, **changed: enter(method, table, arguments | changed)
+    return lambda table, /, **changed: enter(method, table, arguments | changed)
