@@ -30,10 +30,8 @@ func scatterAVX2(sums []fixed, slots []int32, values []float64, w *window, sign 
 			break
 		}
 		even, odd, at := high.InterleaveLoGrouped(low), high.InterleaveHiGrouped(low), (*[lanes]int32)(slots[done:done+lanes])
-		seen = seen.Or(addTo(&sums[at[0]], even.GetLo()))
-		seen = seen.Or(addTo(&sums[at[1]], odd.GetLo()))
-		seen = seen.Or(addTo(&sums[at[2]], even.GetHi()))
-		seen = seen.Or(addTo(&sums[at[3]], odd.GetHi()))
+		a, b, c, d := &sums[at[0]], &sums[at[1]], &sums[at[2]], &sums[at[3]]
+		seen = seen.Or(addTo(a, even.GetLo())).Or(addTo(b, odd.GetLo())).Or(addTo(c, even.GetHi())).Or(addTo(d, odd.GetHi()))
 	}
 	all := fixed{seen.GetElem(0), seen.GetElem(1)}
 	archsimd.ClearAVXUpperBits()

@@ -34,6 +34,9 @@ func New(types []*dtype.Type) (*Table, error) {
 	return t, nil
 }
 
+// Reserve makes room for n keys in an empty table, which then need not grow.
+func (t *Table) Reserve(n int) error { return t.hash.reserve(n) }
+
 // Insert returns the slot of each of n rows. New keys get slots in order of first appearance, freed ones first.
 // The result lives in s and may be written to. After a failure, which goes to s, the table can only be freed.
 func (t *Table) Insert(s *vec.Scratch, key []vec.Vector, n int) []int32 {

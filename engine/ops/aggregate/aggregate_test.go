@@ -175,6 +175,9 @@ func TestLargeStaticTablesMatchTheirModel(t *testing.T) {
 		w.Ctx.ChunkRows = Pick(w, 2, 3, 4, 4, 16)
 		rows := w.Apply(derive.Update{Formulas: []string{"Bin = Id < 50 ? null : (long)(Id / 200) * 1000"}}, w.Keep(source.Snapshot(w.Ctx)))
 		rows = w.Apply(derive.UpdateView{Formulas: []string{"Name = Id % 9 == 0 ? Sym : (isNull(Text) ? `` : Text.substring((int)(Id % 2) * 10)) + Key"}}, rows)
+		if w.Rand.IntN(2) == 0 {
+			rows = w.Apply(derive.Update{Formulas: []string{"Name"}}, rows)
+		}
 		spec := randomSpec(w)
 		spec.By = Pick(w, [][]string{
 			{"Sym"}, {"Key"}, {"Sym", "Key"}, {"Sym", "Bin"}, {"C", "Flag"}, {"B"}, {"Name"}, {"Text", "Key"}, {"D", "F"}, {"L", "S"},

@@ -28,8 +28,15 @@ func (e *extreme) fold(s *vec.Scratch, b *batch) {
 	})
 }
 
+// raise goes by fours, as tally.bump does.
 func raise(highest []int64, slots []int32, codes []int64) {
-	codes = codes[:len(slots)]
+	for ; len(slots) >= 4 && len(codes) >= 4; slots, codes = slots[4:], codes[4:] {
+		a, b, c, d := &highest[slots[0]], &highest[slots[1]], &highest[slots[2]], &highest[slots[3]]
+		*a = max(*a, codes[0])
+		*b = max(*b, codes[1])
+		*c = max(*c, codes[2])
+		*d = max(*d, codes[3])
+	}
 	for i, slot := range slots {
 		highest[slot] = max(highest[slot], codes[i])
 	}

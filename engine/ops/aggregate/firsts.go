@@ -33,31 +33,55 @@ func (f *firstRows) rank(position int64) int32 {
 	return int32(block.before + bits.OnesCount64(block.members&(1<<(position&63)-1)))
 }
 
-// numberByFirstRows makes the result's groups from pieces whose slots are in no useful order. firsts has, for each
-// piece and slot, the position of the group's first row in the whole table, or NoKey if it has none.
-func (l *loader) numberByFirstRows(ctx *exec.Context, firsts [][]int64) error {
-	var set firstRows
-	defer set.blocks.Free()
+// findFirstRows notes the result's groups by the positions of their first rows, among which NoKey stands for none.
+// The caller frees the blocks of the set, even after an error.
+func (l *loader) findFirstRows(ctx *exec.Context, positions []int64) (*firstRows, error) {
+	set := new(firstRows)
 	if err := set.blocks.Grow(l.rows.Len()/64+1, rankBlock{}); err != nil {
+		return set, err
+	}
+	for _, position := range positions {
+		if position != rowset.NoKey {
+			set.add(position)
+		}
+	}
+	return set, l.listFirstRows(ctx, set, set.count())
+}
+
+// orderByFirstRows orders the result's groups, given the position of each slot's first row.
+func (l *loader) orderByFirstRows(ctx *exec.Context, positions []int64) error {
+	set, err := l.findFirstRows(ctx, positions)
+	defer set.blocks.Free()
+	if err == nil {
+		l.order, err = mem.Make[int32](len(positions))
+	}
+	if err != nil {
 		return err
 	}
-	for _, positions := range firsts {
-		for _, position := range positions {
-			if position != rowset.NoKey {
-				set.add(position)
-			}
+	return scan.Parallel(ctx, rowset.Run(0, len(positions)), func(_ *vec.Scratch, c scan.Chunk) error {
+		for slot := c.Start; slot < c.End(); slot++ {
+			l.order.Values[set.rank(positions[slot])] = int32(slot)
 		}
+		return nil
+	})
+}
+
+// mergeByFirstRows merges pieces that number their slots alike, given the position of each slot's first row.
+func (l *loader) mergeByFirstRows(ctx *exec.Context, positions []int64) error {
+	set, err := l.findFirstRows(ctx, positions)
+	defer set.blocks.Free()
+	if err != nil {
+		return err
 	}
-	size := set.count()
-	err := exec.For(ctx, len(l.pieces)+1, func(_ *exec.Context, _, i int) (err error) {
+	err = exec.For(ctx, len(l.pieces)+1, func(_ *exec.Context, _, i int) (err error) {
 		if i == 0 {
-			return l.grow(size)
+			return l.grow(len(l.firstRows.Values))
 		}
 		p := &l.pieces[i-1]
-		if p.into, err = mem.Make[int32](len(firsts[i-1])); err != nil {
+		if p.into, err = mem.Make[int32](len(positions)); err != nil {
 			return err
 		}
-		for slot, position := range firsts[i-1] {
+		for slot, position := range positions {
 			p.into.Values[slot] = set.rank(max(position, 0)) // merging an empty state into any group changes nothing
 		}
 		return nil
@@ -65,7 +89,7 @@ func (l *loader) numberByFirstRows(ctx *exec.Context, firsts [][]int64) error {
 	if err != nil {
 		return err
 	}
-	return l.listFirstRows(ctx, &set, size)
+	return l.merge(ctx, l.pieces)
 }
 
 func (l *loader) listFirstRows(ctx *exec.Context, set *firstRows, size int) (err error) {

@@ -81,8 +81,10 @@ func (f *sightings) note(b *batch, start int) {
 		b.runs(see)
 		return
 	}
-	for i := 0; i < len(b.slots) && f.unseen > 0; i++ {
-		see(b.slots[i], i, 0)
+	if f.unseen > 0 {
+		for i, slot := range b.slots {
+			see(slot, i, 0)
+		}
 	}
 }
 
@@ -116,8 +118,5 @@ func (l *loader) byGrid(ctx *exec.Context, g *grid) error {
 			earliest[slot] = int64(min(uint64(earliest[slot]), uint64(position))) // NoKey is the highest
 		}
 	}
-	if err := l.numberByFirstRows(ctx, slices.Repeat([][]int64{earliest}, len(l.pieces))); err != nil {
-		return err
-	}
-	return l.merge(ctx, l.pieces)
+	return l.mergeByFirstRows(ctx, earliest)
 }

@@ -21,8 +21,10 @@ type groups struct {
 	sizes tally
 	// sized is set if an output needs the sizes.
 	sized bool
-	// firstRows, if set, has a row with each slot's key, instead of the index.
+	// firstRows, if set, has the first row of each of the result's groups, and the index is empty.
 	firstRows mem.Array[int64]
+	// order, if set, has the slot of each of the result's groups. Otherwise that is its position.
+	order mem.Array[int32]
 
 	parts   []*part
 	shared  map[stateKey]*part
@@ -48,15 +50,9 @@ func newGroups(ctx *exec.Context, r *request) (*groups, error) {
 	return g, nil
 }
 
-func (g *groups) dropIndex() {
-	if g.index != nil {
-		g.index.Free()
-		g.index = nil
-	}
-}
-
 func (g *groups) free() {
-	g.dropIndex()
+	g.index.Free()
+	g.order.Free()
 	g.firstRows.Free()
 	g.sizes.free()
 	for _, p := range g.parts {
@@ -88,16 +84,6 @@ func (g *groups) grow(slots int) error {
 		err = g.parts[i].grow(slots)
 	}
 	return err
-}
-
-// keysOf returns the keys of ascending slots.
-func (g *groups) keysOf(s *vec.Scratch, slots []int32) []vec.Vector {
-	if len(g.firstRows.Values) == 0 {
-		return g.index.Keys(s, slots)
-	}
-	rows := vec.Take[int64](s, len(slots))
-	vec.GatherValues(rows, g.firstRows.Values, slots, 0)
-	return column.ReadAll(s, g.keyColumns, rowset.Sorted(rows), column.Current)
 }
 
 // begin returns a batch without slots, which is valid until the next call.

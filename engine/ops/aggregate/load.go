@@ -23,6 +23,12 @@ type piece struct {
 	seen sightings
 }
 
+func (p *piece) release() {
+	p.free()
+	p.into.Free()
+	p.seen.Free()
+}
+
 // loader folds in the parent's current rows piece by piece, and merges the pieces. Since sums are exact, nothing
 // depends on how the rows were divided.
 type loader struct {
@@ -47,7 +53,10 @@ func (g *groups) load(ctx *exec.Context) (err error) {
 			return err
 		}
 	}
-	if err := l.foldAndMerge(ctx); err != nil || g.layout == nil {
+	if err = l.foldAndMerge(ctx); l.uncounted {
+		mem.Fill(g.sizes.Values, 1)
+	}
+	if err != nil || g.layout == nil {
 		return err
 	}
 	return g.layout.finish(ctx, g.sizes.Values, l.pieces)
@@ -61,10 +70,10 @@ func (l *loader) foldAndMerge(ctx *exec.Context) error {
 		} else if grid != nil {
 			return l.byGrid(ctx, grid)
 		}
-		if bits, err := l.partitionBits(ctx); err != nil {
+		if groups, err := l.scatteredGroups(ctx); err != nil {
 			return err
-		} else if bits > 0 {
-			return l.byPartitions(ctx, bits)
+		} else if groups > 0 {
+			return l.byPartitions(ctx, groups)
 		}
 	}
 	return l.byStripes(ctx)
@@ -80,9 +89,7 @@ func (l *loader) divisible(ctx *exec.Context) bool {
 func (l *loader) freePieces() {
 	for i := range l.pieces {
 		if p := &l.pieces[i]; p.groups != nil && p.groups != l.groups {
-			p.free()
-			p.into.Free()
-			p.seen.Free()
+			p.release()
 		}
 	}
 }
@@ -153,14 +160,11 @@ func (l *loader) byStripes(ctx *exec.Context) error {
 }
 
 func (l *loader) merge(ctx *exec.Context, pieces []piece) error {
-	if len(pieces) == 0 && !l.uncounted {
-		return nil
+	tasks := len(l.parts) + 1
+	if l.uncounted || len(pieces) == 0 {
+		tasks--
 	}
-	return exec.For(ctx, len(l.parts)+1, func(ctx *exec.Context, _, part int) error {
-		if part == len(l.parts) && l.uncounted {
-			mem.Fill(l.sizes.Values, 1)
-			return nil
-		}
+	return exec.For(ctx, tasks, func(ctx *exec.Context, _, part int) error {
 		s := vec.NewScratch(ctx)
 		defer s.Close()
 		for _, p := range pieces {

@@ -1,14 +1,17 @@
 package aggregate
 
 import (
-	"math"
+	"errors"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/keys"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/ops/aggregate/shuffle"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
@@ -22,11 +25,11 @@ const (
 	cachedGroupsPerChunkRow = 12
 )
 
-// partitionBits is 0 unless the rows jump about among so many groups that dividing them by hash first is faster.
-// It is then the log of a number of partitions whose groups each fit the cache.
-func (l *loader) partitionBits(ctx *exec.Context) (int, error) {
+// scatteredGroups estimates the number of groups if the rows jump about among so many that dividing them by hash first
+// is faster, and is 0 otherwise.
+func (l *loader) scatteredGroups(ctx *exec.Context) (int, error) {
 	n, sample := l.rows.Len(), sampleChunks*ctx.ChunkRows
-	if l.layout != nil || n < 16*sample || n > math.MaxInt32 ||
+	if l.layout != nil || n < 16*sample ||
 		slices.ContainsFunc(l.keyColumns, func(c column.Column) bool { return c.Type().Kind == dtype.Any }) {
 		return 0, nil
 	}
@@ -51,76 +54,95 @@ func (l *loader) partitionBits(ctx *exec.Context) (int, error) {
 	if groups <= cachedGroupsPerChunkRow*ctx.ChunkRows {
 		return 0, err
 	}
-	return min(max(bits.Len(uint(groups/ctx.ChunkRows)), 6), shuffle.MostBits), err
+	return groups, err
 }
 
-// byPartitions moves the keys and inputs of the rows into partitions by the keys' hashes, and folds each on its own.
-func (l *loader) byPartitions(ctx *exec.Context, partitionBits int) error {
-	moved := slices.Clone(l.keyColumns)
+// partitioner folds partitions, whose groups each fit the cache, and appends those to the result's.
+type partitioner struct {
+	*loader
+	moved    []column.Column
+	shuffled *shuffle.Rows
+	// expected is the number of groups in a partition.
+	expected int
+
+	appending sync.Mutex
+	// firsts has the position of the first row of each of the result's slots.
+	firsts mem.Array[int64]
+}
+
+func (l *loader) byPartitions(ctx *exec.Context, groups int) (err error) {
+	const fewestBits = 5
+	partitionBits := min(max(bits.Len(uint(groups/(2*ctx.ChunkRows))), fewestBits), shuffle.MostBits)
+	p := &partitioner{loader: l, moved: slices.Clone(l.keyColumns), expected: groups >> partitionBits}
+	defer p.firsts.Free()
 	for position, c := range l.parent.Columns {
 		read := slices.ContainsFunc(l.parts, func(p *part) bool { return p.inputs.Has(position) })
-		if read && c.Type().Kind != dtype.Any && !slices.Contains(moved, c) {
-			moved = append(moved, c)
+		if read && c.Type().Kind != dtype.Any && !slices.Contains(p.moved, c) {
+			p.moved = append(p.moved, c)
 		}
 	}
-	shuffled, err := shuffle.New(ctx, l.rows, moved, len(l.keyColumns), partitionBits)
-	if err != nil {
+	if p.shuffled, err = shuffle.New(ctx, l.rows, p.moved, len(l.keyColumns), partitionBits); err != nil {
 		return err
 	}
-	defer shuffled.Free()
-	l.pieces = make([]piece, 1<<partitionBits)
-	if err := l.equip(ctx); err != nil {
+	if err = errors.Join(p.grow(groups+groups/8), p.firsts.Reserve(groups+groups/8)); err == nil {
+		err = exec.For(ctx, 1<<partitionBits, p.foldPartition)
+	}
+	if p.shuffled.Free(); err != nil {
 		return err
 	}
-	firsts := make([][]int64, len(l.pieces))
-	err = exec.For(ctx, len(l.pieces), func(ctx *exec.Context, _, i int) error {
-		p := &l.pieces[i]
-		lo, hi := shuffled.Bounds(i)
-		err := scan.Range(ctx, rowset.Run(0, hi), lo, hi, 0, func(s *vec.Scratch, c scan.Chunk) error {
-			l.foldShuffled(s, p, moved, shuffled, c)
-			return nil
-		})
-		firsts[i] = p.seen.Values
-		p.dropIndex()
-		return err
-	})
-	if shuffled.Free(); err == nil {
-		err = l.numberByFirstRows(ctx, firsts)
-	}
-	if err != nil {
-		return err
-	}
-	return l.merge(ctx, l.pieces)
+	l.sizes.Values = l.sizes.Values[:len(p.firsts.Values)]
+	return l.orderByFirstRows(ctx, p.firsts.Values)
 }
 
-func (l *loader) foldShuffled(s *vec.Scratch, p *piece, moved []column.Column, shuffled *shuffle.Rows, c scan.Chunk) {
-	positions, vectors := shuffled.Read(s, c.Start, c.End())
-	b, known := p.begin(l.keysAt(s, positions), 1), len(p.seen.Values)
-	for i, v := range vectors {
-		b.vectors = append(b.vectors, readVector{moved[i], v})
+func (p *partitioner) foldPartition(ctx *exec.Context, _, partition int) error {
+	g, err := newGroups(ctx, p.request)
+	if err != nil {
+		return err
 	}
-	b.slots = p.insert(s, vectors[:len(l.keyColumns)], len(positions))
-	if s.Fail(p.seen.Grow(p.index.Slots(), 0)); s.Err() != nil {
+	own := &piece{groups: g}
+	defer own.release()
+	if err := own.index.Reserve(2 * p.expected); err != nil {
+		return err
+	}
+	err = p.shuffled.Scan(ctx, partition, func(s *vec.Scratch, positions []int64, vectors []vec.Vector) {
+		p.foldRows(s, own, positions, vectors)
+	})
+	if err != nil {
+		return err
+	}
+	p.appending.Lock()
+	defer p.appending.Unlock()
+	start, n := len(p.firsts.Values), len(own.seen.Values)
+	if err := errors.Join(p.firsts.Append(own.seen.Values...), p.grow(start+n), own.into.Grow(n, 0)); err != nil {
+		return err
+	}
+	kernel.Iota(own.into.Values, int32(start))
+	return p.merge(ctx, []piece{*own})
+}
+
+func (p *partitioner) foldRows(s *vec.Scratch, own *piece, positions []int64, vectors []vec.Vector) {
+	b, known := own.begin(p.keysAt(s, positions), 1), len(own.seen.Values)
+	for i, v := range vectors {
+		b.vectors = append(b.vectors, readVector{p.moved[i], v})
+	}
+	b.slots = own.insert(s, vectors[:len(p.keyColumns)], len(positions))
+	if s.Fail(own.seen.Grow(own.index.Slots(), 0)); s.Err() != nil {
 		return
 	}
-	// New slots are given in order, so each one's first row is where it is the next.
-	for i, firsts := 0, p.seen.Values; known < len(firsts); i++ {
-		firsts[known] = int64(positions[i])
-		if int(b.slots[i]) == known {
-			known++
-		}
+	// New slots are given in order, so each one's first row is the first with no lower slot.
+	for i, firsts := 0, own.seen.Values; known < len(firsts); i++ {
+		firsts[known] = positions[i]
+		known += int(uint32(int32(known)-1-b.slots[i]) >> 31)
 	}
-	l.fold(s, p, b, 0)
+	p.fold(s, own, b, 0)
 }
 
 // keysAt returns the keys of the rows at ascending positions.
-func (l *loader) keysAt(s *vec.Scratch, positions []int32) rowset.Keys {
-	rows := widen[int64](s, vec.Of(dtype.Int, positions))
-	if all, isKeys := l.rows.(rowset.Keys); isKeys {
-		if first, isRun := all.AsRun(); isRun && first == 0 {
-			return rowset.Sorted(rows)
-		}
+func (l *loader) keysAt(s *vec.Scratch, positions []int64) rowset.Keys {
+	if l.rows == rowset.Sequence(rowset.Run(0, l.rows.Len())) {
+		return rowset.Sorted(positions)
 	}
+	rows := vec.Take[int64](s, len(positions))
 	for i, position := range positions {
 		rows[i] = l.parent.Rows.At(int(position))
 	}

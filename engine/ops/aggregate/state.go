@@ -145,6 +145,14 @@ func (t *tally) count(b *batch) {
 
 func (t *tally) bump(slots []int32, by int64) {
 	totals := t.Values
+	// Finding four addresses before the first store lets the processor overlap the additions.
+	for ; len(slots) >= 4; slots = slots[4:] {
+		a, b, c, d := &totals[slots[0]], &totals[slots[1]], &totals[slots[2]], &totals[slots[3]]
+		*a += by
+		*b += by
+		*c += by
+		*d += by
+	}
 	for _, slot := range slots {
 		totals[slot] += by
 	}

@@ -13,7 +13,7 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// static returns the result for a static parent. Its row keys are the slots.
+// static returns the result for a static parent.
 func (g *groups) static(ctx *exec.Context) (*table.Table, error) {
 	shape := table.Shape{Rows: g.occupied(), Names: g.names()}
 	var err error
@@ -60,6 +60,17 @@ func (g *groups) staticColumns(ctx *exec.Context) ([]column.Column, error) {
 	return columns, err
 }
 
+// groupsAt returns the slots and keys of a chunk of the result's rows.
+func (g *groups) groupsAt(s *vec.Scratch, c scan.Chunk) (slots []int32, key []vec.Vector) {
+	if slots = slotsOf(s, c); len(g.order.Values) > 0 {
+		slots = g.order.Values[c.Start:c.End()]
+	}
+	if len(g.firstRows.Values) == 0 {
+		return slots, g.index.Keys(s, slots)
+	}
+	return slots, column.ReadAll(s, g.keyColumns, rowset.Sorted(g.firstRows.Values[c.Start:c.End()]), column.Current)
+}
+
 // collect stores the keys, and the outputs that are computed by chunks.
 func (g *groups) collect(ctx *exec.Context, types []*dtype.Type) ([]column.Column, error) {
 	slots, builders := rowset.Run(0, len(g.sizes.Values)), make([]*column.Builder, len(types))
@@ -76,8 +87,7 @@ func (g *groups) collect(ctx *exec.Context, types []*dtype.Type) ([]column.Colum
 		walk = scan.Serial
 	}
 	err := walk(ctx, slots, func(s *vec.Scratch, c scan.Chunk) error {
-		slots := slotsOf(s, c)
-		vectors := g.keysOf(s, slots)
+		slots, vectors := g.groupsAt(s, c)
 		for _, out := range g.outputs {
 			if out.picker != nil {
 				vectors = append(vectors, g.parent.Columns[out.source].Read(s, rowset.List(out.picker.picked(s, slots)), column.Current))

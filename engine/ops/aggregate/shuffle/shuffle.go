@@ -1,10 +1,9 @@
-// Package shuffle copies rows into partitions by the hashes of their keys, so that all rows of a key are in one.
-// Within a partition they keep their order.
+// Package shuffle divides rows into partitions by the hashes of their keys, so that all rows of a key are in one.
+// It sorts a copy of each block of rows by partition, which reads and writes memory once and in order.
 package shuffle
 
 import (
 	"deephavengo/engine/column"
-	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
@@ -12,191 +11,153 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// MostBits is the log of the most partitions. More would write to more places at once than the cache can hold.
-const MostBits = 8
+const (
+	// MostBits is the log of the most partitions. More would have too few rows in each block.
+	MostBits = 8
+	// mostBlockRows lets a position in a block fit 16 bits.
+	mostBlockRows = 1 << 15
+	blockChunks   = 8
+)
 
-const mostPartitions = 1 << MostBits
-
-// Rows is the copied rows, partition after partition.
+// Rows is the copied rows.
 type Rows struct {
-	rows      rowset.Sequence
+	columns   []*copied
 	keyCount  int
 	bits      int
-	partition mem.Array[uint8]
-	positions mem.Array[int32]
-	columns   []moved
-	starts    []int
+	blockRows int
+	// origins has, for each copied row, its position in its block.
+	origins mem.Array[uint16]
+	// ends has, for each partition and then each block, where in the block the partition's rows end.
+	ends   mem.Array[uint16]
+	blocks int
 }
 
-// moved is a copy of one column.
-type moved struct {
-	source column.Column
-	// values has numbers or the codes of a small dictionary, unless the column is held as texts.
-	values vec.Vector
-	free   func()
-	texts  *texts
-}
-
-// cursors is where one stripe of the rows writes next in each partition. At first it is how much it will write.
-type cursors struct {
-	rows  [mostPartitions]int
-	bytes [][mostPartitions]int // by column
-}
-
-// New copies up to MaxInt32 rows of the columns, which hold no objects. The first keyCount of them are the key.
-// Free the result.
-func New(ctx *exec.Context, rows rowset.Sequence, columns []column.Column, keyCount, bits int) (*Rows, error) {
-	r := &Rows{rows: rows, keyCount: keyCount, bits: bits}
-	stripes := make([]cursors, min(4*ctx.Workers, rows.Len()))
-	err := r.allocate(columns)
-	if err == nil {
-		err = r.eachStripe(ctx, stripes, r.count)
+// New copies the rows of columns that hold no objects. The first keyCount of them are the key. Free the result.
+func New(ctx *exec.Context, rows rowset.Sequence, columns []column.Column, keyCount, bits int) (r *Rows, err error) {
+	r = &Rows{keyCount: keyCount, bits: bits, blockRows: min(blockChunks*ctx.ChunkRows, mostBlockRows)}
+	r.blocks = (rows.Len()-1)/r.blockRows + 1
+	if r.origins, err = mem.Make[uint16](rows.Len()); err == nil {
+		r.ends, err = mem.Make[uint16](r.blocks << bits)
+	}
+	for i := 0; i < len(columns) && err == nil; i++ {
+		r.columns = append(r.columns, &copied{source: columns[i]})
+		err = r.columns[i].allocate(ctx, rows, i < keyCount)
 	}
 	if err == nil {
-		err = r.reserve(stripes)
+		err = scan.Parallel(ctx.WithChunkRows(r.blockRows), rows, r.copyBlock)
 	}
-	if err == nil {
-		err = r.eachStripe(ctx, stripes, r.move)
-	}
-	if r.partition.Free(); err != nil {
+	if err != nil {
 		r.Free()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Rows) allocate(columns []column.Column) (err error) {
-	n := r.rows.Len()
-	if r.partition, err = mem.Make[uint8](n); err == nil {
-		r.positions, err = mem.Make[int32](n)
-	}
-	for i := 0; i < len(columns) && err == nil; i++ {
-		m := moved{source: columns[i]}
-		switch packed, isPacked := m.source.(*column.Packed); {
-		case m.source.Type() != dtype.String:
-			m.values, m.free, err = vec.Allocate(m.source.Type(), n)
-		case isPacked && packed.Vector().Dict.Distinct():
-			m.values, m.free, err = vec.Allocate(dtype.Int, n)
-			m.values = vec.OfCodes(packed.Vector().Dict, vec.Values[int32](m.values))
-		default:
-			m.texts = new(texts)
-			m.free = m.texts.free
-		}
-		if packed, isPacked := m.source.(*column.Packed); isPacked {
-			m.values.NoNulls = packed.Vector().NoNulls
-		}
-		r.columns = append(r.columns, m)
-	}
-	return err
-}
-
-func (r *Rows) eachStripe(ctx *exec.Context, stripes []cursors, visit func(*vec.Scratch, scan.Chunk, *cursors)) error {
-	return exec.For(ctx, len(stripes), func(ctx *exec.Context, _, i int) error {
-		if stripes[i].bytes == nil {
-			stripes[i].bytes = make([][mostPartitions]int, len(r.columns))
-		}
-		lo, hi := r.rows.Len()*i/len(stripes), r.rows.Len()*(i+1)/len(stripes)
-		return scan.Range(ctx, r.rows, lo, hi, 0, func(s *vec.Scratch, c scan.Chunk) error {
-			visit(s, c, &stripes[i])
+func (r *Rows) copyBlock(s *vec.Scratch, c scan.Chunk) error {
+	n, blocks := c.Keys.Len(), make([]block, len(r.columns))
+	for i, column := range r.columns {
+		if blocks[i] = column.read(s, c); s.Err() != nil {
 			return nil
-		})
-	})
-}
-
-func (r *Rows) count(s *vec.Scratch, c scan.Chunk, sizes *cursors) {
-	hashes, vectors := vec.Take[uint64](s, c.Keys.Len()), make([]vec.Vector, len(r.columns))
-	clear(hashes)
-	for i, m := range r.columns {
-		if i < r.keyCount || m.texts != nil {
-			if vectors[i] = m.source.Read(s, c.Keys, column.Current); s.Err() != nil {
-				return
-			}
-		}
-		if m.texts != nil {
-			vectors[i] = vectors[i].Flat(s)
-		}
-		if i < r.keyCount {
-			mix(s, hashes, vectors[i])
 		}
 	}
-	partitions, shift := r.partition.Values[c.Start:c.End()], uint(64-r.bits)&63
-	for i, hash := range hashes[:len(partitions)] {
-		partition := uint8(hash >> shift)
-		partitions[i] = partition
-		sizes.rows[partition]++
-	}
-	for i, m := range r.columns {
-		if m.texts != nil {
-			measure(&sizes.bytes[i], partitions, vec.Values[string](vectors[i]))
-		}
-	}
-}
-
-// reserve turns the sizes into cursors.
-func (r *Rows) reserve(stripes []cursors) error {
-	accumulate(stripes, func(c *cursors) *[mostPartitions]int { return &c.rows })
-	r.starts = append(append(r.starts, stripes[0].rows[:]...), r.rows.Len())
-	for i, m := range r.columns {
-		if m.texts != nil {
-			size := accumulate(stripes, func(c *cursors) *[mostPartitions]int { return &c.bytes[i] })
-			if err := m.texts.allocate(r.rows.Len(), size); err != nil {
-				return err
-			}
-		}
+	places, origins := vec.Take[uint16](s, n), vec.Take[uint16](s, n)
+	r.place(places, origins, r.partitionsOf(s, blocks, n), c.Start/r.blockRows)
+	copy(r.origins.Values[c.Start:], origins)
+	for i, column := range r.columns {
+		column.write(s, c.Start, blocks[i], places)
 	}
 	return nil
 }
 
-func accumulate(stripes []cursors, field func(*cursors) *[mostPartitions]int) (total int) {
-	for partition := range mostPartitions {
-		for i := range stripes {
-			at := &field(&stripes[i])[partition]
-			*at, total = total, total+*at
+func (r *Rows) partitionsOf(s *vec.Scratch, blocks []block, n int) []uint8 {
+	const hashedAtOnce = 1024
+	partitions, room, shift := vec.Take[uint8](s, n), vec.Take[uint64](s, hashedAtOnce), uint(64-r.bits)&63
+	for lo := 0; lo < n; lo += hashedAtOnce {
+		some := partitions[lo:min(lo+hashedAtOnce, n)]
+		hashes := room[:len(some)]
+		clear(hashes)
+		for i, column := range r.columns[:r.keyCount] {
+			column.mix(hashes, blocks[i], lo)
+		}
+		for i, hash := range hashes {
+			some[i] = uint8(hash >> shift)
 		}
 	}
-	return total
+	return partitions
 }
 
-func (r *Rows) move(s *vec.Scratch, c scan.Chunk, next *cursors) {
-	partitions, places, positions := r.partition.Values[c.Start:c.End()], vec.Take[int32](s, c.Keys.Len()), r.positions.Values
+// place finds where each of a block's rows goes and the reverse, and notes where each partition ends.
+func (r *Rows) place(places, origins []uint16, partitions []uint8, block int) {
+	var next [1 << MostBits]uint32
+	for _, partition := range partitions {
+		next[partition]++
+	}
+	total := uint32(0)
+	for partition, size := range next[:1<<r.bits] {
+		next[partition], total = total, total+size
+		r.ends.Values[partition*r.blocks+block] = uint16(total)
+	}
 	places = places[:len(partitions)]
 	for i, partition := range partitions {
-		place := next.rows[partition]
-		next.rows[partition], places[i], positions[place] = place+1, int32(place), int32(c.Start+i)
+		at := next[partition]
+		next[partition], places[i] = at+1, uint16(at)
 	}
-	for i, m := range r.columns {
-		switch v := m.source.Read(s, c.Keys, column.Current); {
-		case s.Err() != nil:
-		case m.texts != nil:
-			m.texts.move(&next.bytes[i], partitions, places, v.Strings(s))
-		default:
-			vec.Scatter(s, m.values, v, places)
-		}
+	// Apart, because a store whose address waits for a load holds up the loads after it.
+	for i, at := range places {
+		origins[at] = uint16(i)
 	}
 }
 
-// Bounds returns where a partition starts and ends.
-func (r *Rows) Bounds(partition int) (lo, hi int) { return r.starts[partition], r.starts[partition+1] }
+// stretch is the rows that a partition has in one block.
+type stretch struct{ lo, hi, blockStart int }
 
-// Read returns, for the rows from lo up to hi, the positions that they came from and their values in each column.
-func (r *Rows) Read(s *vec.Scratch, lo, hi int) (positions []int32, vectors []vec.Vector) {
-	for _, m := range r.columns {
-		if m.texts != nil {
-			vectors = append(vectors, m.texts.read(s, lo, hi))
-		} else {
-			vectors = append(vectors, m.values.Slice(lo, hi))
+// Visitor is shown some rows: their ascending positions in the sequence, and their values in each column.
+type Visitor func(s *vec.Scratch, positions []int64, vectors []vec.Vector)
+
+// Scan visits the rows of a partition in their order, about a chunk at a time.
+func (r *Rows) Scan(ctx *exec.Context, partition int, visit Visitor) error {
+	s := vec.NewScratch(ctx)
+	defer s.Close()
+	var stretches []stretch
+	vectors, n := make([]vec.Vector, len(r.columns)), 0
+	for block := 0; block < r.blocks && s.Err() == nil; block++ {
+		start := block * r.blockRows
+		next := stretch{start, start + int(r.ends.Values[partition*r.blocks+block]), start}
+		if partition > 0 {
+			next.lo += int(r.ends.Values[(partition-1)*r.blocks+block])
 		}
+		if stretches, n = append(stretches, next), n+next.hi-next.lo; n == 0 || 2*n < ctx.ChunkRows && block+1 < r.blocks {
+			continue
+		}
+		for i, column := range r.columns {
+			vectors[i] = column.collect(s, stretches, n)
+		}
+		visit(s, r.positions(s, stretches, n), vectors)
+		s.Fail(ctx.Err())
+		s.Reset()
+		stretches, n = stretches[:0], 0
 	}
-	return r.positions.Values[lo:hi], vectors
+	return s.Err()
 }
 
-// Free returns the memory. It may be called again.
+func (r *Rows) positions(s *vec.Scratch, stretches []stretch, n int) []int64 {
+	positions := vec.Take[int64](s, n)
+	rest := positions
+	for _, st := range stretches {
+		origins := r.origins.Values[st.lo:st.hi]
+		for i := range rest[:len(origins)] {
+			rest[i] = int64(st.blockStart) + int64(origins[i])
+		}
+		rest = rest[len(origins):]
+	}
+	return positions
+}
+
+// Free returns the memory.
 func (r *Rows) Free() {
-	r.positions.Free()
-	for _, m := range r.columns {
-		if m.free != nil {
-			m.free()
-		}
+	r.origins.Free()
+	r.ends.Free()
+	for _, c := range r.columns {
+		c.free()
 	}
-	r.columns = nil
 }
