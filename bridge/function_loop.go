@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"deephavengo/engine/dtype"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 	"deephavengo/udf"
@@ -33,47 +32,59 @@ type stringCache struct {
 
 func newRowLoop(p *plan) *rowLoop { return &rowLoop{p, make([]stringCache, len(p.Nulls))} }
 
-func (l *rowLoop) call(s *vec.Scratch, n int, args []vec.Vector, _ vec.Vector) (out vec.Vector, err error) {
+func (l *rowLoop) call(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (vec.Vector, error) {
 	defer pythonRan.Add(1)
-	err = withGIL(s.Ctx, func() error {
-		arguments := make([]C.dh_argument, len(args))
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	direct := func(v vec.Vector) C.dh_column {
+		pinner.Pin(addressOf(v))
+		return C.dh_column{numbers: addressOf(v), form: formOf(v.Type)}
+	}
+	err := withGIL(s.Ctx, func() (err error) {
+		arguments := make([]C.dh_column, len(args))
 		for i, arg := range args {
 			if l.origins[i].Len() > 0 {
 				arg = l.origins[i]
 			}
-			list, err := l.convert(s, i, arg)
-			if err != nil {
+			if arg.Type.Kind.Fixed() && (!isTime(arg.Type) || i < len(l.RawTimes) && l.RawTimes[i]) {
+				arguments[i] = direct(arg)
+			} else if arguments[i].list, err = l.convert(s, i, arg); err != nil {
 				return err
 			}
-			defer decref(list)
-			arguments[i] = C.dh_argument{values: list, null_rule: nullRules[l.Nulls[i]], keep: C.Py_ssize_t(-min(arg.Len()-1, 1))}
+			defer decref(arguments[i].list)
+			arguments[i].null_rule, arguments[i].keep = nullRules[l.Nulls[i]], C.Py_ssize_t(-min(arg.Len()-1, 1))
 		}
-		results, err := checked(C.PyList_New(C.Py_ssize_t(n)))
-		if err != nil {
+		t, results := l.wanted(), new(C.dh_column)
+		if t != nil && t.Kind.Fixed() && !isTime(t) {
+			if out.Len() != n || out.Type != t {
+				out = s.New(t, n)
+			}
+			*results = direct(out)
+		}
+		if results.list, err = checked(C.PyList_New(C.Py_ssize_t(n))); err != nil {
 			return err
 		}
-		defer decref(results)
-		if err := l.fill(s, results, n, arguments); err != nil {
+		defer decref(results.list)
+		if err := l.fill(s, arguments, results, n); err != nil || results.numbers != nil {
 			return err
 		}
-		t := l.wanted()
 		if t == nil {
-			if t, err = typeOfItems(results, l.Collections); err != nil {
+			if t, err = typeOfItems(results.list, l.Collections); err != nil {
 				return err
 			}
 		}
-		out, err = listToVector(s, results, t)
+		out, err = listToVector(s, results.list, t)
 		return err
 	})
 	return out, err
 }
 
 // fill pauses every few milliseconds, to let other threads run and to see whether to stop.
-func (l *rowLoop) fill(s *vec.Scratch, results object, n int, arguments []C.dh_argument) error {
+func (l *rowLoop) fill(s *vec.Scratch, arguments []C.dh_column, results *C.dh_column, n int) error {
 	defer runtime.KeepAlive(l.callable)
 	var residentAtFirstPause int64
 	for row := C.Py_ssize_t(0); ; {
-		row = C.dh_call_rows(l.callable.object, unsafe.SliceData(arguments), C.Py_ssize_t(len(arguments)), results, row)
+		row = C.dh_call_rows(l.callable.object, unsafe.SliceData(arguments), C.Py_ssize_t(len(arguments)), results, row, C.Py_ssize_t(n))
 		if row < 0 {
 			return takeException()
 		} else if int(row) == n {
@@ -94,9 +105,6 @@ func (l *rowLoop) fill(s *vec.Scratch, results object, n int, arguments []C.dh_a
 }
 
 func (l *rowLoop) convert(s *vec.Scratch, i int, arg vec.Vector) (object, error) {
-	if i < len(l.RawTimes) && l.RawTimes[i] {
-		arg.Type = dtype.Long
-	}
 	if arg.Dict == nil || arg.Dict.Len() > vec.InternLimit {
 		return vectorToPython(s, arg)
 	}

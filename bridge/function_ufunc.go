@@ -5,6 +5,8 @@ import "C"
 
 import (
 	"runtime"
+	"sync/atomic"
+	"time"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula"
@@ -17,11 +19,16 @@ import (
 type ufunc struct {
 	*plan
 	fromBuffer object
+	// mostRows is how many rows are known to take less than longestUfuncCall.
+	mostRows atomic.Int64
 }
+
+// longestUfuncCall keeps a slow ufunc open to Ctrl-C.
+const longestUfuncCall = 20 * time.Millisecond
 
 func bindUfunc(bound *formula.Bound, p *plan) error {
 	fromBuffer, err := imported("numpy", "frombuffer")
-	bound.Cost, bound.Call = arrayCallCost, p.skippingNulls(ufunc{p, fromBuffer}.call)
+	bound.Cost, bound.Call = arrayCallCost, p.skippingNulls((&ufunc{plan: p, fromBuffer: fromBuffer}).call)
 	if !p.Parallel {
 		bound.Call = oneAtATime(bound.Call)
 	}
@@ -39,7 +46,7 @@ func numpyType(t *dtype.Type) (found object, err error) {
 	return found, err
 }
 
-func (u ufunc) call(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (vec.Vector, error) {
+func (u *ufunc) call(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (vec.Vector, error) {
 	if out.Len() != n {
 		out = s.New(u.result, n)
 	}
@@ -57,21 +64,40 @@ func (u ufunc) call(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (v
 	for _, operand := range operands {
 		pinner.Pin(addressOf(operand))
 	}
-	return out, withGIL(s.Ctx, func() error {
-		arrays := make([]any, len(operands))
-		for i, operand := range operands {
-			array, err := u.view(operand, i == len(args))
-			if err != nil {
-				return err
-			}
-			defer decref(array)
-			arrays[i] = borrowed{array}
+	for start := 0; ; {
+		const firstRows = 4096
+		end, began := min(n, start+max(int(u.mostRows.Load()), firstRows)), time.Now()
+		if err := withGIL(s.Ctx, func() error { return u.callOn(operands, start, end) }); err != nil {
+			return out, err
 		}
-		return discard(u.invoke(arrays...))
-	})
+		u.mostRows.Store(int64(end-start) * int64(longestUfuncCall) / (int64(time.Since(began)) + 1))
+		if start = end; start == n {
+			return out, nil
+		}
+		if err := s.Ctx.Err(); err != nil {
+			return out, err
+		}
+	}
 }
 
-func (u ufunc) view(v vec.Vector, writable bool) (object, error) {
+// callOn passes some rows of the arguments and, last, of the result.
+func (u *ufunc) callOn(operands []vec.Vector, start, end int) error {
+	arrays := make([]any, len(operands))
+	for i, operand := range operands {
+		if operand.Len() > 1 {
+			operand = operand.Slice(start, end)
+		}
+		array, err := u.view(operand, i == len(operands)-1)
+		if err != nil {
+			return err
+		}
+		defer decref(array)
+		arrays[i] = borrowed{array}
+	}
+	return discard(u.invoke(arrays...))
+}
+
+func (u *ufunc) view(v vec.Vector, writable bool) (object, error) {
 	access := C.int(C.PyBUF_READ)
 	if writable {
 		access = C.PyBUF_WRITE

@@ -1,6 +1,6 @@
 package main
 
-// #include "bridge.h"
+// #include "values.h"
 import "C"
 
 import (
@@ -21,7 +21,11 @@ const (
 
 // opaque is a Python object that the engine holds, in a cell or in a formula. There is one per object, so cells are
 // equal when their objects are identical.
-type opaque struct{ object object }
+type opaque struct {
+	object object
+	// Making a weak pointer walks those of the same span, so larger objects, with fewer in a span, are faster.
+	_ [56]byte
+}
 
 type holding struct {
 	cell  weak.Pointer[opaque]
@@ -55,7 +59,7 @@ var startCollector = sync.OnceFunc(func() {
 // hold returns the opaque of an object. It needs the GIL.
 func hold(o object) (*opaque, error) {
 	startCollector()
-	size := shallowSize(o)
+	size := int64(C.dh_shallow_size(o))
 	if err := makeRoomForObjects(size); err != nil {
 		return nil, err
 	}
@@ -69,20 +73,11 @@ func hold(o object) (*opaque, error) {
 		incref(o)
 		held.count.Add(1)
 	}
-	cell := &opaque{o}
+	cell := &opaque{object: o}
 	held.objects[o] = holding{weak.Make(cell), size}
 	held.bytes.Add(size - entry.bytes)
 	mem.Orphan()
 	return cell, nil
-}
-
-func shallowSize(o object) int64 {
-	size, err := callPython("sys", "getsizeof", borrowed{o}, 0)
-	if err != nil {
-		return 0
-	}
-	defer decref(size)
-	return int64(C.PyLong_AsLongLong(size))
 }
 
 // makeRoomForObjects refuses further bytes of Python objects that would pass the memory limit. It needs the GIL.

@@ -1,31 +1,12 @@
 #include "values.h"
 
-#include <float.h>
-
-#define BOX(type, null, make) \
-	for (; i < n; i++) { \
-		type value = ((const type *)values)[i]; \
-		PyObject *item = value == (null) ? Py_NewRef(Py_None) : make(value); \
-		if (item == NULL) break; \
-		PyList_SetItem(list, i, item); \
-	} \
-	break
-
 PyObject *dh_box_numbers(enum dh_form form, const void *values, Py_ssize_t n) {
 	PyObject *list = PyList_New(n);
-	if (list == NULL) return NULL;
-	Py_ssize_t i = 0;
-	switch (form) {
-	case DH_INT8: BOX(int8_t, INT8_MIN, PyLong_FromLong);
-	case DH_UINT16: BOX(uint16_t, UINT16_MAX, PyLong_FromLong);
-	case DH_INT16: BOX(int16_t, INT16_MIN, PyLong_FromLong);
-	case DH_INT32: BOX(int32_t, INT32_MIN, PyLong_FromLong);
-	case DH_INT64: BOX(int64_t, INT64_MIN, PyLong_FromLongLong);
-	case DH_FLOAT32: BOX(float, -FLT_MAX, PyFloat_FromDouble);
-	case DH_FLOAT64: BOX(double, -DBL_MAX, PyFloat_FromDouble);
-	case DH_BOOL: BOX(int8_t, INT8_MIN, PyBool_FromLong);
+	for (Py_ssize_t i = 0; i < n && list != NULL; i++) {
+		PyObject *item = dh_box_number(form, values, i);
+		if (item == NULL) Py_CLEAR(list);
+		else PyList_SetItem(list, i, item);
 	}
-	if (i < n) Py_CLEAR(list);
 	return list;
 }
 
@@ -69,47 +50,8 @@ int dh_classify(PyObject *list) {
 	return found;
 }
 
-static int unbox_integer(PyObject *item, long long lowest, long long highest, long long *value) {
-	*value = PyLong_AsLongLong(item);
-	if (*value == -1 && PyErr_Occurred()) return 0;
-	if (lowest <= *value && *value <= highest) return 1;
-	PyErr_SetString(PyExc_OverflowError, "out of range");
-	return 0;
-}
-
-static int unbox_floating(PyObject *item, double *value) {
-	*value = PyFloat_AsDouble(item);
-	return *value != -1 || !PyErr_Occurred();
-}
-
-static int unbox_bool(PyObject *item, long long *value) {
-	*value = item == Py_True;
-	if (PyBool_Check(item)) return 1;
-	PyErr_SetString(PyExc_TypeError, "not a bool");
-	return 0;
-}
-
-#define UNBOX(type, null, wide, unboxed) \
-	for (; i < n; i++) { \
-		PyObject *item = PyList_GetItem(list, i); \
-		wide value = (null); \
-		if (item != Py_None && !(unboxed)) break; \
-		((type *)values)[i] = (type)value; \
-	} \
-	break
-
 Py_ssize_t dh_unbox_numbers(enum dh_form form, PyObject *list, Py_ssize_t i, void *values) {
-	Py_ssize_t n = PyList_Size(list);
-	switch (form) {
-	case DH_INT8: UNBOX(int8_t, INT8_MIN, long long, unbox_integer(item, INT8_MIN, INT8_MAX, &value));
-	case DH_UINT16: UNBOX(uint16_t, UINT16_MAX, long long, unbox_integer(item, 0, UINT16_MAX, &value));
-	case DH_INT16: UNBOX(int16_t, INT16_MIN, long long, unbox_integer(item, INT16_MIN, INT16_MAX, &value));
-	case DH_INT32: UNBOX(int32_t, INT32_MIN, long long, unbox_integer(item, INT32_MIN, INT32_MAX, &value));
-	case DH_INT64: UNBOX(int64_t, INT64_MIN, long long, unbox_integer(item, INT64_MIN, INT64_MAX, &value));
-	case DH_FLOAT32: UNBOX(float, -FLT_MAX, double, unbox_floating(item, &value));
-	case DH_FLOAT64: UNBOX(double, -DBL_MAX, double, unbox_floating(item, &value));
-	case DH_BOOL: UNBOX(int8_t, INT8_MIN, long long, unbox_bool(item, &value));
-	}
+	for (Py_ssize_t n = PyList_Size(list); i < n && dh_unbox_number(form, PyList_GetItem(list, i), values, i);) i++;
 	return i;
 }
 
@@ -121,4 +63,12 @@ Py_ssize_t dh_unbox_strings(PyObject *list, dh_span *spans) {
 		if (item != Py_None && !(spans[i].start = PyUnicode_AsUTF8AndSize(item, &spans[i].size))) break;
 	}
 	return i;
+}
+
+Py_ssize_t dh_shallow_size(PyObject *object) {
+	PyObject *size = PyObject_CallFunctionObjArgs(PySys_GetObject("getsizeof"), object, NULL);
+	Py_ssize_t bytes = size == NULL ? 0 : PyLong_AsSsize_t(size);
+	Py_XDECREF(size);
+	PyErr_Clear();
+	return bytes;
 }

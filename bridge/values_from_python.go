@@ -103,7 +103,7 @@ func unboxNumbers(list object, out vec.Vector) error {
 	if at == out.Len() {
 		return nil
 	}
-	if raised := takeException(); raised.interrupt {
+	if raised := takeException(); raised.interrupt { // it copes with none
 		return raised
 	}
 	numbers, err := callPython(valuesModule, "plain_numbers", borrowed{list}, pythonTypeName(out.Type))

@@ -39,7 +39,7 @@ func (p *Program) Cost() float64 { return 0.1 * float64(len(p.initial)+1) }
 func (p *Program) Call(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector, itself Call, keepType bool) (vec.Vector, error) {
 	out, left := p.recall(s, n, args)
 	if out.Len() == 0 {
-		out, left = p.run(s, n, args, dst)
+		out, left = p.runInBlocks(s, n, args, dst)
 	}
 	count := kernel.Count(left)
 	if count == 0 {
@@ -62,11 +62,34 @@ func (p *Program) Call(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector,
 	return out, s.Err()
 }
 
-// run returns writable results, and the rows where they mean nothing.
-func (p *Program) run(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (vec.Vector, []uint64) {
+// blockRows keeps a short program's registers in the first-level cache.
+const blockRows = 2048
+
+// runInBlocks returns writable results, and the rows where they mean nothing.
+func (p *Program) runInBlocks(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (vec.Vector, []uint64) {
 	if out.Len() != n {
 		out = s.New(p.Type, n)
 	}
+	if n <= blockRows {
+		return out, p.run(s, n, args, out)
+	}
+	left, block := masked.New(s, n), make([]vec.Vector, len(args))
+	for start := 0; start < n; start += blockRows {
+		end, mark := min(n, start+blockRows), s.Mark()
+		for i, arg := range args {
+			if block[i] = arg; arg.Len() == n {
+				block[i] = arg.Slice(start, end)
+			}
+		}
+		copy(left[start/64:], p.run(s, end-start, block, out.Slice(start, end)))
+		if p.Type != dtype.String { // whose bytes lie in the scratch
+			s.Rewind(mark)
+		}
+	}
+	return out, left
+}
+
+func (p *Program) run(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (left []uint64) {
 	f, _ := p.frames.Get().(*frame)
 	if f == nil {
 		f = new(frame)
@@ -90,14 +113,14 @@ func (p *Program) run(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) 
 	} else {
 		results = f.values[p.result.register]
 	}
-	if nulls := f.mask(p.nulls); kernel.Count(nulls) > 0 || &results.Bytes()[0] != &out.Bytes()[0] {
+	if nulls := f.mask(p.nulls); kernel.Count(nulls) > 0 || !vec.SameMemory(results, out) {
 		masked.Blend(out, nulls, s.Nulls(p.Type, 1), results)
 	}
-	left := f.mask(p.left)
+	left = f.mask(p.left)
 	clear(f.values)
 	*f = frame{values: f.values[:0]}
 	p.frames.Put(f)
-	return out, left
+	return left
 }
 
 // memo has the results for null and then for each entry of a dictionary.
@@ -146,7 +169,7 @@ func (p *Program) learn(args []vec.Vector, at int) *memo {
 			codes[0] = dtype.NullInt
 		}
 		args[at] = vec.OfCodes(dict, codes)
-		results, left := p.run(s, len(codes), args, vec.Vector{})
+		results, left := p.runInBlocks(s, len(codes), args, vec.Vector{})
 		vec.Copy(m.results.Slice(start, start+len(codes)), results.Clone())
 		kernel.ToBools(m.left[start:][:len(codes)], left)
 		s.Reset()

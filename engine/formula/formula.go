@@ -146,6 +146,12 @@ func (p *Program) BareColumn() (name string, ok bool) {
 	return input.Name, input.Kind == Column && input.Offset == 0
 }
 
+// BareCall reports whether the program only hands columns and constants to a Scope's function that runs in parallel.
+func (p *Program) BareCall() bool {
+	return p.Foreign && !p.Serial && p.root.Op == expr.Apply &&
+		!slices.ContainsFunc(p.root.Args, func(arg *expr.Node) bool { return arg.Op > expr.Read })
+}
+
 // Constant returns the program's one value if it is the same for all rows of all tables.
 func (p *Program) Constant() (value vec.Vector, ok bool) {
 	return p.root.Value, p.root.Op == expr.Constant

@@ -62,6 +62,13 @@ func Widened(ctx *exec.Context, n int) *exec.Context {
 	return ctx.WithChunkRows(ctx.ChunkRows * factor)
 }
 
+// Widest returns a context with chunks as long as still keeps all workers busy, for work that has a high cost per chunk
+// and looks after its own cache.
+func Widest(ctx *exec.Context, n int) *exec.Context {
+	const mostFactor = 32
+	return ctx.WithChunkRows(ctx.ChunkRows * min(max(n/(ctx.ChunkRows*ctx.Workers*fewestParallelChunks), 1), mostFactor))
+}
+
 // Range visits the positions from lo up to hi in order, as the given worker.
 func Range(ctx *exec.Context, rows rowset.Sequence, lo, hi, worker int, visit Visitor) error {
 	if lo >= hi {

@@ -61,7 +61,9 @@ func collect(ctx *exec.Context, source column.Column, rows rowset.Sequence, walk
 		return nil, err
 	}
 	defer b.Discard()
-	if f.Program.Cost < costlierThanCopy && f.Evaluations == 1 {
+	if f.Program.BareCall() && f.Evaluations == 1 {
+		ctx = scan.Widest(ctx, rows.Len())
+	} else if f.Program.Cost < costlierThanCopy && f.Evaluations == 1 {
 		ctx = scan.Widened(ctx, rows.Len())
 	}
 	err = walk(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {

@@ -5,6 +5,7 @@ under a callable are left off the stack.
 """
 
 import dis
+import functools
 import types
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -30,15 +31,17 @@ class _State(NamedTuple):
     variables: dict[str, Symbol]
 
 
-def _raising(instructions: Sequence[dis.Instruction]) -> set[int]:
-    """Return the offsets from which the code runs straight into a raise."""
+@functools.lru_cache(256)
+def _read(code: types.CodeType) -> tuple[list[dis.Instruction], set[int]]:
+    """Return the instructions, and the offsets from which they run straight into a raise."""
+    instructions = list(dis.get_instructions(code))
     offsets, raises = set(), False
     for instruction in reversed(instructions):
         leaves = instruction.opcode in dis.hasjrel or instruction.opname.startswith("RETURN")
         raises = instruction.opname == "RAISE_VARARGS" or (raises and not leaves)
         if raises:
             offsets.add(instruction.offset)
-    return offsets
+    return instructions, offsets
 
 
 class Run:
@@ -60,8 +63,7 @@ class Run:
         self.waiting: dict[int, _State] = {}  # by the offset that they jump to; -1 is the function's end
 
     def result(self) -> Symbol:
-        path, instructions = self.trace.path, list(dis.get_instructions(self.code))
-        raising = _raising(instructions)
+        path, (instructions, raising) = self.trace.path, _read(self.code)
         for instruction in instructions:
             if instruction.offset in self.waiting:
                 if self.reachable:

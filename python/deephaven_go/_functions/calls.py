@@ -7,19 +7,40 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from deephaven_go._functions import hints
+from deephaven_go._functions import cache, hints
 from deephaven_go._functions.plan import Argument, Plan, by_position
 from deephaven_go._functions.vectorized import Vectorized
 
 _LOOP = "a loop in C, one crossing per chunk"
+_PLANS: cache.Cache[tuple[str, Callable[..., Any]]] = cache.Cache()
 
 
 def plan(target: Any, listed: Sequence[tuple[str, str, bool, bool]]) -> tuple[str, Callable[..., Any]]:
     """Return the plan for a callable, or for a member's kind and name, as JSON and the function to call."""
+    key = (target, *listed) if cache.is_at_top_level(target) or _is_ufunc(target) else None
+    if known := _PLANS.get(key):
+        return known
     arguments = [Argument(*argument) for argument in listed]
     fields = (_call(target, arguments) if callable(target) else _member(target[0], target[1], arguments))._asdict()
     function = fields.pop("function")
-    return json.dumps(fields), function
+    answer = json.dumps(fields), function
+    if key:
+        _PLANS.put(key, answer, _unchanged(target))
+    return answer
+
+
+def _unchanged(function: Any) -> Callable[[], bool]:
+    """Return a test of whether all that a plan depends on is as it is now."""
+    if _is_ufunc(function):
+        numpy, modules = sys.modules["numpy"], sys.modules
+
+        def state() -> object:
+            return numpy.geterr(), getattr(modules.get("numba.np.ufunc.parallel"), "_is_initialized", False)
+
+        before = state()
+        return lambda: state() == before
+    annotations, unedited = dict(function.__annotations__), cache.unedited(function)
+    return lambda: unedited() and function.__annotations__ == annotations
 
 
 def _member(kind: str, name: str, arguments: Sequence[Argument]) -> Plan:

@@ -9,7 +9,7 @@ import types
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from deephaven_go._functions import operations
+from deephaven_go._functions import cache, operations
 from deephaven_go._functions.bytecode import Run
 from deephaven_go._functions.symbols import Known, Method, NotCompilableError, Symbol, Trace
 
@@ -17,12 +17,18 @@ _NEWEST_PYTHON = (3, 14)
 _DEEPEST_CALL = 16
 _MISSING = object()
 
+Translation = tuple[str, str | None, Callable[[], bool] | None]
+_TRANSLATIONS: cache.Cache[Translation] = cache.Cache()
 
-def translate(function: object, keywords: Sequence[str]) -> tuple[str, str | None, Callable[[], bool] | None]:
+
+def translate(function: object, keywords: Sequence[str]) -> Translation:
     """Return the nodes as JSON, the reason if there are none, and a test of whether both are still right.
 
     `keywords` has a name, or "", for each argument.
     """
+    key = (function, *keywords) if cache.is_at_top_level(function) else None
+    if known := _TRANSLATIONS.get(key):
+        return known
     trace = Trace()
     arguments = [(keyword, trace.argument(position)) for position, keyword in enumerate(keywords)]
     source, refusal = "", None
@@ -36,8 +42,14 @@ def translate(function: object, keywords: Sequence[str]) -> tuple[str, str | Non
         refusal = str(error)
     except RecursionError:
         refusal = "it nests too deeply"
-    assumptions = trace.assumptions
-    return source, refusal, (lambda: all(holds() for holds in assumptions)) if assumptions else None
+    translation = source, refusal, _all_hold(trace.assumptions) if trace.assumptions else None
+    if key and not trace.sees_objects:
+        _TRANSLATIONS.put(key, translation, _all_hold(trace.assumptions + trace.settled))
+    return translation
+
+
+def _all_hold(assumptions: Sequence[Callable[[], bool]]) -> Callable[[], bool]:
+    return lambda: all(holds() for holds in assumptions)
 
 
 class _Calls:
@@ -69,6 +81,7 @@ class _Calls:
 
     def _inline(self, function: types.FunctionType, args: Sequence[Symbol], keywords: dict[str, Symbol]) -> Symbol:
         code = function.__code__
+        self.trace.settled.append(cache.unedited(function))
         if code in self.active or len(self.active) > _DEEPEST_CALL:
             raise NotCompilableError("it is recursive")
         if code.co_exceptiontable or code.co_flags & inspect.CO_VARKEYWORDS:
@@ -91,7 +104,7 @@ class _Calls:
         """Nobody rebinds `math` or `abs`, and not watching them spares the function all entries into Python."""
         value: Any = read()
         is_fixed = value is math or type(value) is types.BuiltinFunctionType or any(value is c for c in (bool, int, float, str))
-        symbol = Known(value) if is_fixed and value.__name__ == name else self.trace.watch(read)
+        symbol = self.trace.watch(read, settled=is_fixed and value.__name__ == name)
         if symbol.value is _MISSING:
             raise NotCompilableError(f"{name} is not defined")
         return symbol

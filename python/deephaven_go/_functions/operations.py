@@ -100,8 +100,8 @@ def attribute(trace: Trace, owner: Symbol, name: str) -> Symbol:
     is_plain = type(stored) in SCALARS or inspect.isfunction(stored) or not hasattr(type(stored), "__get__")
     if stored is _MISSING or not is_plain or type(holder).__getattribute__ not in _PLAIN_LOOKUPS:
         raise NotCompilableError(f"it uses the attribute {name} of a {type(holder).__name__}")
-    if holder is math:
-        return Known(stored)
+    if isinstance(holder, types.ModuleType):
+        return trace.watch(lambda: vars(holder).get(name, stored), settled=holder is math)
     trace.watch(lambda: inspect.getattr_static(holder, name, _MISSING))
     return Known(getattr(holder, name))
 

@@ -1,8 +1,11 @@
 """Values during the symbolic run of a function, and the nodes that the package udf compiles."""
 
+import types
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+
+from deephaven_go._functions import cache
 
 SCALARS = (type(None), bool, int, float, str)
 _MOST_NODES = 2000
@@ -45,6 +48,8 @@ class Trace:
     def __init__(self) -> None:
         self.nodes: dict[tuple[str, int, tuple[int, ...], str], int] = {("bool", ALL_ROWS, (), "True"): ALL_ROWS}
         self.assumptions: list[Callable[[], bool]] = []
+        self.settled: list[Callable[[], bool]] = []  # assumptions that a formula need not check once it is made
+        self.sees_objects = False  # whether the assumptions keep something that may be large
         self.path = ALL_ROWS  # the node that tells which rows reach the current instruction
 
     def _add(self, op: str, path: int, args: tuple[int, ...] = (), text: str = "") -> int:
@@ -87,8 +92,10 @@ class Trace:
             return tuple(self.choose(condition, *pair) for pair in zip(yes, no, strict=True))
         return self.combine("choose", condition, yes, no)
 
-    def watch(self, read: Callable[[], object]) -> Known:
+    def watch(self, read: Callable[[], object], settled: bool = False) -> Known:
         """Return what a name has now, and assume that it keeps it."""
         value = read()
-        self.assumptions.append(lambda: read() is value)
+        (self.settled if settled else self.assumptions).append(lambda: read() is value)
+        is_small = type(value) in (*SCALARS, type, types.ModuleType, types.BuiltinFunctionType)
+        self.sees_objects |= not is_small and not cache.is_at_top_level(value)
         return Known(value)
