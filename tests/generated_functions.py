@@ -125,7 +125,8 @@ def check(seed: int) -> bool:
     space: dict[str, Any] = {}
     exec(PRELUDE + source, space)
     f = space["f"]
-    rows = [[None if rng.random() < 0.03 else rng.choice(pool) for pool in COLUMNS.values()] for _ in range(150)]
+    nulls, count = rng.choice([(0.03, 150)] * 9 + [(0, 5000)])  # long chunks without nulls have code of their own
+    rows = [[None if rng.random() < nulls else rng.choice(pool) for pool in COLUMNS.values()] for _ in range(count)]
     outcomes = [(row, _outcome(f, row, kind)) for row in rows]
     good = [(row, outcome) for row, outcome in outcomes if not isinstance(outcome, Exception)]
     formula = f"R = f({', '.join(COLUMNS).upper()})"

@@ -10,9 +10,12 @@ import (
 
 // arith has the kernel's meaning, in which integers wrap.
 func arith[T int64 | float64](c *compiler, op kernel.Op, x, y operand) operand {
-	out := c.newOperand(kindOf[T]())
-	c.emit(func(f *frame) { kernel.Arith(op, fresh[T](f, out), read[T](f, x), read[T](f, y), false) })
-	return out
+	if _, chained := onRight[op]; chained && kindOf[T]() == floating {
+		return c.floatArithmetic(op, x, y)
+	}
+	return c.compute(kindOf[T](), func(f *frame, out operand) {
+		kernel.Arith(op, fresh[T](f, out), read[T](f, x), read[T](f, y), false)
+	}, x, y)
 }
 
 func add(c *compiler, x []operand) (operand, bool) {
@@ -88,7 +91,7 @@ func floorDivide(op kernel.Op) compileFunc {
 			return func(row int) (float64, bool) {
 				return floorQuotient(dividends.at(row), divisors.at(row), rests[row]), true
 			}
-		}), true
+		}, a, b, truncated), true
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
@@ -15,8 +16,11 @@ import (
 
 type compiler struct {
 	Signature
+	// general is set while compiling its twin for arguments without nulls.
+	general   *Program
 	steps     []func(f *frame)
 	initial   []vec.Vector // by register: a constant, or nothing
+	lives     []life       // by register
 	maskCount mask
 	opposites map[mask]mask
 	// active has the rows that reach the current operation with the current kinds of operand.
@@ -38,7 +42,21 @@ type operator struct {
 
 // Compile returns the program of a function, or an error that says why there is none.
 func Compile(source Source, signature Signature) (*Program, error) {
-	c := &compiler{Signature: signature, maskCount: firstMask, opposites: map[mask]mask{noRows: allRows, allRows: noRows}}
+	p, err := (&compiler{Signature: signature}).compile(source)
+	if err != nil {
+		return nil, err
+	}
+	p.withoutNulls = sync.OnceValue(func() *Program {
+		if simpler, err := (&compiler{Signature: signature, general: p}).compile(source); err == nil {
+			return simpler
+		}
+		return p
+	})
+	return p, nil
+}
+
+func (c *compiler) compile(source Source) (*Program, error) {
+	c.maskCount, c.opposites = firstMask, map[mask]mask{noRows: allRows, allRows: noRows}
 	arguments := make([]value, len(c.Parameters))
 	for i := range arguments {
 		arguments[i] = c.argument(i)
@@ -103,6 +121,9 @@ func (c *compiler) load(i int, parameter Parameter) (x operand, nulls mask) {
 			return c.constantArgument(x.kind, parameter.Constant, load), noRows
 		}
 		c.emit(func(f *frame) { f.values[x.register] = load(f.s, f.args[i]) })
+	}
+	if c.general != nil {
+		return x, noRows
 	}
 	return x, c.newMask(func(f *frame, rows []uint64) { spread(f, rows, f.args[i], masked.Nulls) })
 }
@@ -237,7 +258,7 @@ func (c *compiler) apply(name string, op operator, rest []value, chosen []operan
 func (c *compiler) resultKind(v value) kind {
 	var found []kind
 	for k := boolean; k < kinds; k++ {
-		if c.Result == k.dtype() {
+		if c.Result == k.dtype() || c.general != nil && c.general.Type == k.dtype() {
 			return k
 		} else if v[k].when != noRows {
 			found = append(found, k)
@@ -284,6 +305,8 @@ func (c *compiler) finish(v value) *Program {
 		Type: k.dtype(), Surprising: c.surprising, result: converted[k].operand, parameters: c.Parameters,
 		nulls: c.or(c.or(c.skipped, typeErrors), c.not(converted[k].when)), left: c.and(leftOver, c.not(c.skipped)),
 	}
+	c.joinChains(p.result)
 	p.steps, p.initial, p.maskCount = c.steps, c.initial, int(c.maskCount)
+	p.homes, p.bufferCount = c.house(p.result)
 	return p
 }

@@ -27,19 +27,22 @@ type frame struct {
 	values []vec.Vector
 	masks  []uint64
 	words  int // per mask
-	// The register of the result is computed in the result's place.
-	result int
-	out    vec.Vector
+	// A register's values lie in the buffer that homes gives it. Buffer 0 is the place of the result.
+	homes   []int
+	buffers []vec.Vector
+	links   []kernel.Link
 }
 
 func (f *frame) mask(m mask) []uint64 { return f.masks[int(m)*f.words:][:f.words] }
 
 // room gives a register room for all rows.
 func (f *frame) room(x operand) vec.Vector {
-	if f.values[x.register] = f.out; x.register != f.result {
-		f.values[x.register] = f.s.New(x.kind.dtype(), f.n)
+	buffer := &f.buffers[f.homes[x.register]]
+	if buffer.Len() == 0 {
+		*buffer = f.s.New(x.kind.dtype(), f.n)
 	}
-	return f.values[x.register]
+	f.values[x.register] = *buffer
+	return *buffer
 }
 
 func fresh[T any](f *frame, x operand) []T { return vec.Values[T](f.room(x)) }
@@ -60,13 +63,31 @@ func columnOf[T any](f *frame, x operand) column[T] {
 
 func (c column[T]) at(row int) T { return c.values[row&c.keep] }
 
-func (c *compiler) emit(step func(f *frame)) { c.steps = append(c.steps, step) }
+// emit adds a step, which uses the registers of these operands. It may write a row of one after reading that row of
+// the others.
+func (c *compiler) emit(step func(f *frame), uses ...operand) {
+	for _, x := range uses {
+		if x.kind > boolean {
+			c.lives[x.register].last = len(c.steps)
+			c.lives[x.register].uses++
+		}
+	}
+	c.steps = append(c.steps, step)
+}
+
+// compute adds a step that fills a new register of the kind from the operands.
+func (c *compiler) compute(k kind, step func(f *frame, out operand), uses ...operand) operand {
+	out := c.newOperand(k)
+	c.lives[out.register] = life{kind: k, first: len(c.steps), last: len(c.steps), computed: true}
+	c.emit(func(f *frame) { step(f, out) }, uses...)
+	return out
+}
 
 // newMask returns a mask that a step fills.
-func (c *compiler) newMask(fill func(f *frame, rows []uint64)) mask {
+func (c *compiler) newMask(fill func(f *frame, rows []uint64), uses ...operand) mask {
 	m := c.maskCount
 	c.maskCount++
-	c.emit(func(f *frame) { fill(f, f.mask(m)) })
+	c.emit(func(f *frame) { fill(f, f.mask(m)) }, uses...)
 	return m
 }
 
@@ -130,13 +151,13 @@ func compareNumbers[T dtype.Number](c *compiler, op kernel.Cmp, x, y operand) ma
 		if kernel.Compare(op, rows, a, b); len(a) < f.n && len(b) < f.n {
 			masked.Fill(rows, f.n, rows[0] != 0)
 		}
-	})
+	}, x, y)
 }
 
 // byRow computes only the rows that reach the current operation. Those that are not ok go to the function itself.
-func byRow[R int64 | float64 | string](c *compiler, prepare func(f *frame) func(row int) (result R, ok bool)) operand {
-	out, active := c.newOperand(kindOf[R]()), c.active
-	c.emit(func(f *frame) {
+func byRow[R int64 | float64 | string](c *compiler, prepare func(f *frame) func(row int) (result R, ok bool), uses ...operand) operand {
+	active := c.active
+	return c.compute(kindOf[R](), func(f *frame, out operand) {
 		compute, results, left := prepare(f), fresh[R](f, out), f.mask(leftOver)
 		for row := range masked.Rows(f.mask(active)) {
 			var ok bool
@@ -144,20 +165,19 @@ func byRow[R int64 | float64 | string](c *compiler, prepare func(f *frame) func(
 				left[row>>6] |= 1 << (row & 63)
 			}
 		}
-	})
-	return out
+	}, uses...)
 }
 
 func map1[A any, R int64 | float64 | string](c *compiler, x operand, compute func(A) (R, bool)) operand {
 	return byRow(c, func(f *frame) func(int) (R, bool) {
 		a := columnOf[A](f, x)
 		return func(row int) (R, bool) { return compute(a.at(row)) }
-	})
+	}, x)
 }
 
 func map2[A, B any, R int64 | float64 | string](c *compiler, x, y operand, compute func(A, B) (R, bool)) operand {
 	return byRow(c, func(f *frame) func(int) (R, bool) {
 		a, b := columnOf[A](f, x), columnOf[B](f, y)
 		return func(row int) (R, bool) { return compute(a.at(row), b.at(row)) }
-	})
+	}, x, y)
 }

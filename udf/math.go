@@ -27,10 +27,10 @@ func onFloats(compile compileFunc) compileFunc {
 func (c *compiler) fromLibrary(name string) (operator, bool) {
 	loop := c.Math(name)
 	return operator{refusesNone: 2, compile: onFloats(func(c *compiler, x []operand) (operand, bool) {
-		out, active, first, last := c.newOperand(floating), c.active, x[0], x[len(x)-1]
-		c.emit(func(f *frame) {
+		active, first, last := c.active, x[0], x[len(x)-1]
+		out := c.compute(floating, func(f *frame, out operand) {
 			loop(fresh[float64](f, out), read[float64](f, first), read[float64](f, last), f.mask(active))
-		})
+		}, first, last)
 		finite, _ := sizeTest(kernel.Le)(c, []operand{out})
 		givenNaN := c.or(compareNumbers[float64](c, kernel.Ne, first, first), compareNumbers[float64](c, kernel.Ne, last, last))
 		if name == "copysign" { // the sign of a NaN depends on how it was computed
@@ -42,14 +42,12 @@ func (c *compiler) fromLibrary(name string) (operator, bool) {
 }
 
 func (c *compiler) elementwise(x operand, loop func(dst, x []float64)) operand {
-	out := c.newOperand(floating)
-	c.emit(func(f *frame) {
+	return c.compute(floating, func(f *frame, out operand) {
 		dst, values := fresh[float64](f, out), read[float64](f, x)
 		if loop(dst[:len(values)], values); len(values) < len(dst) {
 			kernel.Fill(dst, dst[0])
 		}
-	})
-	return out
+	}, x)
 }
 
 func squareRoot(c *compiler, x []operand) (operand, bool) {
@@ -87,9 +85,7 @@ func rounding(loop func(dst, x []float64)) compileFunc {
 		if loop != nil {
 			whole = c.elementwise(whole, loop)
 		}
-		out := c.newOperand(integer)
-		c.emit(func(f *frame) { cast(fresh[int64](f, out), read[float64](f, whole)) })
-		return out, true
+		return c.compute(integer, func(f *frame, out operand) { cast(fresh[int64](f, out), read[float64](f, whole)) }, whole), true
 	}
 }
 

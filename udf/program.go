@@ -22,9 +22,13 @@ type Program struct {
 	steps       []func(f *frame)
 	initial     []vec.Vector
 	maskCount   int
+	homes       []int
+	bufferCount int
 	result      operand
 	nulls, left mask
 	frames      sync.Pool
+	// withoutNulls returns the shorter program that serves if no argument is null.
+	withoutNulls func() *Program
 
 	memo atomic.Pointer[memo]
 	// rowsWithoutMemo counts towards the next memo, which waits until the rows have paid for it.
@@ -62,17 +66,23 @@ func (p *Program) Call(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector,
 	return out, s.Err()
 }
 
-// blockRows keeps a short program's registers in the first-level cache.
-const blockRows = 2048
+// blockRows keeps the registers in the cache, however long the chunk.
+const blockRows = 4096
 
 // runInBlocks returns writable results, and the rows where they mean nothing.
 func (p *Program) runInBlocks(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (vec.Vector, []uint64) {
 	if out.Len() != n {
 		out = s.New(p.Type, n)
 	}
-	if n <= blockRows {
-		return out, p.run(s, n, args, out)
+	if n >= blockRows/4 && !slices.ContainsFunc(args, func(arg vec.Vector) bool { return !arg.NoNulls }) {
+		p = p.withoutNulls()
 	}
+	if out.NoNulls = false; n <= blockRows {
+		left, noNulls := p.run(s, n, args, out)
+		out.NoNulls = noNulls
+		return out, left
+	}
+	noNulls := true
 	left, block := masked.New(s, n), make([]vec.Vector, len(args))
 	for start := 0; start < n; start += blockRows {
 		end, mark := min(n, start+blockRows), s.Mark()
@@ -81,15 +91,18 @@ func (p *Program) runInBlocks(s *vec.Scratch, n int, args []vec.Vector, out vec.
 				block[i] = arg.Slice(start, end)
 			}
 		}
-		copy(left[start/64:], p.run(s, end-start, block, out.Slice(start, end)))
+		blockLeft, blockNoNulls := p.run(s, end-start, block, out.Slice(start, end))
+		copy(left[start/64:], blockLeft)
+		noNulls = noNulls && blockNoNulls
 		if p.Type != dtype.String { // whose bytes lie in the scratch
 			s.Rewind(mark)
 		}
 	}
+	out.NoNulls = noNulls
 	return out, left
 }
 
-func (p *Program) run(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (left []uint64) {
+func (p *Program) run(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (left []uint64, noNulls bool) {
 	f, _ := p.frames.Get().(*frame)
 	if f == nil {
 		f = new(frame)
@@ -97,11 +110,9 @@ func (p *Program) run(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) 
 	words := kernel.Words(n)
 	*f = frame{
 		s: s, n: n, args: args, values: append(f.values, p.initial...), masks: vec.Take[uint64](s, words*p.maskCount),
-		words: words, result: p.result.register, out: out,
+		words: words, homes: p.homes, links: f.links, buffers: slices.Grow(f.buffers, p.bufferCount)[:p.bufferCount],
 	}
-	if p.result.kind == boolean {
-		f.result = -1
-	}
+	f.buffers[0] = out
 	clear(f.masks[:words*int(firstMask)])
 	kernel.MaskAll(f.mask(allRows), n)
 	for _, step := range p.steps {
@@ -113,14 +124,17 @@ func (p *Program) run(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) 
 	} else {
 		results = f.values[p.result.register]
 	}
-	if nulls := f.mask(p.nulls); kernel.Count(nulls) > 0 || !vec.SameMemory(results, out) {
+	nulls := f.mask(p.nulls)
+	anyNull := kernel.Count(nulls) > 0
+	if anyNull || !vec.SameMemory(results, out) {
 		masked.Blend(out, nulls, s.Nulls(p.Type, 1), results)
 	}
 	left = f.mask(p.left)
 	clear(f.values)
-	*f = frame{values: f.values[:0]}
+	clear(f.buffers)
+	*f = frame{values: f.values[:0], buffers: f.buffers[:0], links: f.links}
 	p.frames.Put(f)
-	return left
+	return left, results.NoNulls && !anyNull
 }
 
 // memo has the results for null and then for each entry of a dictionary.

@@ -45,7 +45,7 @@ func (c *compiler) testStrings(x, y operand, test func(a, b string) bool) mask {
 				rows[row>>6] |= 1 << (row & 63)
 			}
 		}
-	})
+	}, x, y)
 }
 
 func stringTest(test func(a, b string) bool) compileFunc {
@@ -90,7 +90,7 @@ func building[A, B any](c *compiler, x, y operand, build func(buffer []byte, a A
 			}
 			return f.s.Text(buffer), true
 		}
-	})
+	}, x, y)
 }
 
 func concatenate(c *compiler, x, y operand) operand {
@@ -172,7 +172,7 @@ func replace(c *compiler, x []operand) (operand, bool) {
 			}
 			return strings.ReplaceAll(s, old, with), true
 		}
-	}), texts(x...)
+	}, x...), texts(x...)
 }
 
 func character(c *compiler, x []operand) (operand, bool) {
@@ -196,7 +196,7 @@ func slice(c *compiler, x []operand) (operand, bool) {
 			start, end := clamp(starts.at(row), len(s)), clamp(ends.at(row), len(s))
 			return s[start:max(start, end)], isASCII(s)
 		}
-	}), texts(x[0]) && integers(from, to)
+	}, x[0], from, to), texts(x[0]) && integers(from, to)
 }
 
 func clamp(index int64, size int) int {

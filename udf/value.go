@@ -70,13 +70,14 @@ func only(x operand) (v value) {
 }
 
 func (c *compiler) newOperand(k kind) operand {
-	c.initial = append(c.initial, vec.Vector{})
+	c.initial, c.lives = append(c.initial, vec.Vector{}), append(c.lives, life{})
 	return operand{kind: k, register: len(c.initial) - 1, bits: allBits}
 }
 
 func literal[T int64 | float64 | string](c *compiler, constant T) operand {
 	x := c.newOperand(kindOf[T]())
 	x.constant, c.initial[x.register] = constant, vec.Of(x.kind.dtype(), []T{constant})
+	c.initial[x.register].NoNulls = c.initial[x.register].Get(0) != nil
 	if number, ok := x.constant.(int64); ok {
 		x.bits = bits.Len64(uint64(max(number, -number)))
 	}
@@ -93,11 +94,10 @@ func (c *compiler) blend(condition mask, yes, no operand) operand {
 	case yes.kind == boolean:
 		return truthValue(c.blendMasks(condition, mask(yes.register), mask(no.register)))
 	}
-	out := c.newOperand(yes.kind).within(max(yes.bits, no.bits))
-	c.emit(func(f *frame) {
+	return c.compute(yes.kind, func(f *frame, out operand) {
 		masked.Blend(f.room(out), f.mask(condition), f.values[yes.register], f.values[no.register])
-	})
-	return out
+		f.values[out.register].NoNulls = f.values[yes.register].NoNulls && f.values[no.register].NoNulls
+	}, yes, no).within(max(yes.bits, no.bits))
 }
 
 // include gives v the operand in some rows that have no kind yet.
@@ -161,9 +161,7 @@ func (c *compiler) asFloat(x operand) operand {
 	} else if number, ok := x.constant.(int64); ok {
 		return literal(c, float64(number))
 	}
-	out := c.newOperand(floating)
-	c.emit(func(f *frame) { cast(fresh[float64](f, out), read[int64](f, x)) })
-	return out
+	return c.compute(floating, func(f *frame, out operand) { cast(fresh[float64](f, out), read[int64](f, x)) }, x)
 }
 
 // cast is kernel.Cast that also takes one value for all rows.
