@@ -160,13 +160,9 @@ func Pack(ctx *exec.Context, columns []Column, rows rowset.Sequence, when When) 
 		if builders[i], err = NewBuilder(ctx, c.Type(), rows.Len()); err != nil {
 			return nil, err
 		}
-		if done, err := compress(ctx, builders[i], c, rows); err != nil {
-			return nil, err
-		} else if !done {
-			copying = append(copying, i)
-		}
+		copying = append(copying, i)
 	}
-	if len(copying) > 0 {
+	if copying, err = compress(ctx, builders, columns, copying, rows); err == nil && len(copying) > 0 {
 		err = scan.Parallel(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
 			mark := s.Mark()
 			for _, i := range copying {

@@ -55,6 +55,17 @@ func compareVectors[K, C any](mask []uint64, a, b operand) {
 
 	// Of the floats only null and -Inf are out of order, which cannot matter beside a scalar that is neither.
 	mendOrder := k&floatFlag != 0 && cmp != Eq && mayBeLowest(k, a) && mayBeLowest(k, b)
+	if !mendOrder && a.isScalar() != b.isScalar() && (k == kindInt32 || k.size() == 8) {
+		if a.isScalar() {
+			compareWithScalar[K, C, [1]byte](mask, b.first, load(a.first))
+		} else {
+			compareWithScalar[K, C, [0]byte](mask, a.first, load(b.first))
+		}
+		if complement {
+			MaskNot(mask, mask, 64*len(mask))
+		}
+		return
+	}
 	out, stepA, stepB := address(mask), 2*vecBytes&a.keep, 2*vecBytes&b.keep
 	for at, atA, atB := 0, 0, 0; at < 8*len(mask); at, atA, atB = at+8/k.size(), atA+stepA, atB+stepB {
 		xs, ys := (*vecPair)(unsafe.Add(a.first, atA)), (*vecPair)(unsafe.Add(b.first, atB))

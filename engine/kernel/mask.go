@@ -78,6 +78,13 @@ func Indices[T int32 | int64](dst []T, mask []uint64, base T) int {
 	}
 	base += T(64 * done)
 	for _, word := range mask[done:] {
+		// Three rows, some of them spare, so that the branches do not depend on each word's count.
+		if n+3 <= len(dst) {
+			out, second := dst[n:n+3], word&(word-1)
+			third := second & (second - 1)
+			out[0], out[1], out[2] = base+T(bits.TrailingZeros64(word)), base+T(bits.TrailingZeros64(second)), base+T(bits.TrailingZeros64(third))
+			n, word = n+int(bit(word != 0)+bit(second != 0)+bit(third != 0)), third&(third-1)
+		}
 		for ; word != 0; word &= word - 1 {
 			dst[n] = base + T(bits.TrailingZeros64(word))
 			n++

@@ -54,7 +54,11 @@ func allocate(size int) (block, error) {
 	if b, ok := reuse(size); ok {
 		return b, nil
 	}
-	start, err := mapHugePages(max(size, hugePage))
+	fresh := takeHugePage
+	if size >= hugePage {
+		fresh = func() (unsafe.Pointer, error) { return mapHugePages(size) }
+	}
+	start, err := fresh()
 	if err != nil {
 		uncharge(size)
 		return block{}, err

@@ -15,7 +15,10 @@ type memo struct {
 	rows       int        // seen with this dictionary
 	states     []int8     // by code: kernel.Unknown, 1 for a true boolean, else 0
 	values     vec.Vector // by code, on Go's heap
-	single     vec.Vector // the result for the null string, or for the table; empty until known
+	// Of the codes, how many are known, how many are true, and the last such one.
+	known, passing int
+	passingCode    int32
+	single         vec.Vector // the result for the null string, or for the table; empty until known
 }
 
 const (
@@ -118,7 +121,9 @@ func (w *worker) lookUp(n *expr.Node, m *memo, v vec.Vector) []uint64 {
 		}
 	}
 	nullPasses := n.Type == dtype.Bool && m.single.Len() == 1 && vec.Values[int8](m.single)[0] == 1
-	if !kernel.Lookup(mask, codes, m.states, nullPasses) {
+	if m.known == v.Dict.Len() && m.passing == 1 && !nullPasses {
+		kernel.Compare(kernel.Eq, mask, codes, []int32{m.passingCode})
+	} else if !kernel.Lookup(mask, codes, m.states, nullPasses) {
 		w.learn(n, m, v)
 		if !kernel.Lookup(mask, codes, m.states, nullPasses) {
 			clear(mask)
@@ -153,8 +158,11 @@ func (w *worker) learn(n *expr.Node, m *memo, v vec.Vector) {
 	vec.Scatter(w.s, m.values, results, fresh)
 	if n.Type == dtype.Bool {
 		for i, result := range vec.Values[int8](results) {
-			m.states[fresh[i]] = max(result, 0)
+			if m.states[fresh[i]] = max(result, 0); result == 1 {
+				m.passing, m.passingCode = m.passing+1, fresh[i]
+			}
 		}
+		m.known += len(fresh)
 	}
 }
 
