@@ -174,6 +174,15 @@ func skipBelow(times []int64, at int, bound int64) int {
 	return at
 }
 
+func ascends(times []int64) bool {
+	for i := 1; i < len(times); i++ {
+		if times[i] < times[i-1] {
+			return false
+		}
+	}
+	return true
+}
+
 func count(b bool) int {
 	if b {
 		return 1

@@ -75,8 +75,8 @@ func (l *layout) sort(ctx *exec.Context, groups, stripes int) error {
 	return exec.For(ctx, stripes, func(_ *exec.Context, _, stripe int) error {
 		slots, free := places[bound(stripe):bound(stripe+1)], next[stripe]
 		for i, slot := range slots {
-			slots[i] = free[slot+1]
-			free[slot+1]++
+			place := &free[slot+1]
+			slots[i], *place = *place, *place+1
 		}
 		return nil
 	})

@@ -9,8 +9,11 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// pieceRows is the least work of a task. Where a group is cut decides how its sums round, so it is a constant.
-const pieceRows = 1 << 16
+// Where a group is cut decides how its sums round, so these do not follow the context's tuning.
+const (
+	pieceRows = 1 << 16 // the least work of a task
+	slideRows = 1 << 11 // the most windows in one call of a slider
+)
 
 // laidOut is a pass over a static table whose rows lie side by side by group.
 type laidOut struct {
@@ -104,7 +107,7 @@ func (l *laidOut) slide(ctx *exec.Context, w *window, inputs []vec.Vector, resul
 	s := vec.NewScratch(ctx)
 	defer s.Close()
 	sliding, own := w.newSlider(), make([]vec.Vector, len(inputs))
-	spans, sinceCheck := vec.Take[span](s, min(ctx.ChunkRows, hi-lo)), 0
+	spans, sinceCheck := vec.Take[span](s, min(slideRows, hi-lo)), 0
 	mark := s.Mark()
 	for group := l.groupAt(lo); lo < hi; group++ {
 		start, r := l.series(group)
@@ -118,7 +121,7 @@ func (l *laidOut) slide(ctx *exec.Context, w *window, inputs []vec.Vector, resul
 		}
 		for end := min(hi, start+r.n); lo < end; {
 			chunk := spans[:min(len(spans), end-lo)]
-			if r.times != nil && !slices.IsSorted(l.times[max(lo-1, start):lo+len(chunk)]) {
+			if r.times != nil && !ascends(l.times[max(lo-1, start):lo+len(chunk)]) {
 				return timeDecreases(l.timeName)
 			}
 			w.spans(r, lo-start, last, chunk)

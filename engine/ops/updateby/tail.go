@@ -1,8 +1,6 @@
 package updateby
 
 import (
-	"slices"
-
 	"deephavengo/engine/vec"
 )
 
@@ -49,7 +47,7 @@ func (t *windowTracker) push(s *vec.Scratch, tl *tail, r rows, lo, hi int) (firs
 		tl.inputs[i].append(s, v.Slice(lo, hi))
 	}
 	if tl.keys = append(tl.keys, r.keys[lo:hi]...); r.times != nil {
-		if tl.times = append(tl.times, r.times[lo:hi]...); !slices.IsSorted(tl.times[max(known-1, 0):]) {
+		if tl.times = append(tl.times, r.times[lo:hi]...); !ascends(tl.times[max(known-1, 0):]) {
 			s.Fail(timeDecreases(t.times.name))
 		}
 	}
