@@ -63,7 +63,7 @@ func bindCompiled(bound *formula.Bound, p *plan, target *opaque, site formula.Ca
 		Result: f.result, Pure: first.unchanged == nil, Parallel: true, How: "compiled into Go", Cost: first.program.Cost(), Call: f.call,
 	}
 	if first.step != nil {
-		bound.Fold = f.fold
+		bound.Fold, bound.FoldsTightly = f.fold, first.step.Tight()
 	}
 	return nil
 }

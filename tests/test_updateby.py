@@ -74,6 +74,29 @@ def test_a_custom_step_agrees_with_the_built_in(groups: int, compiled: bool) -> 
     assert len(calls) == (0 if compiled else result.where("!isNull(X)").size)
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda state, x: state + 0.25 * (x - state),
+        lambda state, x: (state - x * x) * 0.5 - 1,
+        lambda state, x: x - state,
+        lambda state, x: x / 8 + state / 2,
+        lambda state, x: x if x > state else state * 0.9,
+        lambda state, x: x * 2,
+        lambda state, x: state,
+    ],
+)
+@pytest.mark.parametrize("groups", [1, 300])
+def test_compiled_steps_give_what_python_gives(step: Callable[[float, float], float], groups: int) -> None:
+    t = ticks(groups)
+    states, expected = dict.fromkeys(range(groups), 1.5), []
+    for key, x in zip(values(t, "Key"), values(t, "X"), strict=True):
+        if x is not None:
+            states[key] = step(states[key], x)
+        expected.append(states[key])
+    assert values(t.update_by(updateby.custom(step, "R = X", 1.5), by="Key")) == expected
+
+
 def test_the_type_of_a_custom_step() -> None:
     def total(state: int, x: int, weight: int) -> int:
         return state + x * weight

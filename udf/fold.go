@@ -14,6 +14,7 @@ type Step struct {
 	code      []instruction
 	registers []float64 // the parameters come first
 	result    int
+	thread    *thread // nil unless the step has that shape
 }
 
 type opcode uint8
@@ -114,8 +115,18 @@ func (step *Step) Fold(s *vec.Scratch, slots []int32, state []float64, args []ve
 			inputs = append(inputs, column[float64]{values, -min(len(values)-1, 1)})
 		}
 	}
+	var links []boundLink
+	if step.Tight() {
+		links = step.thread.bind(s, step.registers, inputs, len(slots))
+	}
 	single := make([]vec.Vector, 1+len(args))
-	for row, slot := range slots {
+	for row := 0; row < len(slots); row++ {
+		if links != nil {
+			if row = follow(links, slots, state, out, row); row == len(slots) {
+				break
+			}
+		}
+		slot := slots[row]
 		done := step != nil && state[slot] != dtype.NullDouble
 		if done {
 			registers[0] = state[slot]

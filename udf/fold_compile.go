@@ -51,6 +51,7 @@ func CompileStep(source Source, signature Signature) *Step {
 	}
 	c.result = int(result.register)
 	c.dropUnused()
+	c.thread = threadOf(&c.Step)
 	return &c.Step
 }
 

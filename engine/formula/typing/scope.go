@@ -90,6 +90,8 @@ type Bound struct {
 	// Fold, if set, is a faster way to call a function whose first argument and result are a double state. For each row
 	// in order it sets state[slots[row]] and out[row] to the function of that state and of args, which lacks the first.
 	Fold func(s *vec.Scratch, slots []int32, state []float64, args []vec.Vector, out []float64) error
+	// FoldsTightly means that Fold beats Call even on rows that all have states of their own.
+	FoldsTightly bool
 	// Inline, if set, replaces all but How: it builds the call from the library's functions.
 	Inline func(b *expr.Builder, args []*expr.Node) (*expr.Node, error)
 }

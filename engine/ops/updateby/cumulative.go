@@ -166,7 +166,7 @@ func accumulate(combine combiner[any]) func(*vec.Scratch, steps) {
 	}
 }
 
-// interrupted is for loops over big numbers, in which one chunk can take long.
+// interrupted is for loops in which one chunk can take long.
 func interrupted(s *vec.Scratch, row int) bool {
 	if row%256 == 255 {
 		s.Fail(s.Ctx.Err())

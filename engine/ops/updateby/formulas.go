@@ -159,7 +159,24 @@ type evaluating struct {
 	types   []*dtype.Type
 }
 
+// valuesPerEval bounds the windows' total size in one evaluation, which cannot be interrupted.
+const valuesPerEval = 1 << 20
+
 func (e evaluating) slide(s *vec.Scratch, c windows, out vec.Vector) {
+	lo, values := 0, 0
+	for i, w := range c.spans {
+		if values += int(w.hi - w.lo); values < valuesPerEval && i+1 < len(c.spans) {
+			continue
+		}
+		e.evaluate(s, windows{c.inputs, c.first + lo, c.spans[lo : i+1]}, out.Slice(lo, i+1))
+		if s.Fail(s.Ctx.Err()); s.Err() != nil {
+			return
+		}
+		lo, values = i+1, 0
+	}
+}
+
+func (e evaluating) evaluate(s *vec.Scratch, c windows, out vec.Vector) {
 	args := &arguments{len(c.spans), make([]vec.Vector, len(c.inputs))}
 	for i, values := range c.inputs {
 		if e.types[i] == values.Type {

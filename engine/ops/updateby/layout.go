@@ -1,6 +1,8 @@
 package updateby
 
 import (
+	"slices"
+
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
@@ -48,13 +50,16 @@ func (l *layout) sort(ctx *exec.Context, groups, stripes int) error {
 		return err
 	}
 	bound := func(stripe int) int { return len(places) * stripe / stripes }
-	err := exec.For(ctx, stripes, func(_ *exec.Context, _, stripe int) error {
-		slots, counts := places[bound(stripe):bound(stripe+1)], make([]int32, groups+1)
-		previous := int32(outside)
-		if stripe > 0 && bound(stripe) > 0 {
-			previous = places[bound(stripe)-1]
+	err := exec.For(ctx, stripes, func(ctx *exec.Context, _, stripe int) error {
+		next[stripe], ascending[stripe] = make([]int32, groups+1), true
+		for lo, hi := bound(stripe), bound(stripe+1); lo < hi; lo += pieceRows {
+			if !tally(next[stripe], places[lo:min(lo+pieceRows, hi)], places[max(lo-1, 0)]) {
+				ascending[stripe] = false
+			}
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 		}
-		next[stripe], ascending[stripe] = counts, tally(counts, slots, previous)
 		return nil
 	})
 	if err != nil {
@@ -72,11 +77,16 @@ func (l *layout) sort(ctx *exec.Context, groups, stripes int) error {
 		l.places.Free()
 		return nil
 	}
-	return exec.For(ctx, stripes, func(_ *exec.Context, _, stripe int) error {
-		slots, free := places[bound(stripe):bound(stripe+1)], next[stripe]
-		for i, slot := range slots {
-			place := &free[slot+1]
-			slots[i], *place = *place, *place+1
+	return exec.For(ctx, stripes, func(ctx *exec.Context, _, stripe int) error {
+		free := next[stripe]
+		for slots := range slices.Chunk(places[bound(stripe):bound(stripe+1)], pieceRows) {
+			for i, slot := range slots {
+				place := &free[slot+1]
+				slots[i], *place = *place, *place+1
+			}
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 		}
 		return nil
 	})
@@ -111,6 +121,7 @@ func (l *layout) arrange(ctx *exec.Context, in input, onHeap, inTurn bool) (v ve
 	err = walker(inTurn)(ctx, l.rows, func(s *vec.Scratch, c scan.Chunk) error {
 		switch values := in.read(s, c.Keys); {
 		case s.Err() != nil:
+			return s.Err()
 		case len(l.places.Values) == 0:
 			vec.Copy(v.Slice(c.Start, c.End()), values)
 		default:

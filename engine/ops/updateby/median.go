@@ -60,6 +60,9 @@ func (m *median) slide(s *vec.Scratch, c windows, out vec.Vector) {
 			m.add(values[m.lo-1-m.dropped], m.lo-1)
 		}
 		for ; m.hi < hi; m.hi++ {
+			if interrupted(s, m.hi) {
+				return
+			}
 			m.add(values[m.hi-m.dropped], m.hi)
 		}
 		results[i] = m.middle()

@@ -154,7 +154,7 @@ func (m *members) remove(_ *vec.Scratch, c scan.Chunk) error {
 func (m *members) insert(s *vec.Scratch, c scan.Chunk) error {
 	slots := m.groups.assign(s, c.Keys)
 	if s.Err() != nil {
-		return nil
+		return s.Err()
 	}
 	for i, e := range m.enrol(s, c.Keys, slots) {
 		if slots[i] == outside {

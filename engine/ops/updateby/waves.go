@@ -68,7 +68,7 @@ func (c steps) pick(s *vec.Scratch, rows []int32) steps {
 // stepAll calls the function on waves of rows. No group has two rows in a wave, so one call can take them all.
 func (f *foreignStep) stepAll(s *vec.Scratch, c steps) {
 	folds := f.next.Fold != nil && len(c.state) == 1 && c.state[0].Type == dtype.Double
-	if folds && (len(c.slots) < narrowestWave || c.state[0].Len() < narrowestWave || c.soleSlot()) {
+	if folds && (f.next.FoldsTightly || len(c.slots) < narrowestWave || c.state[0].Len() < narrowestWave || c.soleSlot()) {
 		f.fold(s, c)
 		return
 	}

@@ -31,5 +31,6 @@ class TimeSeries(TableBase):
         listed = list(ops) if isinstance(ops, Sequence) else [ops]
         if not all(isinstance(op, UpdateByOperation) for op in listed):
             raise DHError(message="update_by takes operations from the updateby module, such as cum_sum('Sum = X')")
-        variables = {name: value for op in listed for name, value in op._variables.items()}
-        return self._apply("update_by", variables=variables, ops=[op._fields for op in listed], by=names(by))
+        variables: dict[str, object] = {}
+        specs = [op._spec(variables) for op in listed]
+        return self._apply("update_by", variables=variables, ops=specs, by=names(by))

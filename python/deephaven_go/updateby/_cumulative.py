@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from deephaven_go._base import names
-from deephaven_go.updateby._operation import Cols, DeltaControl, Filters, UpdateByOperation
+from deephaven_go.filters import Filters, listed
+from deephaven_go.updateby._operation import Cols, DeltaControl, UpdateByOperation
 
 
 def cum_sum(cols: Cols) -> UpdateByOperation:
@@ -48,7 +49,7 @@ def forward_fill(cols: Cols) -> UpdateByOperation:
 
 def cum_count_where(col: str, filters: Filters) -> UpdateByOperation:
     """How many rows so far pass all the filters, in a new column named `col`."""
-    return UpdateByOperation("cum_count_where", cols=[col], filters=names(filters))
+    return UpdateByOperation("cum_count_where", cols=[col], filters=listed(filters))
 
 
 def delta(cols: Cols, delta_control: DeltaControl = DeltaControl.NULL_DOMINATES) -> UpdateByOperation:

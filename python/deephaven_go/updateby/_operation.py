@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from deephaven_go._time import duration_nanos
 from deephaven_go.dherror import DHError
+from deephaven_go.filters import Filter, specs
 
 Cols: TypeAlias = str | Sequence[str]
-Filters: TypeAlias = Any
 Span: TypeAlias = Any
 """A duration: nanoseconds, a string such as "PT1m", or a timedelta of any kind."""
 
@@ -57,6 +57,12 @@ class UpdateByOperation:
     def __init__(self, kind: str, variables: Mapping[str, object] | None = None, **fields: object) -> None:
         self._fields = {"kind": kind, **fields}
         self._variables = variables or {}
+
+    def _spec(self, variables: dict[str, object]) -> dict[str, object]:
+        """Return the engine's form of the operation, and add what it names to the variables."""
+        variables.update(self._variables)
+        filters = cast("list[str | Filter] | None", self._fields.get("filters"))
+        return {**self._fields, "filters": specs(filters, variables)}
 
     def __repr__(self) -> str:
         return f"UpdateByOperation({', '.join(f'{name}={value!r}' for name, value in self._fields.items())})"

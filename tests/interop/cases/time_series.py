@@ -1,6 +1,6 @@
 from math import inf, nan
 
-from deephaven import column, empty_table, new_table
+from deephaven import column, empty_table, filters, new_table
 from deephaven import updateby as uby
 from deephaven.constants import NULL_DOUBLE, NULL_INT, NULL_LONG
 
@@ -95,6 +95,7 @@ check(
     series.update_by(
         [
             uby.cum_count_where("A", ["D > 1", "I != 0"]),
+            uby.cum_count_where("B", filters.or_([filters.is_null("D"), filters.in_("I", [0, 5])])),
             uby.rolling_count_where_tick("C", "I > 0", 3, 1),
             uby.rolling_count_where_time("T", "F", "Sym == `A` || I < 3", 4),
         ],
