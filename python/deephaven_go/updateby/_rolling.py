@@ -119,13 +119,13 @@ def rolling_wavg_time(ts_col: str, wcol: str, cols: Cols, rev_time: Span, fwd_ti
     return _by_time("wavg", ts_col, cols, rev_time, fwd_time, weight=wcol)
 
 
-def rolling_count_where_tick(col: str, filters: rev_ticks: int, fwd_ticks: int = 0) -> UpdateByOperation:
+def rolling_count_where_tick(col: str, filters: Filters, rev_ticks: int, fwd_ticks: int = 0) -> UpdateByOperation:
     """In a new column `col`, how many rows pass all the filters in a window of rows."""
     return _by_ticks("count_where", [col], rev_ticks, fwd_ticks, filters=listed(filters))
 
 
 def rolling_count_where_time(
-    ts_col: str, col: str, filters: rev_time: Span, fwd_time: Span = 0
+    ts_col: str, col: str, filters: Filters, rev_time: Span, fwd_time: Span = 0
 ) -> UpdateByOperation:
     """In a new column `col`, how many rows pass all the filters in a window of time."""
     return _by_time("count_where", ts_col, [col], rev_time, fwd_time, filters=listed(filters))

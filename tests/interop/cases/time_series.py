@@ -1,6 +1,6 @@
 from math import inf, nan
 
-from deephaven import column, empty_table, filters, new_table
+from deephaven import column, dtypes, filters, new_table
 from deephaven import updateby as uby
 from deephaven.constants import NULL_DOUBLE, NULL_INT, NULL_LONG
 
@@ -116,11 +116,13 @@ check(
 )
 
 # %% big numbers
-big = empty_table(6).update(
+decimals = [text and dtypes.BigDecimal(text) for text in ("-1.00", "0.25", None, "2.750", "4", "5.25")]
+integers = [text and dtypes.BigInteger(text) for text in ("1", "4", "-7", None, "13", "16")]
+big = new_table(
     [
-        "T = ii * ii",
-        "D = i == 2 ? null : java.math.BigDecimal.valueOf(i * 125 - 100, 2)",
-        "I = i == 3 ? null : java.math.BigInteger.valueOf(i * 3 + 1)",
+        column.long_col("T", [0, 1, 4, 9, 16, 25]),
+        column.InputColumn("D", dtypes.BigDecimal, input_data=decimals),
+        column.InputColumn("I", dtypes.BigInteger, input_data=integers),
     ]
 )
 ops = [getattr(uby, kind)(renamed(kind, "DI")) for kind in ("cum_sum", "cum_prod", "cum_min", "delta", "forward_fill")]
