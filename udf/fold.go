@@ -115,14 +115,14 @@ func (step *Step) Fold(s *vec.Scratch, slots []int32, state []float64, args []ve
 			inputs = append(inputs, column[float64]{values, -min(len(values)-1, 1)})
 		}
 	}
-	var links []boundLink
+	var stitches []boundStitch
 	if step.Tight() {
-		links = step.thread.bind(s, step.registers, inputs, len(slots))
+		stitches = step.thread.bind(s, step.registers, inputs, len(slots))
 	}
 	single := make([]vec.Vector, 1+len(args))
 	for row := 0; row < len(slots); row++ {
-		if links != nil {
-			if row = follow(links, slots, state, out, row); row == len(slots) {
+		if stitches != nil {
+			if row = follow(stitches, slots, state, out, row); row == len(slots) {
 				break
 			}
 		}

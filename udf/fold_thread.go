@@ -9,12 +9,12 @@ import (
 // thread is a step of plain arithmetic in which the state passes through one operation after another, as in most
 // filters and averages. All that does not depend on the state is done by vectors, and the rest in a register.
 type thread struct {
-	ahead []instruction
-	links []link
+	ahead    []instruction
+	stitches []stitch
 }
 
-// link combines the value so far with a register, which is the state itself or was computed ahead.
-type link struct {
+// stitch combines the value so far with a register, which is the state itself or was computed ahead.
+type stitch struct {
 	op       opcode
 	reversed bool
 	other    int32
@@ -34,9 +34,9 @@ func threadOf(step *Step) *thread {
 			t.ahead = append(t.ahead, in)
 			continue
 		case in.a == last && (in.b == 0 || !stateful[in.b]):
-			t.links = append(t.links, link{in.op, false, in.b})
+			t.stitches = append(t.stitches, stitch{in.op, false, in.b})
 		case in.b == last && (in.a == 0 || !stateful[in.a]):
-			t.links = append(t.links, link{in.op, in.op == opSub || in.op == opDiv, in.a})
+			t.stitches = append(t.stitches, stitch{in.op, in.op == opSub || in.op == opDiv, in.a})
 		default:
 			return nil
 		}
@@ -51,13 +51,13 @@ func threadOf(step *Step) *thread {
 // Tight reports whether Fold is faster than calls on vectors would be. The step may be nil.
 func (step *Step) Tight() bool { return step != nil && step.thread != nil }
 
-type boundLink struct {
-	link
+type boundStitch struct {
+	stitch
 	values []float64 // nil for the state
 }
 
 // bind computes the operands for n rows. It returns nil if an input has a null.
-func (t *thread) bind(s *vec.Scratch, constants []float64, inputs []column[float64], n int) []boundLink {
+func (t *thread) bind(s *vec.Scratch, constants []float64, inputs []column[float64], n int) []boundStitch {
 	registers := make([][]float64, len(constants))
 	for i := range registers[1:] {
 		if registers[1+i] = constants[1+i:][:1]; i < len(inputs) {
@@ -70,26 +70,26 @@ func (t *thread) bind(s *vec.Scratch, constants []float64, inputs []column[float
 		registers[in.out] = vec.Take[float64](s, max(len(registers[in.a]), len(registers[in.b])))
 		kernel.Arith(vectorOps[in.op], registers[in.out], registers[in.a], registers[in.b], false)
 	}
-	links := make([]boundLink, len(t.links))
-	for i, l := range t.links {
-		if links[i] = (boundLink{l, registers[l.other]}); len(links[i].values) == 1 {
-			links[i].values = vec.Take[float64](s, n)
-			kernel.Fill(links[i].values, registers[l.other][0])
+	stitches := make([]boundStitch, len(t.stitches))
+	for i, l := range t.stitches {
+		if stitches[i] = (boundStitch{l, registers[l.other]}); len(stitches[i].values) == 1 {
+			stitches[i].values = vec.Take[float64](s, n)
+			kernel.Fill(stitches[i].values, registers[l.other][0])
 		}
 	}
-	return links
+	return stitches
 }
 
 // follow steps through the rows from row on, and returns the first whose state is null, or the end.
-func follow(links []boundLink, slots []int32, state, out []float64, row int) int {
+func follow(stitches []boundStitch, slots []int32, state, out []float64, row int) int {
 	for ; row < len(slots); row++ {
 		before := state[slots[row]]
 		if before == dtype.NullDouble {
 			break
 		}
 		x := before
-		for i := range links {
-			l, y := &links[i], before
+		for i := range stitches {
+			l, y := &stitches[i], before
 			if row < len(l.values) {
 				y = l.values[row]
 			}
