@@ -103,7 +103,7 @@ func (b *byKey) loadLive(ctx *exec.Context) (err error) {
 	return nil
 }
 
-func (b *byKey) choose(rows *grouped.Bucket) int64 {
+func (b *byKey) choose(rows grouped.Bucket) int64 {
 	switch n := rows.Len(); {
 	case n == 0:
 		return rowset.NoKey
@@ -157,13 +157,12 @@ func (b *byKey) update(ctx *exec.Context, modified rowset.Keys) (suspects, chang
 	if b.rightRows == nil {
 		return suspects, changed, nil
 	}
-	if err = b.sides().Update(ctx); err == nil {
+	if err = b.begin(ctx); err == nil {
 		err = b.answers.Grow(b.slots.Slots()+1, rowset.NoKey)
 	}
 	if err != nil {
 		return suspects, changed, err
 	}
-	defer b.sides().Settle()
 	var suspectKeys, changedKeys []int64
 	for _, slot := range b.rightRows.Touched {
 		if answer := b.choose(b.rightRows.Bucket(slot)); answer != b.answers.Values[slot+1] {

@@ -64,7 +64,7 @@ func (b *byStamp) find(s *vec.Scratch, worker int, rows rowset.Keys, matches []i
 	far := f.near(vec.Take[int32](s, len(slots))[:0])
 	searched := far[:0]
 	for _, row := range far {
-		if entries, ok := b.rightRows.Bucket(slots[row]).Array(); ok && len(entries) > 0 && stamps.Codes[row] != math.MaxUint64 {
+		if len(b.rightRows.Array(slots[row])) > 0 && stamps.Codes[row] != math.MaxUint64 {
 			searched = append(searched, row)
 		} else {
 			one(int(row))
@@ -104,7 +104,7 @@ func below(code, bound uint64) int {
 func (f *finder) near(far []int32) []int32 {
 	hints, codes, matches := f.hints, f.codes[:len(f.slots)], f.matches[:len(f.slots)]
 	for row, slot := range f.slots {
-		entries, _ := f.rows.Bucket(slot).Array()
+		entries := f.rows.Array(slot)
 		hint, bound := &hints[int(slot)&(len(hints)-1)], codes[row]+f.bump
 		at := int(*hint)
 		if at > len(entries) || len(entries) == 0 || bound == 0 || at > 0 && entries[at-1].Code >= bound {
@@ -147,7 +147,7 @@ func (f *finder) search(rows []int32) {
 	searches, longest := all[:len(rows)], 0
 	for i, row := range rows {
 		q := &searches[i]
-		q.entries, _ = f.rows.Bucket(f.slots[row]).Array()
+		q.entries = f.rows.Array(f.slots[row])
 		q.bound, q.n, longest = f.codes[row]+f.bump, len(q.entries), max(longest, len(q.entries))
 	}
 	for ; longest > 1; longest -= longest / 2 {

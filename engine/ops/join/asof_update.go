@@ -23,9 +23,17 @@ func (b *byStamp) update(ctx *exec.Context, modified rowset.Keys) (suspects, cha
 	if b.leftRows == nil {
 		return suspects, changed, nil
 	}
-	suspects, err = b.followRight(ctx, modified, func(s *vec.Scratch, slot int32, stamp grouped.Stamp) [2]stretch {
-		lo, hi := b.reach(s, slot, stamp)
-		return [2]stretch{{slot, lo, hi}}
+	suspects, err = b.followRight(ctx, modified, func(s *vec.Scratch, rows rowset.Keys, when column.When, reached []stretch) []stretch {
+		stamps := b.rightRows.Stamps(s, rows, when)
+		if !b.reverse && slices.Min(stamps.Codes) > b.leftRows.Highest { // as when both sides arrive in order
+			return reached
+		}
+		for row, slot := range b.rightRows.Find(s, rows, when) {
+			if lo, hi := b.reach(s, slot, stamps.At(row)); lo < hi {
+				reached = append(reached, stretch{slot, lo, hi})
+			}
+		}
+		return reached
 	})
 	return suspects, changed, err
 }
@@ -50,42 +58,26 @@ func (b *byStamp) reach(s *vec.Scratch, slot int32, stamp grouped.Stamp) (lo, hi
 	return lo, hi
 }
 
-// followRight brings both sides up to date, and returns the left rows within reach of a right row that came, went or
-// was modified. It leaves out those that the cycle added or moved, which the caller matches anyway.
-func (st *state) followRight(ctx *exec.Context, modified rowset.Keys, reach func(*vec.Scratch, int32, grouped.Stamp) [2]stretch) (rowset.Keys, error) {
-	if err := (grouped.Sides{st.rightRows}).Update(ctx); err != nil {
-		return rowset.Keys{}, err
-	}
-	if err := st.leftRows.Prepare(ctx); err != nil {
-		return rowset.Keys{}, err
-	}
-	if err := st.leftRows.ApplyGone(ctx); err != nil {
+// reacher appends the stretches of left rows that some right rows may bear on.
+type reacher func(s *vec.Scratch, rows rowset.Keys, when column.When, reached []stretch) []stretch
+
+// followRight begins a cycle, and returns the left rows within reach of a right row that came, went or was modified.
+func (st *state) followRight(ctx *exec.Context, modified rowset.Keys, reach reacher) (rowset.Keys, error) {
+	if err := st.begin(ctx); err != nil {
 		return rowset.Keys{}, err
 	}
 	var stretches []stretch
 	for i, rows := range []rowset.Keys{st.rightRows.Gone.Keys, rowset.Union(st.rightRows.Come.Keys, modified)} {
 		when := column.When(i == 0)
 		err := scan.Serial(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
-			stamps := st.rightRows.Stamps(s, c.Keys, when)
-			for row, slot := range st.rightRows.Find(s, c.Keys, when) {
-				for _, reached := range reach(s, slot, stamps.At(row)) {
-					if reached.lo < reached.hi {
-						stretches = append(stretches, reached)
-					}
-				}
-			}
+			stretches = reach(s, c.Keys, when, stretches)
 			return nil
 		})
 		if err != nil {
 			return rowset.Keys{}, err
 		}
 	}
-	reached := st.keysOf(stretches)
-	if err := st.leftRows.ApplyCome(ctx); err != nil {
-		return reached, err
-	}
-	st.sides().Settle()
-	return reached, nil
+	return st.keysOf(stretches), nil
 }
 
 // keysOf visits each row once, however many stretches overlap on it.

@@ -20,7 +20,7 @@ const seeds, cycles = 40, 6
 
 var shown = []string{"Id", "Time", "Sym", "Key", "Text", "Flag", "I", "L", "D"}
 
-func source(w *World) *table.Table {
+func someSource(w *World) *table.Table {
 	t := w.Source(Pick(w, Static, Static, AppendOnly, AddOnly, General, General, Shuffled, Shuffled))
 	if t = w.Apply(derive.View{Formulas: shown}, t); w.Rand.IntN(6) == 0 {
 		return w.Apply(ordering.Sort{By: []string{"I"}, Descending: []bool{false}}, t)
@@ -30,7 +30,7 @@ func source(w *World) *table.Table {
 
 // inputs returns two tables, at times one twice or one derived from the other.
 func inputs(w *World) []*table.Table {
-	left := source(w)
+	left := someSource(w)
 	switch w.Rand.IntN(8) {
 	case 0:
 		return []*table.Table{left, left}
@@ -41,7 +41,7 @@ func inputs(w *World) []*table.Table {
 	case 3:
 		return []*table.Table{left, w.Apply(derive.View{Formulas: shown}, w.Source(Blink))}
 	default:
-		return []*table.Table{left, source(w)}
+		return []*table.Table{left, someSource(w)}
 	}
 }
 
@@ -118,7 +118,7 @@ func TestRange(t *testing.T) {
 
 func TestMulti(t *testing.T) {
 	Run(t, seeds, func(w *World) {
-		in, spec := append(inputs(w), source(w)), join.Multi{}
+		in, spec := append(inputs(w), someSource(w)), join.Multi{}
 		for i := range in {
 			in[i] = w.Apply(derive.View{Formulas: []string{"K = `k` + (Id * 4 + (Key > 2 ? 1 : 0))", "Text"}}, in[i])
 			spec.Inputs = append(spec.Inputs, join.Columns{On: []string{"Z = K"}, Joins: []string{fmt.Sprintf("T%d = Text", i)}})
@@ -142,7 +142,7 @@ func TestMulti(t *testing.T) {
 
 func TestJoinsOfJoins(t *testing.T) {
 	Run(t, seeds/2, func(w *World) {
-		tables := []*table.Table{source(w), source(w)}
+		tables := []*table.Table{someSource(w), someSource(w)}
 		for step := range 3 {
 			c := join.Columns{On: []string{Pick(w, "Text", "Time")}, Joins: []string{fmt.Sprintf("V%d = I", step)}}
 			spec := Pick[ops.Spec](w, join.Natural{Columns: c, Type: join.Last}, join.AsOf{Columns: c}, join.WhereIn{Cols: c.On},

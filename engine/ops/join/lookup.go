@@ -4,7 +4,6 @@ import (
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
-	"deephavengo/engine/keys"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/ops/join/grouped"
 	"deephavengo/engine/rowset"
@@ -13,38 +12,14 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// state is what a join of two tables keeps. The left rows are grouped only if a change on the right must find them.
-type state struct {
-	*match
-	slots               *keys.Table
-	leftColumns         []column.Column
-	leftRows, rightRows *grouped.Rows
-}
-
-func newState(m *match) (state, error) {
-	slots, err := keys.For(m.right.At(m.rightKey))
-	return state{match: m, slots: slots, leftColumns: m.left.At(m.leftKey)}, err
-}
-
-func (st *state) sides() grouped.Sides { return grouped.Sides{st.rightRows, st.leftRows} }
-
-func (st *state) leftSlots(s *vec.Scratch, rows rowset.Keys, when column.When) []int32 {
-	return st.slots.Find(s, column.ReadAll(s, st.leftColumns, rows, when), rows.Len())
-}
-
-func (st *state) free() {
-	st.leftRows.Free()
-	st.rightRows.Free()
-	st.slots.Free()
-}
-
 // matcher gives each left row at most one right row.
 type matcher interface {
 	// find writes the right key of each left row, or NoKey. Different workers may call it at once.
 	find(s *vec.Scratch, worker int, rows rowset.Keys, matches []int64)
-	// update takes in the cycle's deltas. It returns the left rows that the right's delta may have given another match,
-	// and any others whose match is among the modified right rows.
+	// update begins a cycle. It returns the left rows that the right's delta may have given another match, and any
+	// others whose match is among the modified right rows. Both leave out the rows that the left's delta adds or moves.
 	update(ctx *exec.Context, modified rowset.Keys) (suspects, changed rowset.Keys, err error)
+	finish(ctx *exec.Context, matchNew func(ctx *exec.Context) error) error
 	free()
 }
 
@@ -104,15 +79,11 @@ func (l *lookup) update(ctx *exec.Context) (table.Delta, error) {
 	if err != nil {
 		return d, err
 	}
-	l.matches = grouped.Resized(l.matches, d.Added.Len())
-	if err := l.findAll(ctx, d.Added, l.matches); err != nil {
+	if err := l.matcher.finish(ctx, l.matchAdded); err != nil {
 		return d, err
 	}
-	if err := l.index.AddAll(ctx, d.Added, vec.Of(dtype.Long, l.matches)); err != nil {
-		return d, err
-	}
-	moved, stale, err := l.rematch(ctx, rowset.Union(rowset.Minus(suspects, d.Added), d.ModifiedIn(l.leftReads)), rightModified)
-	if stale = rowset.Union(stale, rowset.Minus(changed, d.Added)); !moved.Empty() {
+	moved, stale, err := l.rematch(ctx, rowset.Union(suspects, d.ModifiedIn(l.leftReads)), rightModified)
+	if stale = rowset.Union(stale, changed); !moved.Empty() {
 		d.Columns = d.Columns.Union(l.addedColumns())
 	} else if !stale.Empty() {
 		d.Columns = d.Columns.Union(changedColumns(l.right.Delta().Columns, l.added, len(l.left.Names)))
@@ -121,6 +92,15 @@ func (l *lookup) update(ctx *exec.Context) (table.Delta, error) {
 		d.Modified = rowset.Union(d.Modified, rowset.Union(moved, stale))
 	}
 	return d, err
+}
+
+func (l *lookup) matchAdded(ctx *exec.Context) error {
+	added := l.left.Delta().Added
+	l.matches = grouped.Resized(l.matches, added.Len())
+	if err := l.findAll(ctx, added, l.matches); err != nil {
+		return err
+	}
+	return l.index.AddAll(ctx, added, vec.Of(dtype.Long, l.matches))
 }
 
 // rematch returns the rows that now have another match, and those whose match is the same but was modified.

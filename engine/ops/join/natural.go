@@ -96,7 +96,7 @@ func joinBlink(ctx *exec.Context, by *byKey, plan *table.Plan) (*table.Table, er
 		if _, _, err := by.update(ctx, rowset.Keys{}); err != nil {
 			return d, err
 		}
-		return d, scan.Serial(ctx, d.Added, add)
+		return d, by.finish(ctx, func(ctx *exec.Context) error { return scan.Serial(ctx, d.Added, add) })
 	}
 	if err := scan.Serial(ctx, by.left.Rows, add); err != nil {
 		op.Release()

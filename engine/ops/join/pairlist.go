@@ -19,7 +19,7 @@ type pairList struct {
 }
 
 // pair adds key to own once for each row of the other side's bucket or, if that is empty and keep is set, for none.
-func (p *pairList) pair(own, other *mem.Array[int64], key int64, bucket *grouped.Bucket, keep bool) {
+func (p *pairList) pair(own, other *mem.Array[int64], key int64, bucket grouped.Bucket, keep bool) {
 	n := bucket.Len()
 	if p.err != nil || n == 0 && !keep {
 		return

@@ -150,7 +150,7 @@ func (j *rangeJoin) makesSense(start, end grouped.Stamp) bool {
 }
 
 // locate takes a null start or end as no limit. Right rows with null or NaN stamps are in no range.
-func (j *rangeJoin) locate(s *vec.Scratch, b *grouped.Bucket, start, end grouped.Stamp) (lo, hi int) {
+func (j *rangeJoin) locate(s *vec.Scratch, b grouped.Bucket, start, end grouped.Stamp) (lo, hi int) {
 	right, n := j.rightRows, b.Len()
 	has := func(rank int, stamp grouped.Stamp) bool {
 		return rank >= 0 && rank < n && right.StampOf(s, b.At(rank)).Compare(stamp) == 0

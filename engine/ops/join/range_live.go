@@ -66,8 +66,21 @@ func (l *liveRanges) listsOf(s *vec.Scratch, rows rowset.Keys) []any {
 	return lists
 }
 
-// reach returns the left rows that have no end, and those whose ranges may hold the stamp or be widened to it.
-func (l *liveRanges) reach(s *vec.Scratch, slot int32, stamp grouped.Stamp) [2]stretch {
+// reach is a reacher. Left rows without an end come first in their bucket, and are always within reach.
+func (l *liveRanges) reach(s *vec.Scratch, rows rowset.Keys, when column.When, reached []stretch) []stretch {
+	stamps := l.rightRows.Stamps(s, rows, when)
+	for row, slot := range l.rightRows.Find(s, rows, when) {
+		for _, r := range []stretch{{slot, 0, l.leftRows.Bucket(slot).CountBelow(1)}, l.around(s, slot, stamps.At(row))} {
+			if r.lo < r.hi {
+				reached = append(reached, r)
+			}
+		}
+	}
+	return reached
+}
+
+// around returns the left rows whose ranges may hold the stamp, or be widened to it.
+func (l *liveRanges) around(s *vec.Scratch, slot int32, stamp grouped.Stamp) stretch {
 	left, right := l.leftRows.Bucket(slot), l.rightRows.Bucket(slot)
 	low, high := stamp.Code, stamp.Code
 	if l.end.widened {
@@ -86,7 +99,7 @@ func (l *liveRanges) reach(s *vec.Scratch, slot int32, stamp grouped.Stamp) [2]s
 	if high < math.MaxUint64-l.widest {
 		hi = left.CountBelow(high + l.widest + 1)
 	}
-	return [2]stretch{{slot, 0, left.CountBelow(1)}, {slot, left.CountBelow(low), hi}}
+	return stretch{slot, left.CountBelow(low), hi}
 }
 
 func (l *liveRanges) update(ctx *exec.Context) (table.Delta, error) {
@@ -95,7 +108,7 @@ func (l *liveRanges) update(ctx *exec.Context) (table.Delta, error) {
 	if err != nil {
 		return d, err
 	}
-	if err := scan.Serial(ctx, d.Added, l.addRows); err != nil {
+	if err := l.finish(ctx, func(ctx *exec.Context) error { return scan.Serial(ctx, d.Added, l.addRows) }); err != nil {
 		return d, err
 	}
 	var changed []int64

@@ -106,7 +106,11 @@ func (f *membership) follow(ctx *exec.Context) (out table.Delta, err error) {
 		return out, err
 	}
 	judged := rowset.Union(rowset.Union(suspects, in.ModifiedIn(f.reads)), in.Added)
-	passed, err := f.passing(ctx, judged)
+	var passed rowset.Keys
+	err = f.finish(ctx, func(ctx *exec.Context) (err error) {
+		passed, err = f.passing(ctx, judged)
+		return err
+	})
 	out.Added, out.Columns = rowset.Minus(passed, f.rows), in.Columns
 	out.Removed = rowset.Intersect(rowset.Union(in.Removed, rowset.Minus(rowset.Minus(judged, in.Added), passed)), f.rows)
 	f.rows.Remove(out.Removed)

@@ -6,7 +6,7 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// Flat is a copy of all buckets, end to end, which takes fewer cache misses to read than they do.
+// Flat is a copy of the keys of all buckets, end to end.
 type Flat struct {
 	// Keys starts with NoKey.
 	Keys mem.Array[int64]
@@ -26,8 +26,8 @@ func (r *Rows) Flatten() (f Flat, err error) {
 		return f, err
 	}
 	keys := append(f.Keys.Values[:0], rowset.NoKey)
-	for slot := range r.buckets.Values {
-		b := &r.buckets.Values[slot]
+	for slot := range r.cells.Values {
+		b := r.Bucket(int32(slot))
 		f.spans.Values[slot+1] = Span{len(keys), b.Len()}
 		keys = b.AppendAll(keys)
 	}

@@ -1,9 +1,12 @@
 package grouped
 
 import (
+	"math"
+	"slices"
+
 	"deephavengo/engine/column"
 	"deephavengo/engine/exec"
-	"deephavengo/engine/mem"
+	"deephavengo/engine/fault"
 	"deephavengo/engine/order"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
@@ -19,7 +22,10 @@ func (r *Rows) load(ctx *exec.Context) (err error) {
 			return err
 		}
 	}
-	if r.loaded, err = mem.Make[order.Entry](rows.Len()); err != nil {
+	if rows.Len() > math.MaxInt32 {
+		return fault.Input("this join takes tables of at most %d rows", math.MaxInt32)
+	}
+	if _, err = r.addSlab(rows.Len()); err != nil {
 		return err
 	}
 	sorted := false
@@ -60,89 +66,70 @@ func (r *Rows) distribute(ctx *exec.Context, rows rowset.Sequence) (sorted bool,
 	if err != nil {
 		return false, err
 	}
-	var cursors mem.Array[cursor]
-	defer cursors.Free()
-	if err := cursors.Grow(r.slots.Slots(), cursor{}); err != nil {
+	r.cells.Values = r.cells.Values[:0]
+	if err := r.cells.Grow(r.slots.Slots(), cell{}); err != nil {
 		return false, err
 	}
-	if err := r.buckets.Grow(r.slots.Slots(), Bucket{}); err != nil {
-		return false, err
-	}
-	r.cut(slots.Values, cursors.Values)
+	cut(r.cells.Values, slots.Values)
 	sorted = true
 	err = scan.Serial(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
 		if sorted {
 			codes := vec.Take[uint64](s, c.Keys.Len())
 			r.codes(s, codes, c.Keys, column.Current)
-			sorted = scatter(r.loaded.Values, cursors.Values, slots.Values[c.Start:c.End()], codes, c.Keys.Values(s))
+			r.Highest = max(r.Highest, slices.Max(codes))
+			sorted = scatter(r.slabs[0].Values, r.cells.Values, slots.Values[c.Start:c.End()], codes, c.Keys.Values(s))
 		}
 		return nil
 	})
 	return sorted, err
 }
 
-type cursor struct {
-	next     int
-	lastCode uint64
-}
-
-// cut gives each bucket its stretch of the loaded entries, and points its cursor at the start.
-func (r *Rows) cut(slots []int32, cursors []cursor) {
+// cut gives each cell its stretch of the loaded entries, still empty.
+func cut(cells []cell, slots []int32) {
 	for _, slot := range slots {
-		cursors[slot].next++
+		cells[slot].start++
 	}
-	start := 0
-	for slot := range cursors {
-		end := start + cursors[slot].next
-		r.buckets.Values[slot].array.Values, cursors[slot].next = r.loaded.Values[start:end:end], start
-		start = end
+	var start int32
+	for i := range cells {
+		if n := cells[i].start; n > 0 {
+			cells[i].start, start = start, start+n
+		}
 	}
 }
 
-func scatter(entries []order.Entry, cursors []cursor, slots []int32, codes []uint64, keys []int64) (sorted bool) {
+func scatter(entries []order.Entry, cells []cell, slots []int32, codes []uint64, keys []int64) (sorted bool) {
 	codes, keys = codes[:len(slots)], keys[:len(slots)]
 	for i, slot := range slots {
-		c := &cursors[slot]
-		if codes[i] < c.lastCode {
+		c := &cells[slot]
+		at := c.start + c.n
+		if c.n > 0 && codes[i] < entries[at-1].Code {
 			return false
 		}
-		entries[c.next] = order.Entry{Code: codes[i], Key: keys[i]}
-		*c = cursor{c.next + 1, codes[i]}
+		entries[at] = order.Entry{Code: codes[i], Key: keys[i]}
+		c.n++
 	}
 	return true
 }
 
 // plantLong makes trees now of the buckets that a removal could not scan.
-func (r *Rows) plantLong(ctx *exec.Context) error {
+func (r *Rows) plantLong(ctx *exec.Context) (err error) {
 	inArrays := 0
-	for i := range r.buckets.Values {
-		b := &r.buckets.Values[i]
-		if len(b.array.Values) <= r.longestArray {
-			inArrays += len(b.array.Values)
-			continue
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := r.plant(b); err != nil {
-			return err
+	for i := 0; i < len(r.cells.Values) && err == nil; i++ {
+		if c := &r.cells.Values[i]; c.n <= r.longestArray {
+			inArrays += int(c.n)
+		} else if err = ctx.Err(); err == nil {
+			err = r.plant(c)
 		}
 	}
-	if inArrays < len(r.loaded.Values)/2 {
-		return r.dropLoaded()
+	if err != nil || inArrays >= len(r.slabs[0].Values)/2 {
+		return err
 	}
-	return nil
-}
-
-// dropLoaded gives each array memory of its own.
-func (r *Rows) dropLoaded() error {
-	for i := range r.buckets.Values {
-		var own mem.Array[order.Entry]
-		if err := own.Append(r.buckets.Values[i].array.Values...); err != nil {
-			return err
+	// The few arrays that are left must not pin all the loaded entries.
+	for i := 0; i < len(r.cells.Values) && err == nil; i++ {
+		if c := &r.cells.Values[i]; c.n > 0 {
+			err = r.grow(c, c.n)
 		}
-		r.buckets.Values[i].array = own
 	}
-	r.loaded.Free()
-	return nil
+	r.slabs[0].Free()
+	return err
 }

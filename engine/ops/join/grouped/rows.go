@@ -2,7 +2,7 @@ package grouped
 
 import (
 	"cmp"
-	"math"
+	"slices"
 
 	"deephavengo/engine/column"
 	"deephavengo/engine/exec"
@@ -32,6 +32,8 @@ type Rows struct {
 	Gone, Come Change
 	// Touched has the slots of Gone and Come, once each.
 	Touched []int32
+	// Highest is at least the code of every row in a bucket.
+	Highest uint64
 
 	table   *table.Table
 	slots   *keys.Table
@@ -40,10 +42,10 @@ type Rows struct {
 	reads   table.ColumnSet
 	ordered bool // the table's own order breaks ties
 
-	buckets      mem.Array[Bucket]
-	loaded       mem.Array[order.Entry] // what the first arrays are cut from
+	storage
+	cells        mem.Array[cell]
 	forest       *order.Forest
-	longestArray int
+	longestArray int32
 	comparing    *vec.Scratch
 }
 
@@ -63,7 +65,7 @@ func New(ctx *exec.Context, t *table.Table, slots *keys.Table, layout Layout) (*
 	}
 	r.Gone.when = column.Previous
 	if t.AddOnly || t.Blink {
-		r.longestArray = math.MaxInt
+		r.longestArray = 1 << 29
 	}
 	var err error
 	if r.ordered && t.Live() {
@@ -87,22 +89,9 @@ func (r *Rows) Free() {
 	if r == nil {
 		return
 	}
-	for i := range r.buckets.Values {
-		r.buckets.Values[i].array.Free()
-	}
-	r.buckets.Free()
-	r.loaded.Free()
+	r.cells.Free()
+	r.free()
 	r.forest.Free()
-}
-
-var noRows Bucket
-
-// Bucket returns the rows of a slot, which may be keys.Absent.
-func (r *Rows) Bucket(slot int32) *Bucket {
-	if uint(slot) < uint(len(r.buckets.Values)) {
-		return &r.buckets.Values[slot]
-	}
-	return &noRows
 }
 
 // Find returns the slots of rows of the table.
@@ -132,14 +121,14 @@ func (r *Rows) describe(ctx *exec.Context, c *Change, rows rowset.Keys) error {
 		return nil
 	})
 	if err == nil {
-		err = r.buckets.Grow(r.slots.Slots(), Bucket{})
+		err = r.cells.Grow(r.slots.Slots(), cell{})
 	}
 	if err != nil {
 		return err
 	}
 	for _, slot := range c.Slots {
-		if b := &r.buckets.Values[slot]; !b.touched {
-			b.touched, r.Touched = true, append(r.Touched, slot)
+		if at := &r.cells.Values[slot]; !at.touched {
+			at.touched, r.Touched = true, append(r.Touched, slot)
 		}
 	}
 	return nil
@@ -179,7 +168,7 @@ func (r *Rows) Apply(ctx *exec.Context) error {
 func (r *Rows) ApplyGone(ctx *exec.Context) error {
 	return scan.Serial(ctx, r.Gone.Keys, func(s *vec.Scratch, c scan.Chunk) error {
 		for i, key := range c.Keys.Values(s) {
-			if err := r.remove(&r.buckets.Values[r.Gone.Slots[c.Start+i]], key); err != nil {
+			if err := r.remove(r.Gone.Slots[c.Start+i], key); err != nil {
 				return err
 			}
 		}
@@ -191,16 +180,31 @@ func (r *Rows) ApplyGone(ctx *exec.Context) error {
 func (r *Rows) ApplyCome(ctx *exec.Context) error {
 	return scan.Serial(ctx, r.Come.Keys, func(s *vec.Scratch, c scan.Chunk) error {
 		r.comparing = s
-		buckets, slots, codes := r.buckets.Values, r.Come.Slots[c.Start:c.End()], r.Come.codes[c.Start:c.End()]
-		for i, key := range c.Keys.Values(s) {
-			b, e := &buckets[slots[i]], order.Entry{Code: codes[i], Key: key}
-			if entries, n := b.array.Values, len(b.array.Values); n > 0 && n < min(cap(entries), r.longestArray) && entries[n-1].Code < e.Code {
-				b.array.Values = b.array.Values[:n+1]
-				b.array.Values[n] = e
-			} else if err := r.insert(b, e); err != nil {
+		slots, codes, keys := r.Come.Slots[c.Start:c.End()], r.Come.codes[c.Start:c.End()], c.Keys.Values(s)
+		r.Highest = max(r.Highest, slices.Max(codes))
+		for i := r.appendAll(slots, codes, keys); i < len(slots); i += 1 + r.appendAll(slots[i+1:], codes[i+1:], keys[i+1:]) {
+			if err := r.insert(slots[i], order.Entry{Code: codes[i], Key: keys[i]}); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// appendAll adds rows for as long as each goes at the end of an array that has room, and returns how many did.
+func (r *Rows) appendAll(slots []int32, codes []uint64, keys []int64) int {
+	cells, slabs, codes, keys := r.cells.Values, r.slabs, codes[:len(slots)], keys[:len(slots)]
+	for i, slot := range slots {
+		c := &cells[slot]
+		if c.n >= min(c.capacity(), r.longestArray) {
+			return i
+		}
+		last := slabs[c.slab].Values[c.start+c.n-1:][:2]
+		if last[0].Code >= codes[i] {
+			return i
+		}
+		last[1] = order.Entry{Code: codes[i], Key: keys[i]}
+		c.n++
+	}
+	return len(slots)
 }

@@ -1,25 +1,7 @@
 package grouped
 
-import "deephavengo/engine/exec"
-
 // Sides is the groupings that share one table of slots. A nil one stands for a table whose keys need not be kept.
 type Sides []*Rows
-
-// Update is Prepare and then Apply, for each side.
-func (sides Sides) Update(ctx *exec.Context) error {
-	for _, r := range sides {
-		if r == nil || !r.table.Live() {
-			continue
-		}
-		if err := r.Prepare(ctx); err != nil {
-			return err
-		}
-		if err := r.Apply(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // Settle ends an update: it frees the slots that no side has rows in.
 func (sides Sides) Settle() {
@@ -28,7 +10,7 @@ func (sides Sides) Settle() {
 			continue
 		}
 		for _, slot := range r.Touched {
-			if r.buckets.Values[slot].touched = false; !sides.hold(slot) {
+			if r.cells.Values[slot].touched = false; !sides.hold(slot) {
 				r.slots.Remove(slot)
 			}
 		}
@@ -38,7 +20,7 @@ func (sides Sides) Settle() {
 // hold reports whether a side has rows in the slot, or is yet to look at it.
 func (sides Sides) hold(slot int32) bool {
 	for _, r := range sides {
-		if r != nil && (r.Bucket(slot).touched || r.Bucket(slot).Len() > 0) {
+		if r != nil && int(slot) < len(r.cells.Values) && r.cells.Values[slot] != (cell{}) {
 			return true
 		}
 	}

@@ -72,7 +72,7 @@ func (st Stamp) Compare(other Stamp) int {
 }
 
 // Count is the number of a bucket's rows whose stamps are below this one, or equal to it if orEqual is set.
-func (r *Rows) Count(s *vec.Scratch, b *Bucket, stamp Stamp, orEqual bool) int {
+func (r *Rows) Count(s *vec.Scratch, b Bucket, stamp Stamp, orEqual bool) int {
 	switch {
 	case !r.Exact():
 		return b.search(func(e order.Entry) bool {
