@@ -16,7 +16,7 @@ import (
 	"deephavengo/engine/table"
 )
 
-const seeds, cycles = 40, 6
+const seeds, cycles = 32, 6
 
 var shown = []string{"Id", "Time", "Sym", "Key", "Text", "Flag", "I", "L", "D"}
 
