@@ -111,9 +111,11 @@ def explained(table: Any) -> str:
 
 
 def values(table: Any, formula: str) -> list[Any]:
-    """The formula's values, as a function gets them."""
+    """The formula's values, as a function gets them. It may name the caller's variables."""
     found: list[Any] = []
-    table.select(f"Ignored = found.append({formula})")
+    caller = sys._getframe(1)
+    variables = {**caller.f_locals, "_table": table, "_found": found, "_formula": f"Ignored = _found.append({formula})"}
+    eval("_table.select(_formula)", caller.f_globals, variables)
     return found
 
 

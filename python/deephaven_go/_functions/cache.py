@@ -15,6 +15,7 @@ def is_at_top_level(function: object) -> bool:
         type(function) is types.FunctionType
         and function.__closure__ is None
         and function.__globals__ is getattr(sys.modules.get(function.__module__), "__dict__", None)
+        and function.__globals__.get(function.__name__) is function
         and all(type(value) in (type(None), bool, int, float, str) for value in _defaults(function))
     )
 

@@ -29,7 +29,11 @@ def look_up(scope: Mapping[str, object], path: Sequence[str], first_member: int)
         is_member = 0 < first_member <= used and not hasattr(value, "_fields")
         if isinstance(value, Value) or value is None:
             return used, value, ""
-        if (is_member or not hasattr(value, name)) and (type_name := _type_of_variable(value)) != "PyObject":
+        type_name = _type_of_variable(value)
+        if type_name != "PyObject" and (is_member or not hasattr(value, name)):
             return used, value, type_name
-        value = getattr(value, name)
+        try:
+            value = getattr(value, name)
+        except AttributeError as error:
+            raise AttributeError(f"{'.'.join(path[:used])} has no attribute {name!r}") from error
     return len(path), value, _type_of_variable(value)

@@ -1,0 +1,114 @@
+"""Ufuncs, vectorized functions, and arrays as arguments and results."""
+
+import numba
+import numpy as np
+import numpy.typing as npt
+import pyarrow.compute as pc
+import pytest
+import scipy.special
+
+from deephaven_go import DHError, empty_table, garbage_collect, vectorized
+from tests.generated_functions import explained, values
+
+ROWS = 70_000
+
+
+@pytest.fixture(scope="module")
+def table():
+    return empty_table(ROWS).select(["X = i % 7 == 3 ? NULL_DOUBLE : i / 1000", "B = (byte)(i % 100)", "S = `s` + i % 2"])
+
+
+def expected(function):
+    return [None if i % 7 == 3 else y for i, y in enumerate(function(np.arange(ROWS) / 1000).tolist())]
+
+
+@pytest.mark.parametrize("ufunc", [np.sin, np.isfinite, scipy.special.erf, numba.vectorize(lambda x: x * 2)])
+def test_a_ufunc_runs_per_chunk_and_nulls_stay_null(table, ufunc):
+    result = table.select("Y = ufunc(X)")
+    assert "ufunc: a ufunc, once per chunk" in explained(result)
+    assert values(result, "Y") == expected(ufunc)
+
+
+def test_ufuncs_with_constants_keywords_and_untyped_arguments(table):
+    def same(x):
+        return [x][0]
+
+    assert values(table, "np.add(1, X)") == values(table, "np.add(same(X), 1)") == expected(lambda x: x + 1)
+    assert values(table, "np.sin(X, dtype=np.float32)") == expected(lambda x: np.sin(x, dtype=np.float32))
+    assert values(table.head(100), "np.multiply(B, B)") == [b * b for b in range(100)]
+    with pytest.raises(DHError, match="takes 1 argument"):
+        table.select("Y = np.sin(X, X)")
+
+
+def test_the_callers_error_state_holds_on_all_threads(table):
+    with np.errstate(invalid="raise"), pytest.raises(DHError, match="FloatingPointError"):
+        table.select("Y = np.sqrt(69 - X)")
+
+
+def test_a_vectorized_function_may_keep_its_arrays_but_not_change_them(table):
+    kept = []
+
+    @vectorized
+    def scale(x, by):
+        kept.append(x)
+        return x * by
+
+    result = table.select("Y = scale(X + 0, by=2)")
+    assert values(result, "Y") == expected(lambda x: x * 2)
+    assert len(kept) < ROWS / 1000
+    assert np.concatenate(kept).tolist() == [x for x in expected(lambda x: x) if x is not None]
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        kept[0].flags.writeable = True
+
+
+def test_a_vectorized_function_on_arrow_arrays_sees_nulls(table):
+    @vectorized(arrow=True)
+    def label(x, s):
+        return pc.if_else(pc.is_null(x), None, pc.utf8_upper(s))
+
+    assert values(table.head(5), "label(X, S)") == ["S0", "S1", "S0", None, "S0"]
+
+
+def test_a_vectorized_function_must_keep_the_length(table):
+    shorter = vectorized(lambda x: x[1:])
+    with pytest.raises(DHError, match="returned 2 values for 3 rows"):
+        table.head(3).select("Y = shorter(X)")
+
+
+def test_a_groups_vector_arrives_without_a_copy_and_stays_valid():
+    groups = empty_table(20_000).select(["K = i % 2", "X = i * 1.0"]).group_by("K")
+    first, again = values(groups, "X"), values(groups, "X")
+    assert np.shares_memory(first[0], again[0])
+    del groups, again
+    garbage_collect()
+    assert first[1].tolist() == list(range(1, 20_000, 2))
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        first[0].flags.writeable = True
+
+
+def test_nulls_in_a_vector_are_masked():
+    groups = empty_table(3).select("X = i == 1 ? NULL_INT : i").group_by()
+    assert values(groups, "np.mean(X)") == [1.0]
+
+
+def test_a_result_array_may_be_reused():
+    buffer = np.zeros(1, np.int64)
+
+    def fill(x) -> npt.NDArray[np.int64]:
+        buffer[0] = x
+        return buffer
+
+    assert values(empty_table(3).update("A = fill(i)").ungroup("A"), "A") == [0, 1, 2]
+
+
+def test_guvectorize_on_groups_of_several_lengths():
+    @numba.guvectorize(["float64[:], float64, float64[:]"], "(n),()->(n)")
+    def running(x, start, out):
+        for i in range(len(x)):
+            start += x[i]
+            out[i] = start
+
+    groups = empty_table(8).select(["K = i % 3", "X = i * 1.0"]).group_by("K").update("Y = running(X, K)")
+    assert "generalized ufunc" in explained(groups)
+    assert [y.tolist() for y in values(groups, "Y")] == [[0, 3, 9], [2, 6, 13], [4, 9]]
+    assert values(groups, "np.vecdot(X, X)") == [45, 66, 29]

@@ -1,0 +1,173 @@
+"""Memory, threads and signals around Python functions."""
+
+import threading
+import time
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from deephaven_go import dtypes, empty_table, garbage_collect, input_table, memory_stats, new_table, set_memory_limit
+from deephaven_go.column import long_col
+from deephaven_go.table_listener import listen
+from tests.generated_functions import values
+from tests.test_embedding import run
+
+
+class Thing:
+    pass
+
+
+@pytest.fixture
+def alive():
+    return weakref.WeakSet()
+
+
+@pytest.fixture
+def make(alive):
+    def make(_) -> Thing:
+        alive.add(thing := Thing())
+        return thing
+
+    return make
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 10
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.005)
+    return condition()
+
+
+def test_objects_go_with_their_table(alive, make):
+    table = empty_table(1000).update("O = make(i)")
+    garbage_collect()
+    assert len(alive) == 1000 <= memory_stats().python_objects
+    del table
+    assert eventually(lambda: not alive)
+
+
+def test_objects_go_with_their_rows(alive, make):
+    source = input_table({"K": dtypes.long}, key_cols="K")
+    table = source.update("O = make(K)")
+    source.add(new_table([long_col("K", range(100))]))
+    garbage_collect()
+    source.delete(new_table([long_col("K", range(90))]))
+    assert eventually(lambda: len(alive) == table.size == 10)
+
+
+def test_a_function_goes_with_the_last_table_that_calls_it():
+    def function(x):
+        return x
+
+    reference = weakref.ref(function)
+    table = input_table({"X": dtypes.long}).update("Y = function(X)")
+    del function
+    garbage_collect()
+    assert reference() is not None
+    del table
+    assert eventually(lambda: garbage_collect() or reference() is None)
+
+
+def test_repeated_updates_leave_nothing_behind(make):
+    source = empty_table(2000).select("X = `s` + i")
+
+    def after(rounds):
+        for _ in range(rounds):
+            source.update(["O = make(X)", "Y = np.sin(ii)"])
+        garbage_collect()
+        return memory_stats()
+
+    before, later = after(2), after(20)
+    assert later.python_objects <= before.python_objects
+    assert later.engine <= before.engine
+
+
+def test_the_limit_stops_one_operation():
+    def large(_):
+        return np.ones(100_000)
+
+    kept = empty_table(1000).select("X = ii")
+    garbage_collect()
+    set_memory_limit(memory_stats().engine + 20 * 2**20)
+    try:
+        with pytest.raises(MemoryError):
+            empty_table(10**7).select("X = ii")
+        with pytest.raises(MemoryError):
+            empty_table(100).select("O = large(i)")
+        assert kept.head(5).update("O = large(0)").size == 5
+    finally:
+        set_memory_limit(None)
+
+
+def test_eight_threads_build_read_and_drop_live_tables(make):
+    shared = input_table({"X": dtypes.long})
+    start = threading.Barrier(8)
+
+    def work(number):
+        def compiled(x):
+            return x * number
+
+        def plain(x) -> int:
+            return shared.size * 0 + x
+
+        start.wait()
+        for round_ in range(10):
+            heard = threading.Event()
+            table = shared.update(["A = compiled(X)", "B = plain(X)", "C = np.negative(X)", "O = maker(X)"])
+            handle = listen(table, lambda update, is_replay, heard=heard: heard.set())
+            shared.add(new_table([long_col("X", [round_] * 5)]))
+            assert heard.wait(30)
+            assert all(values(table.snapshot(), "A == X * number && B == X && C == -X && O != null"))
+            handle.stop()
+        return maker
+
+    maker = make
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(work, range(8))) == [make] * 8
+    assert shared.size == 400
+
+
+@pytest.mark.parametrize("call", ["slow(i)", "sum_of(many)", "special.hyp2f1(i / 7, 900.5, 3.5, 0.7)"])
+def test_ctrl_c_stops_a_function(call):
+    script = f"""
+        if "special" in "{call}":
+            from scipy import special
+        sum_of, many = sum, range(100_000)
+        def slow(x):
+            time.sleep(0.01)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+        try:
+            empty_table(2 * 10**9).where("{call} == -1")
+        except KeyboardInterrupt:
+            print("stopped")
+    """
+    assert run(script) == "stopped"
+
+
+def test_variables_and_plain_functions_import_no_numpy():
+    script = """
+        import datetime
+        names, when = ["a"], datetime.datetime.now()
+        def f(x: int, extra) -> str:
+            return extra[0] * x
+        print(empty_table(3).update(["S = f(i, names)", "T = when"]).where("S in names").size, "numpy" in sys.modules)
+    """
+    assert run(script) == "1 False"
+
+
+def test_exit_and_fork_with_objects_held():
+    script = """
+        def slow(x):
+            time.sleep(0.001)
+            return object()
+        ticks = time_table("PT0.001s").update("O = slow(ii)")
+        ticks.await_update()
+        if os.fork() == 0:
+            del ticks
+            sys.exit()
+        print(os.wait()[1])
+    """
+    assert run(script) == "0"
