@@ -11,10 +11,10 @@ import (
 // chain is a step of float arithmetic. One whose result only the next needs becomes part of that.
 type chain struct {
 	step  int
-	links []link
+	links []term
 }
 
-type link struct {
+type term struct {
 	action kernel.Action
 	operand
 	strip *[kernel.StripRows]float64 // of a constant
@@ -26,8 +26,8 @@ var (
 	onLeft  = map[kernel.Action]kernel.Action{kernel.Plus: kernel.Plus, kernel.Minus: kernel.From, kernel.Times: kernel.Times, kernel.Over: kernel.Into}
 )
 
-func linkTo(action kernel.Action, x operand) link {
-	l := link{action: action, operand: x}
+func linkTo(action kernel.Action, x operand) term {
+	l := term{action: action, operand: x}
 	if constant, ok := x.constant.(float64); ok {
 		l.strip = new([kernel.StripRows]float64)
 		kernel.Fill(l.strip[:], constant)
@@ -37,7 +37,7 @@ func linkTo(action kernel.Action, x operand) link {
 
 // floatArithmetic is for Add, Sub, Mul and Div.
 func (c *compiler) floatArithmetic(op kernel.Op, x, y operand) operand {
-	made := &chain{step: len(c.steps), links: []link{linkTo(kernel.Take, x), linkTo(onRight[op], y)}}
+	made := &chain{step: len(c.steps), links: []term{linkTo(kernel.Take, x), linkTo(onRight[op], y)}}
 	out := c.compute(floating, made.run, x, y)
 	c.lives[out.register].chain = made
 	return out
@@ -63,7 +63,7 @@ func (ch *chain) run(f *frame, out operand) {
 
 // joinChains runs after all steps are emitted.
 func (c *compiler) joinChains(result operand) {
-	joinable := func(l link) bool {
+	joinable := func(l term) bool {
 		return c.lives[l.register].chain != nil && c.lives[l.register].uses == 1 && (result.kind != floating || l.register != result.register)
 	}
 	for _, outer := range c.lives {
@@ -77,7 +77,7 @@ func (c *compiler) joinChains(result operand) {
 			last.action = onLeft[inner.action]
 		}
 		joined := &c.lives[inner.register]
-		ch.links = slices.Concat(joined.chain.links, []link{last})
+		ch.links = slices.Concat(joined.chain.links, []term{last})
 		joined.computed, c.steps[joined.chain.step] = false, nil
 		for _, l := range ch.links {
 			c.lives[l.register].last = max(c.lives[l.register].last, ch.step)
