@@ -73,7 +73,7 @@ def test_a_function_goes_with_the_last_table_that_calls_it():
 def test_repeated_updates_leave_nothing_behind(make):
     source = empty_table(2000).select("X = `s` + i")
 
-    def after(rounds):
+    def after(rounds, make=make):
         for _ in range(rounds):
             source.update(["O = make(X)", "Y = np.sin(ii)"])
         garbage_collect()
@@ -105,7 +105,7 @@ def test_eight_threads_build_read_and_drop_live_tables(make):
     shared = input_table({"X": dtypes.long})
     start = threading.Barrier(8)
 
-    def work(number):
+    def work(number, make=make):
         def compiled(x):
             return x * number
 
@@ -115,17 +115,15 @@ def test_eight_threads_build_read_and_drop_live_tables(make):
         start.wait()
         for round_ in range(10):
             heard = threading.Event()
-            table = shared.update(["A = compiled(X)", "B = plain(X)", "C = np.negative(X)", "O = maker(X)"])
+            table = shared.update(["A = compiled(X)", "B = plain(X)", "C = np.negative(X)", "O = make(X)"])
             handle = listen(table, lambda update, is_replay, heard=heard: heard.set())
             shared.add(new_table([long_col("X", [round_] * 5)]))
             assert heard.wait(30)
             assert all(values(table.snapshot(), "A == X * number && B == X && C == -X && O != null"))
             handle.stop()
-        return maker
 
-    maker = make
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(work, range(8))) == [make] * 8
+        list(pool.map(work, range(8)))
     assert shared.size == 400
 
 
