@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"deephavengo/engine/enginetest"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/ops"
 	"deephavengo/engine/table"
 )
 
@@ -17,9 +19,10 @@ type link struct {
 }
 
 const (
-	same   = "\nview {\"formulas\": [\"Sym\", \"Key\", \"V = (int)(V % 50)\"]}"
-	joined = "\nview {\"formulas\": [\"Sym\", \"Key\", \"V = isNull(W) ? V : (int)((V + W) % 50)\"]}"
-	capped = "\nhead {\"num_rows\": 150}"
+	same     = "\nview {\"formulas\": [\"Sym\", \"Key\", \"V = (int)(V % 50)\"]}"
+	joined   = "\nview {\"formulas\": [\"Sym\", \"Key\", \"V = isNull(W) ? V : (int)((V + W) % 50)\"]}"
+	mergeAll = `merge_constituents {"column": "T"}`
+	capped   = "\nhead {\"num_rows\": 150}"
 )
 
 var links = []link{
@@ -48,8 +51,18 @@ var links = []link{
 	{2, false, `join {"on": ["Key", "V"], "joins": ["W = V"], "keep_left": true}` + joined + capped},
 	{2, false, `merge {}` + capped},
 	{1, false, `flatten {}`},
+	{1, true, `partition_by {"by": ["Sym"], "column": "T", "drop_empty": true}` + "\n" + mergeAll},
 	{2, false, `where_in {"cols": ["V"]}`},
 	{2, false, `where_in {"cols": ["Key", "V"], "inverted": true}`},
+}
+
+type withSecondInput struct {
+	ops.Spec
+	second *table.Table
+}
+
+func (s withSecondInput) Apply(ctx *exec.Context, env ops.Env, inputs ...*table.Table) (*table.Table, error) {
+	return s.Spec.Apply(ctx, env, inputs[0], s.second)
 }
 
 func (l link) check(w *enginetest.World, inputs ...*table.Table) *table.Table {
@@ -58,6 +71,9 @@ func (l link) check(w *enginetest.World, inputs ...*table.Table) *table.Table {
 		name, arguments, _ := strings.Cut(line, " ")
 		spec, err := Decode(name, []byte(arguments))
 		w.Must(err)
+		if line == mergeAll {
+			spec = withSecondInput{spec, inputs[0]}
+		}
 		query.Specs = append(query.Specs, spec)
 	}
 	return w.Check(query)

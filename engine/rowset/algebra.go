@@ -95,6 +95,9 @@ func gallop(sorted []int64, from int, key int64) int {
 // Ranks returns the rank in set of each key, and NoKey for a key that is not in it.
 func Ranks(s *vec.Scratch, set Set, keys Keys) []int64 {
 	ranks := vec.Take[int64](s, keys.n)
+	if m, isMask := set.(*mask); isMask && keys.Ascending() {
+		return m.ranks(ranks, keys.Values(s))
+	}
 	list, isKeys := set.(Keys)
 	merging, at := isKeys && list.list != nil && keys.Ascending(), 0
 	for i, key := range keys.Values(s) {

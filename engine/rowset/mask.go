@@ -128,6 +128,26 @@ func (m *mask) Rank(key int64) int {
 	return rank + bits.OnesCount64(m.words[last]&(1<<(offset%64)-1))
 }
 
+// ranks is Ranks for ascending keys, which it counts up to from the key before when that is near.
+func (m *mask) ranks(ranks, keys []int64) []int64 {
+	at, before := 0, 0
+	for i, key := range keys {
+		offset := uint64(key - m.base)
+		if ranks[i] = NoKey; !m.Contains(key) {
+			continue
+		}
+		word := int(offset / 64)
+		if word-at > wordsPerCount {
+			at, before = word-word%wordsPerCount, m.before[word/wordsPerCount]
+		}
+		for ; at < word; at++ {
+			before += bits.OnesCount64(m.words[at])
+		}
+		ranks[i] = int64(before + bits.OnesCount64(m.words[word]&(1<<(offset%64)-1)))
+	}
+	return ranks
+}
+
 func (m *mask) At(rank int) int64 {
 	var key [1]int64
 	return m.read(key[:], rank)[0]

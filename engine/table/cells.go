@@ -15,7 +15,7 @@ import (
 // column and the live table that made them keep alive.
 func (t *Table) TryRetain() bool { return t.ref.TryRetain() }
 
-// String describes the table as a cell.
+// String describes the table as a cell, without reading what a cycle may be changing.
 func (t *Table) String() string { return "Table" + listNames(t.Names) }
 
 // FindTables returns the position of a column of tables.

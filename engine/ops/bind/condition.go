@@ -190,7 +190,8 @@ func (f *Frame) compileTests(ctx *exec.Context, c *Condition, text string) ([]Te
 func anyOf(text string, branches [][]Test, negated bool) Test {
 	pinned := slices.ContainsFunc(slices.Concat(branches...), func(test Test) bool { return !test.Movable })
 	return Test{Text: text, Movable: !pinned, Narrow: func(s *vec.Scratch, keys rowset.Keys, when column.When, mask []uint64) {
-		failed, passed := append(vec.Take[uint64](s, len(mask))[:0], mask...), vec.Take[uint64](s, len(mask))
+		failed, passed := vec.Take[uint64](s, len(mask)), vec.Take[uint64](s, len(mask))
+		copy(failed, mask)
 		for _, branch := range branches {
 			copy(passed, failed)
 			Narrow(s, branch, keys, when, passed)

@@ -37,8 +37,9 @@ func (d Diff) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*tabl
 	if d.Floating != "exact" && d.Floating != "absolute" && d.Floating != "relative" {
 		return nil, fault.Input("floating_comparison is 'exact', 'absolute' or 'relative', not %q", d.Floating)
 	}
-	lines, err := d.inShape(inputs[0], inputs[1]), error(nil)
+	lines := d.inShape(inputs[0], inputs[1])
 	if len(lines) == 0 {
+		var err error
 		if lines, err = d.inValues(ctx, inputs[0], inputs[1]); err != nil {
 			return nil, err
 		}

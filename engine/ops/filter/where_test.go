@@ -1,6 +1,7 @@
 package filter_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -64,4 +65,32 @@ func TestATestThatRejectsNothingRunsLast(t *testing.T) {
 			t.Errorf("%v ran as %v", texts, notes)
 		}
 	}
+}
+
+// A filtered static table has its rows as bits, from which select packs and by which later columns are ranked.
+func TestFilteredRowsArePackedAndRanked(t *testing.T) {
+	enginetest.Run(t, 8, func(w *enginetest.World) {
+		const rows = 3000
+		every := enginetest.Pick(w, 2, 7, 40)
+		result := w.Read(w.Keep(ops.Chain(w.Ctx, w.Env, []ops.Spec{
+			derive.Update{Formulas: []string{"L = ii", "I = i % 5 == 0 ? null : i", "B = (byte)(i % 100)", "S = `s` + i % 9"}},
+			filter.Where{Filters: bind.Filters(fmt.Sprint("L * L % 1009 % ", every, " == 1"))},
+			derive.Update{Formulas: []string{"Twice = 2 * L"}},
+			filter.Where{Filters: bind.Filters("L % 3 > 0 && (L < 1000 || L > 2000)")},
+			derive.Select{},
+		}, w.Keep(table.Flat(rows, nil, nil, table.Describe("rows")), nil))))
+		want := enginetest.Frame{Names: result.Names}
+		for n := range rows {
+			values := enginetest.Row{int64(n), int32(n), int8(n % 100), fmt.Sprint("s", n%9), int64(2 * n)}
+			if n%5 == 0 {
+				values[1] = nil
+			}
+			if n*n%1009%every == 1 && n%3 > 0 && (n < 1000 || n > 2000) {
+				want.Rows = append(want.Rows, values)
+			}
+		}
+		if difference := result.Diff(want); difference != "" {
+			w.T.Fatal(difference)
+		}
+	})
 }

@@ -63,7 +63,8 @@ func (u *union) Arrange(ctx *exec.Context, keys []int64) error {
 	}
 	places, err := order.Arranged(ctx, u.placeOrder(), rowset.Sorted(slices.Sorted(maps.Keys(rowsByPlace))))
 	for i := 0; i < places.Len() && err == nil; i++ {
-		in, arranged := u.byPlace[places.At(i)], rowset.Keys{}
+		in := u.byPlace[places.At(i)]
+		var arranged rowset.Keys
 		if arranged, err = in.Arranged(ctx, asSet(rowsByPlace[in.place])); err == nil {
 			in.merged.Gather(arranged, keys)
 			keys, err = keys[arranged.Len():], ctx.Err()

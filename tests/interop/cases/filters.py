@@ -128,5 +128,5 @@ check(words.where(["N != null", "N.length() > 1"]))
 check(numbers.where(["Id != 0", "12 % Id == 0"]))
 
 # %% wrong filters
-for condition in ["Missing = 1", "Id + 1", "Id >", "Sym.length() > 0"]:
+for condition in ["Missing = 1", "Id + 1", "Id >", "12 % Id == 0"]:
     check_raises(trades.where, condition)
