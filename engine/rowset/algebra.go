@@ -64,7 +64,8 @@ func sift(keys Keys, set Set, wanted bool) Keys {
 	var kept []int64
 	at := 0
 	for i := range keys.n {
-		key, found := keys.At(i), false
+		key := keys.At(i)
+		var found bool
 		if isKeys {
 			at = gallop(other.listed(), at, key)
 			found = at < other.n && other.At(at) == key
