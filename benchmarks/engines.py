@@ -60,7 +60,7 @@ class Ours(Engine):
 
     def prepare(self, workload: Workload, code: str, scope: Scope) -> list[Run]:
         words = workload.words(OURS)
-        scope |= {name: self.module(name) for name in words & {"agg", "arrow", "pandas", "updateby"}}
+        scope |= {name: self.module(name) for name in words & {"agg", "arrow", "csv", "pandas", "parquet", "updateby"}}
         scope |= {name: getattr(importlib.import_module(self.package), name) for name in words & {"merge"}}
         exec(workload.setup, scope)
         return [eval(f"lambda: {code}", scope)]
@@ -142,7 +142,8 @@ class DuckDB(Engine):
     def prepare(self, workload: Workload, code: str, scope: Scope) -> list[Run]:
         for name in scope.keys() & TABLES:
             self.db.execute(f"create or replace view {name} as from {scope[name]}")
-        return [partial(self.db.execute, f"create table result as {code}")]
+        code = code.replace("{path}", scope.get("path", ""))
+        return [partial(self.db.execute, code if workload.kind == "write" else f"create table result as {code}")]
 
     def to_arrow(self, result: Any) -> Any:
         return self.db.table("result").to_arrow_table()

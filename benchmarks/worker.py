@@ -10,13 +10,14 @@ import threading
 import time
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
+from pathlib import Path
 from statistics import median
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from benchmarks import data, functions
+from benchmarks import data, files, functions
 from benchmarks.checksum import agree, checksum
 from benchmarks.engines import ENGINE_CLASSES, Engine, Ours, Run
 from benchmarks.model import OURS, Measurement, Settings, Workload
@@ -54,7 +55,7 @@ class Job:
 
     def measure(self, workload: Workload) -> Measurement:
         try:
-            result = {"static": self._static, "live": self._live, "start-up": self._start_up}[workload.kind](workload)
+            result = {"live": self._live, "start-up": self._start_up}.get(workload.kind, self._static)(workload)
         except Exception as error:
             message = f"{type(error).__name__}: {error}".strip().splitlines()[0][:200]
             result = Measurement(error=message, lacking=isinstance(error, AttributeError | ImportError))
@@ -69,15 +70,22 @@ class Job:
 
     def _static(self, workload: Workload) -> Measurement:
         words = workload.words(self.engine_name)
-        tables = {
-            name: self._table(name, self.settings.scaled(workload.rows)) for name in {"t", *words} & {*data.TABLES}
-        }
+        used = set() if workload.kind == "read" else {"t", *words} & {*data.TABLES}
+        inputs = {name: self._table(name, self.settings.scaled(workload.rows)) for name in used}
+        if workload.kind == "read":
+            inputs["path"] = files.source(workload, self.settings)
+        elif workload.kind == "write":
+            inputs["path"] = f"{self.scratch}/written{files.suffix(workload)}"
         ways = []
         for code in workload.spellings(self.engine_name):
-            scope = functions.scope_for(words) | tables
+            scope = functions.scope_for(words) | inputs
             for run in self.engine.prepare(workload, code, scope):
                 self.engine.discard()
-                ways.append((checksum(self.engine.to_arrow(run()), workload.ordered_by), self._median_ms(run)))
+                result = run()
+                result = files.written(inputs["path"]) if workload.kind == "write" else self.engine.to_arrow(result)
+                summary = checksum(result, workload.ordered_by)
+                del result
+                ways.append((summary, self._median_ms(run)))
         if not all(agree(ways[0][0], summary) for summary, _ in ways):
             raise ValueError("the spellings give different results")
         return Measurement({"median ms": min(ms for _, ms in ways)}, ways[0][0])
@@ -93,6 +101,8 @@ class Job:
         deadline = time.perf_counter() + seconds
         while len(times) < runs or time.perf_counter() < deadline:
             self.engine.discard()
+            for written in Path(self.scratch).glob("written.*"):  # freeing the last file is no part of writing one
+                written.unlink()
             start = time.perf_counter()
             result = run()
             times.append(time.perf_counter() - start)

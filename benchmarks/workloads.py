@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from benchmarks.files import FILES
 from benchmarks.model import BEST_PEER, Group, Target, Workload
 
 TWICE_DEEPHAVEN = Target(2, "deephaven")
@@ -259,4 +260,5 @@ GROUPS = (
     live("Live, one row a tick", 1, 6),
     live("Live, one row a tick, slowest ticks", 1, 6, "p99 ms"),
     Group("Python functions", FUNCTIONS, each=(TWICE_DEEPHAVEN,)),
+    Group("Files", FILES, mean=Target(1.5, BEST_PEER), each=(Target(1, BEST_PEER), TWICE_DEEPHAVEN)),
 )

@@ -57,7 +57,8 @@ func eightDigits(word uint64) (n uint64, ok bool) {
 	return (word&0x000000FF000000FF*(100+1000000<<32) + word>>16&0x000000FF000000FF*(1+10000<<32)) >> 32, ok
 }
 
-var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+// PowersOfTen has all that fit in 64 bits.
+var PowersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 // allDigits appends to n the rest of the text, if that is only digits. It takes them eight at a time.
 func allDigits(text string, at int, n uint64) (uint64, bool) {
@@ -75,7 +76,7 @@ func allDigits(text string, at int, n uint64) (uint64, bool) {
 	rest := uint(len(text) - at)
 	earlier := uint64(math.MaxUint64) >> (8 * rest)
 	group, ok := eightDigits(wordAt(text, len(text)-8)&^earlier | zeros&earlier)
-	return n*powersOfTen[rest] + group, ok
+	return n*PowersOfTen[rest] + group, ok
 }
 
 func (p plain) integer(cell string) (int64, bool) {
@@ -113,16 +114,28 @@ func (p plain) double(cell string) (float64, bool) {
 	return value, true
 }
 
-// quotient returns mantissa / 10^places, rounded once: it divides to 62 bits or more, and keeps in the lowest
-// whether anything remains.
+// reciprocals has 2^126 over each power of ten, after that is shifted up to fill 64 bits.
+var reciprocals = func() (all [len(PowersOfTen)]uint64) {
+	for i, power := range PowersOfTen {
+		all[i], _ = bits.Div64(1<<62, 0, power<<bits.LeadingZeros64(power))
+	}
+	return all
+}()
+
+// quotient returns mantissa / 10^places, rounded once. It works to 62 bits or more, with the lowest set if anything
+// remains. A product is less than 2 short of that, so only one that close to a rounding boundary needs a division.
 func quotient(mantissa uint64, places int) float64 {
 	if mantissa == 0 {
 		return 0
 	}
-	divisor := powersOfTen[places]
+	divisor := PowersOfTen[places]
 	up, down := bits.LeadingZeros64(mantissa), bits.LeadingZeros64(divisor)
 	mantissa, divisor = mantissa<<(up&63), divisor<<(down&63)
-	q, remainder := bits.Div64(mantissa>>2, mantissa<<62, divisor)
+	q, _ := bits.Mul64(mantissa, reciprocals[places])
+	remainder := uint64(1)
+	if (q+2)&0xFF <= 2 {
+		q, remainder = bits.Div64(mantissa>>2, mantissa<<62, divisor)
+	}
 	return float64(int64(q|min(remainder, 1))) * math.Float64frombits(uint64(1023-62-up+down)<<52)
 }
 

@@ -107,7 +107,7 @@ func (f *file) addBlock(b block, toSkip int) int {
 
 func (f *file) search(ctx *exec.Context, s *stretch) {
 	blockRows := min(ctx.ChunkRows, max(1, blockCells/len(f.names)))
-	b, quote := block{regular: true, at: s.at}, -1
+	b, quote := block{regular: true, at: s.at}, f.find(f.quote, min(s.at, s.limit), s.limit)
 	for s.end = s.at; s.end < s.limit; {
 		at, before := s.end, quote
 		end, err := f.recordEnd(at, &quote, s.limit)
@@ -122,9 +122,7 @@ func (f *file) search(ctx *exec.Context, s *stretch) {
 			b.regular = false
 			continue
 		}
-		if quote != before && (before >= 0 || f.find(f.quote, at, end) < end) {
-			b.regular = false
-		}
+		b.regular = b.regular && before >= end
 		if b.end, b.rows = s.end, b.rows+1; b.rows == blockRows {
 			s.blocks, b = append(s.blocks, b), block{regular: true, at: s.end}
 		}

@@ -19,6 +19,18 @@ func (w *writer) fieldOf(s *vec.Scratch, values vec.Vector, marked int) field {
 		return func(text []byte, row int) []byte { return w.appendText(text, texts[row], row == marked) }
 	case values.Type == dtype.Instant || values.Type == dtype.LocalTime:
 		return timeField(vec.Values[int64](values), values.Type == dtype.Instant)
+	case values.Type == dtype.Int:
+		return integerField(vec.Values[int32](values))
+	case values.Type == dtype.Long:
+		return integerField(vec.Values[int64](values))
+	case values.Type == dtype.Double:
+		numbers, format := vec.Values[float64](values), library.Formatter(values)
+		return func(text []byte, row int) []byte {
+			if text, ok := appendOrdinary(text, numbers[row]); ok || numbers[row] == dtype.NullDouble {
+				return text
+			}
+			return format(text, row)
+		}
 	case values.Type == dtype.Char || values.Kind() == dtype.Any:
 		return func(text []byte, row int) []byte {
 			if values.Get(row) == nil {
@@ -37,6 +49,16 @@ func (w *writer) fieldOf(s *vec.Scratch, values vec.Vector, marked int) field {
 			return text
 		}
 		return longer
+	}
+}
+
+func integerField[T int32 | int64](numbers []T) field {
+	null := dtype.Null[T]()
+	return func(text []byte, row int) []byte {
+		if numbers[row] == null {
+			return text
+		}
+		return appendInteger(text, int64(numbers[row]))
 	}
 }
 

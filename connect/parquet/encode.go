@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/binary"
@@ -20,7 +19,9 @@ import (
 
 	"deephavengo/connect/files"
 	"deephavengo/engine/arrowio"
+	"deephavengo/engine/column"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/table"
 )
 
 // defaultGroupRows lets several workers read a column of a few million rows, and a filter skip parts of it.
@@ -30,8 +31,11 @@ const defaultGroupRows = 256 << 10
 // as a file of its own, on any worker, and its pages are then moved into the real one.
 type encoder struct {
 	WriteOptions
-	codec compress.Compression
-	batch arrow.RecordBatch
+	codec  compress.Compression
+	fields []arrow.Field
+	// Each column is in packed, and also in arrays unless it is flat.
+	packed *table.Table
+	arrays []arrow.Array
 	// coded says which columns get a dictionary.
 	coded []bool
 	// starts has the first row of each row group, and then the number of rows.
@@ -48,23 +52,27 @@ func (e *encoder) encode(ctx *exec.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	width := int(e.batch.NumCols())
-	buffers := make([]bytes.Buffer, ctx.Workers)
+	width := len(e.fields)
+	spaces := make([]workspace, ctx.Workers)
 	err = files.InOrder(ctx, (len(e.starts)-1)*width, func(ctx *exec.Context, worker, part int) (func() error, error) {
-		c, g, buffer := part%width, part/width, &buffers[worker]
-		buffer.Reset()
+		c, lo, hi, space := part%width, e.starts[part/width], e.starts[part/width+1], &spaces[worker]
+		space.out.Reset()
 		var alone *metadata.FileMetaData
 		err := arrowio.Guarded(func() (err error) {
-			alone, err = e.encodeChunk(ctx, buffer, c, e.starts[g], e.starts[g+1])
+			if e.arrays[c] == nil {
+				alone, err = e.encodeFlat(ctx, space, c, e.packed.Columns[c].(*column.Packed).Vector().Slice(lo, hi))
+			} else {
+				alone, err = e.encodeWithLibrary(ctx, space, c, lo, hi)
+			}
 			return err
 		})
 		return func() error {
 			size := adopt(footer, alone, c == 0, int64(at-len(magic)))
 			e.Progress.Advance(alone.NumRows)
 			at += size
-			_, err := out.Write(buffer.Bytes()[len(magic):][:size])
+			_, err := out.Write(space.out.Bytes()[len(magic):][:size])
 			return err
-		}, arrowio.InColumn(e.batch.ColumnName(c), err)
+		}, arrowio.InColumn(e.fields[c].Name, err)
 	})
 	if err != nil {
 		return err
@@ -105,8 +113,8 @@ func storable(field arrow.Field) arrow.Field {
 }
 
 func (e *encoder) emptyFooter() (footer *metadata.FileMetaData, err error) {
-	fields := e.batch.Schema().Fields()
-	notes := map[string]string{schemaKey: base64.StdEncoding.EncodeToString(flight.SerializeSchema(e.batch.Schema(), arrowio.Allocator{}))}
+	fields := slices.Clone(e.fields)
+	notes := map[string]string{schemaKey: base64.StdEncoding.EncodeToString(flight.SerializeSchema(arrow.NewSchema(fields, nil), arrowio.Allocator{}))}
 	maps.Copy(notes, e.notes)
 	for c := range fields {
 		fields[c] = storable(fields[c])
@@ -114,7 +122,7 @@ func (e *encoder) emptyFooter() (footer *metadata.FileMetaData, err error) {
 			return nil, arrowio.InColumn(fields[c].Name, files.Blame(err))
 		}
 	}
-	schema := arrow.NewSchema(slices.Clip(fields), new(arrow.MetadataFrom(notes)))
+	schema := arrow.NewSchema(fields, new(arrow.MetadataFrom(notes)))
 	writer, err := pqarrow.NewFileWriter(schema, io.Discard, nil, pqarrow.DefaultWriterProps())
 	if err != nil {
 		return nil, err
@@ -125,8 +133,8 @@ func (e *encoder) emptyFooter() (footer *metadata.FileMetaData, err error) {
 	return writer.FileMetadata()
 }
 
-func (e *encoder) encodeChunk(ctx *exec.Context, out io.Writer, c, lo, hi int) (*metadata.FileMetaData, error) {
-	field, values := storable(e.batch.Schema().Field(c)), e.batch.Column(c)
+func (e *encoder) encodeWithLibrary(ctx *exec.Context, out io.Writer, c, lo, hi int) (*metadata.FileMetaData, error) {
+	field, values := storable(e.fields[c]), e.arrays[c]
 	if values.DataType().ID() == arrow.DURATION {
 		values = retyped(values, field.Type)
 	}

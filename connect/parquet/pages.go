@@ -24,10 +24,9 @@ var errDamaged = fault.Input("a page is damaged")
 type pageDecoder struct {
 	sink *arrowio.Sink
 	as   arrow.DataType
-	// The dictionary is numbers, or for strings words with the code of each entry.
+	// The dictionary is numbers or words.
 	numbers []byte
 	words   *vec.Dictionary
-	codes   []int32
 
 	// What is left of the current page: plain values, or indices.
 	plain           []byte
@@ -41,7 +40,7 @@ func (c chunk) decodePages(sink *arrowio.Sink, as arrow.DataType) error {
 		return err
 	}
 	defer pages.Close() //nolint:errcheck // only frees buffers
-	d := &pageDecoder{sink: sink, as: as, words: vec.NewDictionary()}
+	d := &pageDecoder{sink: sink, as: as, words: vec.NewList()}
 	defer d.words.Release()
 	s := vec.NewScratch(sink.Ctx)
 	defer s.Close()
@@ -68,10 +67,9 @@ func (d *pageDecoder) readDictionary(s *vec.Scratch, page file.Page) {
 	if d.plain = page.Data(); entries > len(d.plain)/4 || d.words.Len() > 0 {
 		s.Fail(errDamaged)
 	} else if d.as.ID() != arrow.STRING {
-		d.numbers = append(d.numbers[:0], d.plain[:entries*d.as.(arrow.FixedWidthDataType).Bytes()]...)
+		d.numbers = d.plain[: entries*d.as.(arrow.FixedWidthDataType).Bytes() : len(d.plain)] // data pages go to another buffer
 	} else {
-		d.codes = make([]int32, entries)
-		s.Fail(d.words.Encode(d.codes, d.cutStrings(s, entries)))
+		s.Fail(d.words.Encode(vec.Take[int32](s, entries), d.cutStrings(s, entries)))
 	}
 }
 
@@ -115,7 +113,7 @@ func (d *pageDecoder) step(s *vec.Scratch, rows int, nullable bool) {
 	}
 	switch {
 	case d.as.ID() == arrow.STRING && d.coded:
-		d.sink.Vector(s, withPromise(vec.OfCodes(d.words, spread(s, lookUp(s, d, d.codes, present), valid, rows)), valid))
+		d.sink.Vector(s, withPromise(vec.OfCodes(d.words, spread(s, d.readCodes(s, present), valid, rows)), valid))
 	case d.as.ID() == arrow.STRING:
 		d.sink.Vector(s, withPromise(vec.Of(dtype.String, spreadStrings(s, d.cutStrings(s, present), valid, rows)), valid))
 	case d.as.(arrow.FixedWidthDataType).BitWidth() == 32:
@@ -136,13 +134,26 @@ func storeNumbers[T int32 | int64](s *vec.Scratch, d *pageDecoder, valid []uint6
 	if d.coded {
 		values = lookUp(s, d, arrow.GetData[T](d.numbers), present)
 	} else {
-		values = vec.Take[T](s, present) // a page's values are not aligned
-		size := len(arrow.GetBytes(values))
-		d.plain = d.plain[copy(arrow.GetBytes(values), d.plain[:size:len(d.plain)]):]
+		size := present * d.as.(arrow.FixedWidthDataType).Bytes()
+		values, d.plain = arrow.GetData[T](d.plain[:size:len(d.plain)]), d.plain[size:]
 	}
 	if values = spread(s, values, valid, rows); s.Err() == nil {
 		s.Fail(d.sink.Array(viewAs(d.as, rows, arrow.GetBytes(values), arrow.GetBytes(valid), rows-present)))
 	}
+}
+
+func (d *pageDecoder) readCodes(s *vec.Scratch, n int) []int32 {
+	codes, entries := vec.Take[int32](s, n), int32(d.words.Len())
+	if !d.indices.read(codes) || n > 0 && anyAtLeast(s, codes, entries) {
+		s.Fail(errDamaged)
+	}
+	return codes
+}
+
+func anyAtLeast(s *vec.Scratch, values []int32, limit int32) bool {
+	mask := vec.Take[uint64](s, kernel.Words(len(values)))
+	kernel.Compare(kernel.Ge, mask, values, []int32{limit})
+	return kernel.Count(mask) > 0
 }
 
 func lookUp[T int32 | int64](s *vec.Scratch, d *pageDecoder, entries []T, n int) []T {

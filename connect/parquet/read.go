@@ -139,17 +139,20 @@ func (d *dataset) zones(ctx *exec.Context, withBounds bool) ([][]column.Zone, er
 func (d *dataset) deferAll(zones [][]column.Zone) []column.Column {
 	columns := make([]column.Column, len(zones))
 	for c := range columns {
-		deferred := column.Defer(d.targets[c].Type, func(ctx *exec.Context, some []column.Zone) (*column.Packed, error) {
-			loaded, err := load(ctx, d.targets[c:c+1], [][]column.Zone{some}, nil)
-			if err != nil {
-				return nil, err
-			}
-			return loaded[0].(*column.Packed), nil
-		}, mem.Retained(d).Release)
+		deferred := column.Defer(d.targets[c].Type, d, c)
 		deferred.Append(zones[c]...)
 		columns[c] = deferred
 	}
 	return columns
+}
+
+// Load implements column.Loader.
+func (d *dataset) Load(ctx *exec.Context, columns []int, zones [][]column.Zone) ([]column.Column, error) {
+	targets := make([]arrowio.Target, len(columns))
+	for i, c := range columns {
+		targets[i] = d.targets[c]
+	}
+	return load(ctx, targets, zones, nil)
 }
 
 // load decodes the zones of each column, which have equally many rows.

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
@@ -9,7 +10,8 @@ import (
 	"deephavengo/engine/kernel"
 )
 
-// runs decodes Parquet's hybrid of repeated and bit-packed values. Its readers report whether the data sufficed.
+// runs decodes Parquet's hybrid of repeated and bit-packed values. Its readers report whether the data sufficed,
+// and never give a negative value.
 type runs struct {
 	data  []byte
 	width int
@@ -30,7 +32,7 @@ func (r *runs) next(wanted int) int {
 		if header&1 == 0 {
 			var value [4]byte
 			size = copy(value[:(r.width+7)/8], body)
-			r.left, r.packed, r.value = count, nil, int32(binary.LittleEndian.Uint32(value[:]))
+			r.left, r.packed, r.value = count, nil, int32(binary.LittleEndian.Uint32(value[:])&math.MaxInt32)
 			if size < (r.width+7)/8 {
 				return 0
 			}
@@ -63,12 +65,16 @@ func (r *runs) read(values []int32) bool {
 }
 
 func unpack(values []int32, packed []byte, bit, width int) {
-	mask, step := uint64(1)<<width-1, uint(width)&63
+	mask, step := uint64(1)<<min(width, 31)-1, uint(width)&63
 	// A load gives at least 57 bits from any position, so four narrow values come from one.
 	for ; width <= 14 && len(values) >= 4 && bit>>3+8 <= len(packed); values, bit = values[4:], bit+4*width {
 		word := binary.LittleEndian.Uint64(packed[bit>>3:]) >> (bit & 7)
 		values[0], values[1] = int32(word&mask), int32(word>>step&mask)
 		values[2], values[3] = int32(word>>step>>step&mask), int32(word>>step>>step>>step&mask)
+	}
+	for ; width <= 28 && len(values) >= 2 && bit>>3+8 <= len(packed); values, bit = values[2:], bit+2*width {
+		word := binary.LittleEndian.Uint64(packed[bit>>3:]) >> (bit & 7)
+		values[0], values[1] = int32(word&mask), int32(word>>step&mask)
 	}
 	for i := range values {
 		rest := packed[bit>>3:]
@@ -108,4 +114,21 @@ func setBits(mask []uint64, at int, bits uint64) {
 	if over := bits >> (64 - at&63); over != 0 {
 		mask[at>>6+1] |= over
 	}
+}
+
+// appendPacked writes the values as one bit-packed run.
+func appendPacked(data []byte, values []int32, width int) []byte {
+	if len(values) == 0 {
+		return data
+	}
+	groups := (len(values) + 7) / 8
+	data = binary.AppendUvarint(data, uint64(groups)<<1|1)
+	end, pending, filled := len(data)+groups*width, uint64(0), 0
+	for _, value := range values {
+		pending |= uint64(value) << (filled & 63)
+		if filled += width; filled >= 32 {
+			data, pending, filled = binary.LittleEndian.AppendUint32(data, uint32(pending)), pending>>32, filled-32
+		}
+	}
+	return append(binary.LittleEndian.AppendUint64(data, pending), make([]byte, width)...)[:end]
 }

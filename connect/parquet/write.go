@@ -5,11 +5,14 @@ import (
 	"io"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"deephavengo/connect/files"
 	"deephavengo/engine/arrowio"
 	"deephavengo/engine/column"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/table"
 	"deephavengo/engine/vec"
 )
@@ -59,38 +62,47 @@ func stage(ctx *exec.Context, batch *files.Batch, t *table.Table, path string, o
 	if min(e.GroupRows, e.MostGroups, e.DictionaryKeys, int(e.PageBytes), int(e.DictionaryBytes)) < 0 {
 		return fault.Input("the sizes of row groups, pages and dictionaries cannot be negative")
 	}
-	if err := e.export(ctx, t); err != nil {
-		return err
-	}
-	defer e.batch.Release()
-	e.Progress.Expect(e.batch.NumRows() * e.batch.NumCols())
-	return batch.Stage(path, func(out io.Writer) error { return e.encode(ctx, out) })
-}
-
-func (e *encoder) export(ctx *exec.Context, t *table.Table) error {
 	names, columns, rows, err := arrowio.Snapshot(ctx, t, e.Columns)
 	if err != nil {
 		return err
 	}
-	stored := make([]string, len(names))
-	packed := table.Flat(rows, stored, columns, new(table.Plan))
-	defer packed.Release()
-	if len(names) == 0 {
-		return fault.Input("a Parquet file needs at least one column")
-	}
-	for c, name := range names {
-		dict := columns[c].(*column.Packed).Vector().Dict
-		repeats := dict != nil && dict.Distinct() && dict.Len() <= cmp.Or(e.DictionaryKeys, dict.Len())
-		stored[c], e.coded = cmp.Or(e.Stored[name], name), append(e.coded, repeats || slices.Contains(e.Coded, name))
-	}
-	if len(slices.Compact(slices.Sorted(slices.Values(stored)))) < len(stored) {
-		return fault.Input("two columns would have the same name in the file")
-	}
-	if err := e.cutGroups(ctx, &table.Table{Shape: table.Shape{Rows: packed.Rows, Names: names, Columns: columns}}); err != nil {
+	e.packed, e.arrays = table.Flat(rows, names, columns, new(table.Plan)), make([]arrow.Array, len(names))
+	defer e.packed.Release()
+	defer mem.ReleaseAll(e.arrays)
+	if err := cmp.Or(e.describeColumns(ctx), e.cutGroups(ctx, e.packed)); err != nil {
 		return err
 	}
-	e.batch, err = arrowio.Export(ctx, packed, arrowio.ExportOptions{})
-	return err
+	e.Progress.Expect(int64(rows * len(names)))
+	return batch.Stage(path, func(out io.Writer) error { return e.encode(ctx, out) })
+}
+
+func (e *encoder) describeColumns(ctx *exec.Context) error {
+	taken := map[string]bool{}
+	for c, name := range e.packed.Names {
+		source, stored := e.packed.Columns[c].(*column.Packed), cmp.Or(e.Stored[name], name)
+		if taken[stored] {
+			return fault.Input("two columns would be named %q in the file", stored)
+		}
+		dict, asked := source.Vector().Dict, slices.Contains(e.Coded, name)
+		taken[stored], e.coded = true, append(e.coded, asked || dict != nil && dict.Distinct())
+		flat := isFlat(source.Type()) && (!asked || dict != nil && dict.Distinct())
+		if flat { // only its type is wanted
+			source = column.Wrap(source.Vector().Slice(0, 0), nil)
+		}
+		exported, err := arrowio.ExportColumn(ctx, source, arrowio.ExportOptions{})
+		if err != nil {
+			return arrowio.InColumn(name, err)
+		}
+		if e.fields = append(e.fields, arrow.Field{Name: stored, Type: exported.DataType(), Nullable: true}); flat {
+			exported.Release()
+		} else {
+			e.arrays[c] = exported
+		}
+	}
+	if len(e.fields) == 0 {
+		return fault.Input("a Parquet file needs at least one column")
+	}
+	return nil
 }
 
 func (e *encoder) cutGroups(ctx *exec.Context, t *table.Table) error {

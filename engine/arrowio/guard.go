@@ -3,6 +3,9 @@ package arrowio
 import (
 	"errors"
 	"fmt"
+	"math/bits"
+	"sync"
+	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -14,8 +17,8 @@ import (
 func Guarded(call func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-			if failure, isError := cause.(error); isError {
+			err = fmt.Errorf("the data is damaged or of an unsupported kind (%v)", cause)
+			if failure, isError := cause.(error); isError && errors.Is(failure, fault.ErrMemory) {
 				err = failure
 			}
 		}
@@ -30,16 +33,46 @@ func Guarded(call func() error) (err error) {
 // only a panic to say so, which Guarded receives.
 type Allocator struct{}
 
-// Allocate implements memory.Allocator.
-func (a Allocator) Allocate(size int) []byte { return a.Reallocate(size, nil) }
+// spare has freed buffers by the logarithm of their size. Go's heap is small here, so without them a collection
+// would start for every few pages of a file.
+var spare [25]sync.Pool
 
-// Reallocate implements memory.Allocator.
-func (Allocator) Reallocate(size int, old []byte) []byte {
+const fewestSpareBytes = 32 << 10
+
+// Allocate implements memory.Allocator.
+func (Allocator) Allocate(size int) []byte {
 	if err := mem.Check(size, 1); err != nil {
 		panic(err)
 	}
-	return memory.DefaultAllocator.Reallocate(size, old)
+	class := bits.Len(uint(size - 1))
+	if size < fewestSpareBytes || class >= len(spare) {
+		return memory.DefaultAllocator.Allocate(size)
+	}
+	if start, found := spare[class].Get().(*byte); found {
+		buffer := unsafe.Slice(start, 1<<class)[:size]
+		clear(buffer)
+		return buffer
+	}
+	return make([]byte, size, 1<<class)
+}
+
+// Reallocate implements memory.Allocator. Others may still read the old buffer, so it is left to the collector.
+func (a Allocator) Reallocate(size int, old []byte) []byte {
+	if size <= len(old) {
+		return old[:size]
+	}
+	if size <= cap(old) {
+		clear(old[len(old):size])
+		return old[:size]
+	}
+	grown := a.Allocate(size)
+	copy(grown, old)
+	return grown
 }
 
 // Free implements memory.Allocator.
-func (Allocator) Free([]byte) {}
+func (Allocator) Free(buffer []byte) {
+	if class := bits.Len(uint(cap(buffer) - 1)); cap(buffer) >= fewestSpareBytes && class < len(spare) && cap(buffer) == 1<<class {
+		spare[class].Put(unsafe.SliceData(buffer))
+	}
+}

@@ -144,13 +144,11 @@ func Pack(ctx *exec.Context, columns []Column, rows rowset.Sequence, when When) 
 			mem.ReleaseAll(results)
 		}
 	}()
+	if err := loadWhole(ctx, columns, rows, results); err != nil {
+		return nil, err
+	}
 	for i, c := range columns {
-		if deferred, ok := c.(*Deferred); ok && deferred.covers(rows) {
-			all, err := deferred.whole(ctx)
-			if err != nil {
-				return nil, err
-			}
-			results[i] = all
+		if results[i] != nil {
 			continue
 		}
 		if view, ok := sharedView(c, rows); ok {

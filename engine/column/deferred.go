@@ -25,15 +25,20 @@ type Zone struct {
 	Source any
 }
 
-// Loader returns the values of consecutive zones, with the keys 0 to n-1.
-type Loader func(ctx *exec.Context, zones []Zone) (*Packed, error)
+// Loader is the files behind some deferred columns. Each of those holds a reference.
+type Loader interface {
+	mem.Counted
+	// Load returns packed columns, with the keys 0 to n-1, of consecutive zones of each of its numbered columns.
+	Load(ctx *exec.Context, columns []int, zones [][]Zone) ([]Column, error)
+}
 
 // Deferred is a column, with the keys 0 to n-1, whose values stay in files until they are read. What it has loaded
 // is dropped again when memory runs short. Values never change, but zones may be added.
 type Deferred struct {
 	mem.Ref
 	as     *dtype.Type
-	load   Loader
+	loader Loader
+	number int
 	layout atomic.Pointer[layout]
 }
 
@@ -45,15 +50,15 @@ type layout struct {
 	whole  *resident
 }
 
-// Defer returns a column without rows. Its last release calls free.
-func Defer(t *dtype.Type, load Loader, free func()) *Deferred {
-	d := &Deferred{as: t, load: load}
+// Defer returns the loader's column of that number, as yet without rows.
+func Defer(t *dtype.Type, loader Loader, number int) *Deferred {
+	d := &Deferred{as: t, loader: mem.Retained(loader), number: number}
 	d.layout.Store(&layout{starts: []int64{0}, whole: new(resident)})
 	d.OnFree(func() {
 		l := d.layout.Load()
 		evict(l.whole)
 		evict(l.parts...)
-		free()
+		loader.Release()
 	})
 	return d
 }
@@ -85,23 +90,6 @@ func (l *layout) find(key int64) int {
 }
 
 func (l *layout) rows() int64 { return l.starts[len(l.zones)] }
-
-// covers reports whether rows are all of the column's keys, in order.
-func (d *Deferred) covers(rows rowset.Sequence) bool {
-	set, isSet := rows.(rowset.Set)
-	keys, isKeys := rows.(rowset.Keys)
-	return isSet && (!isKeys || keys.Ascending()) && set.Len() > 0 && int64(set.Len()) == d.layout.Load().rows()
-}
-
-// whole returns all values in one buffer, for the caller to release.
-func (d *Deferred) whole(ctx *exec.Context) (*Packed, error) {
-	l := d.layout.Load()
-	all, err := l.whole.get(ctx, nil, func() (*Packed, error) { return d.load(ctx, l.zones) })
-	if err == nil {
-		evict(l.parts...)
-	}
-	return all, err
-}
 
 // Read implements Column.
 func (d *Deferred) Read(s *vec.Scratch, keys rowset.Keys, _ When) vec.Vector {

@@ -102,7 +102,13 @@ func (r *resident) fill(load func() (*Packed, error)) (values *Packed, err error
 		residents.Unlock()
 		shrinkResidents(residentBudget())
 	}()
-	if values, err = load(); errors.Is(err, fault.ErrMemory) {
+	return withRoom(load)
+}
+
+// withRoom tries a load again, after dropping all that is resident, if memory ran out.
+func withRoom[T any](load func() (T, error)) (T, error) {
+	values, err := load()
+	if errors.Is(err, fault.ErrMemory) {
 		shrinkResidents(0)
 		return load()
 	}

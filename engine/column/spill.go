@@ -3,6 +3,7 @@ package column
 import (
 	"math"
 	"sync"
+	"unsafe"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/fault"
@@ -44,7 +45,13 @@ func (p *spill) add(codes []int32, texts []string, expected int) error {
 			codes[i] = dtype.NullInt
 			continue
 		}
-		at += copy(bytes[at:], text)
+		if n := len(text); n >= 8 && n <= 16 { // two words that may overlap cost less than a call
+			from, to := unsafe.Slice(unsafe.StringData(text), n), bytes[at:at+n]
+			*(*[8]byte)(to), *(*[8]byte)(to[n-8:]) = [8]byte(from), [8]byte(from[n-8:])
+		} else {
+			copy(bytes[at:], text)
+		}
+		at += len(text)
 		codes[i], offsets[code+1] = int32(code), int64(at)
 		code++
 	}

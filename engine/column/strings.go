@@ -15,6 +15,7 @@ type encoder struct {
 	// known maps the codes of the last source dictionary to ours, with unknownCode where they were not yet met.
 	known    []int32
 	sourceID uint64
+	unknown  int
 	rowsSeen int
 }
 
@@ -27,14 +28,18 @@ func (e *encoder) encode(s *vec.Scratch, codes []int32, v vec.Vector) error {
 		return nil
 	}
 	if source != nil && source.ID() != e.sourceID {
-		e.sourceID, e.known, e.rowsSeen = source.ID(), e.known[:0], 0
+		e.sourceID, e.known, e.unknown, e.rowsSeen = source.ID(), e.known[:0], 0, 0
 	}
 	// The map must not cost more than the rows that use it.
-	if e.rowsSeen += v.Len(); source == nil || !source.Distinct() || e.rowsSeen < source.Len() {
+	if e.rowsSeen += v.Len(); source == nil || source.Len() > vec.InternLimit || e.rowsSeen < source.Len() {
 		return e.dict.Encode(codes, v.Strings(s))
 	}
-	for len(e.known) < source.Len() {
+	for ; len(e.known) < source.Len(); e.unknown++ {
 		e.known = append(e.known, unknownCode)
+	}
+	if e.unknown == 0 {
+		vec.GatherValues(codes, e.known, vec.Values[int32](v), 0)
+		return nil
 	}
 	for i, code := range vec.Values[int32](v) {
 		if code < 0 {
@@ -46,7 +51,7 @@ func (e *encoder) encode(s *vec.Scratch, codes []int32, v vec.Vector) error {
 			if err != nil {
 				return err
 			}
-			e.known[code] = own
+			e.known[code], e.unknown = own, e.unknown-1
 		}
 		codes[i] = e.known[code]
 	}

@@ -42,6 +42,13 @@ func NewDictionary() *Dictionary {
 	return d
 }
 
+// NewList returns an empty dictionary that gives each string it is handed a new entry.
+func NewList() *Dictionary {
+	d := NewDictionary()
+	d.repeats = true
+	return d
+}
+
 // AdoptDictionary makes a frozen dictionary of the arrays, and owns them. offsets has one more value than there
 // are entries, and starts with 0.
 func AdoptDictionary(offsets mem.Array[int64], bytes mem.Array[byte]) *Dictionary {

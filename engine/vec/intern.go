@@ -94,9 +94,10 @@ rows:
 	return nil
 }
 
+const cachedSlots = 1 << 14
+
 // crowded keeps an index that fits the cache sparser, since there a mispredicted probe is the main cost.
 func (d *Dictionary) crowded() bool {
-	const cachedSlots = 1 << 14
 	if len(d.index) < cachedSlots {
 		return 8*d.Len() > len(d.index)
 	}
@@ -105,7 +106,11 @@ func (d *Dictionary) crowded() bool {
 
 func (d *Dictionary) growIndex() {
 	old := d.index
-	d.index = make([]indexSlot, max(8, 2*len(old)))
+	growth := 2
+	if len(old) >= cachedSlots { // touching fresh memory costs more than the slots that stay empty
+		growth = 4
+	}
+	d.index = make([]indexSlot, max(8, growth*len(old)))
 	mask := uint64(len(d.index) - 1)
 	for _, slot := range old {
 		if slot.next != 0 {

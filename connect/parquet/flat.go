@@ -1,0 +1,236 @@
+package parquet
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	format "github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/kernel"
+	"deephavengo/engine/vec"
+)
+
+// longestBound keeps long strings out of the footer.
+const longestBound = 256
+
+// isFlat reports whether a column is encoded here, straight from its buffer, and not by the library.
+func isFlat(t *dtype.Type) bool { return t == dtype.String || t.Kind.Fixed() && t.Kind.Width() >= 4 }
+
+// workspace is one worker's buffers.
+type workspace struct {
+	out, compressed bytes.Buffer
+	page            []byte
+}
+
+func (w *workspace) Write(data []byte) (int, error) { return w.out.Write(data) }
+
+// Tell is the position for the library's page writer.
+func (w *workspace) Tell() int64 { return int64(w.out.Len()) }
+
+// pageEncoder writes one flat column of one row group.
+type pageEncoder struct {
+	*workspace
+	pages      file.PageWriter
+	pageBytes  int
+	statistics metadata.EncodedStatistics
+}
+
+func (e *encoder) encodeFlat(ctx *exec.Context, w *workspace, c int, values vec.Vector) (*metadata.FileMetaData, error) {
+	properties := format.NewWriterProperties(format.WithCompression(e.codec))
+	schema, err := pqarrow.ToParquet(arrow.NewSchema([]arrow.Field{storable(e.fields[c])}, nil), properties, pqarrow.DefaultWriterProps())
+	if err != nil {
+		return nil, err
+	}
+	footer := metadata.NewFileMetadataBuilder(schema, properties, nil)
+	group := footer.AppendRowGroup()
+	group.SetNumRows(values.Len())
+	chunk := group.NextColumnChunk()
+	p := &pageEncoder{workspace: w, pageBytes: int(cmp.Or(e.PageBytes, defaultPageBytes))}
+	w.out.WriteString(magic)
+	if p.pages, err = file.NewPageWriter(w, e.codec, compress.DefaultCompressionLevel, chunk, 0, 0, memory.DefaultAllocator, false, nil, nil); err != nil {
+		return nil, err
+	}
+	s := vec.NewScratch(ctx)
+	defer s.Close()
+	coded := false
+	switch values.Type.Kind {
+	case dtype.Int32:
+		encodeNumbers[int32](s, p, values)
+	case dtype.Int64:
+		encodeNumbers[int64](s, p, values)
+	case dtype.Float32:
+		encodeNumbers[float32](s, p, values)
+	case dtype.Float64:
+		encodeNumbers[float64](s, p, values)
+	default:
+		if coded = e.coded[c] && p.encodeCodes(s, values, e.WriteOptions); !coded {
+			p.encodeStrings(s, values)
+		}
+	}
+	p.statistics.HasNullCount, p.statistics.Signed = true, values.Type != dtype.String
+	p.statistics.ApplyStatSizeLimits(longestBound)
+	chunk.SetStats(p.statistics)
+	if err := cmp.Or(s.Err(), p.pages.Close(coded, false), group.Finish(0, 0)); err != nil {
+		return nil, err
+	}
+	return footer.Finish()
+}
+
+// begin starts a page with the levels that mark its nulls, and returns its other values.
+func begin[T dtype.Number](s *vec.Scratch, p *pageEncoder, values []T, noNulls bool) []T {
+	rows, present := len(values), len(values)
+	valid := vec.Take[uint64](s, kernel.Words(rows))
+	if !noNulls {
+		kernel.IsNull(valid, values)
+		kernel.MaskNot(valid, valid, rows)
+		present = kernel.Count(valid)
+	}
+	if p.page = append(p.page[:0], 0, 0, 0, 0); present == rows {
+		p.page = append(binary.AppendUvarint(p.page, uint64(rows)<<1), 1)
+	} else {
+		p.page = append(binary.AppendUvarint(p.page, uint64(rows+7)/8<<1|1), arrow.GetBytes(valid)[:(rows+7)/8]...)
+		dense := vec.Take[T](s, rows)
+		values = dense[:kernel.Compress(dense, valid, values)]
+	}
+	binary.LittleEndian.PutUint32(p.page, uint32(len(p.page)-4))
+	p.statistics.NullCount += int64(rows - present)
+	return values
+}
+
+func (p *pageEncoder) end(s *vec.Scratch, rows int, encoding format.Encoding) {
+	data := p.page
+	if len(data) > int(format.DefaultMaxCompressedPageSize) {
+		s.Fail(fault.Input("a value is larger than a page may be, which is %d bytes", format.DefaultMaxCompressedPageSize))
+		return
+	}
+	if p.pages.HasCompressor() {
+		data = p.pages.Compress(&p.compressed, data)
+	}
+	_, err := p.pages.WriteDataPage(file.NewDataPageV1(memory.NewBufferBytes(data), int32(rows), encoding, format.Encodings.RLE, format.Encodings.RLE, int32(len(p.page))))
+	s.Fail(cmp.Or(err, s.Ctx.Err()))
+}
+
+// pageRows is how many values of a width fill a page.
+func (p *pageEncoder) pageRows(width int) int { return min(max(p.pageBytes/width, 1), 1<<20) }
+
+func encodeNumbers[T int32 | int64 | float32 | float64](s *vec.Scratch, p *pageEncoder, values vec.Vector) {
+	var bounds []T
+	for page := range slices.Chunk(vec.Values[T](values), p.pageRows(values.Kind().Width())) {
+		present := begin(s, p, page, values.NoNulls)
+		bounds, p.page = widen(bounds, present), append(p.page, arrow.GetBytes(present)...)
+		if p.end(s, len(page), format.Encodings.Plain); s.Err() != nil {
+			return
+		}
+		s.Reset()
+	}
+	if bounds == nil {
+		return
+	}
+	if bounds[0] == 0 { // the format asks that bounds of zero take in both of its signs
+		bounds[0] = T(math.Copysign(0, -1))
+	}
+	if bounds[1] == 0 {
+		bounds[1] = 0
+	}
+	p.statistics.SetMin(arrow.GetBytes(bounds[:1])).SetMax(arrow.GetBytes(bounds[1:]))
+}
+
+// widen extends a lowest and a highest value, or nil, to all values but NaN.
+func widen[T cmp.Ordered](bounds, values []T) []T {
+	if bounds == nil {
+		first := slices.IndexFunc(values, func(value T) bool { return value <= value }) //nolint:gocritic,staticcheck // not NaN
+		if first < 0 {
+			return nil
+		}
+		bounds = []T{values[first], values[first]}
+	}
+	lowest, highest := bounds[0], bounds[1]
+	for _, value := range values {
+		if value < lowest {
+			lowest = value
+		} else if value > highest {
+			highest = value
+		}
+	}
+	return append(bounds[:0], lowest, highest)
+}
+
+func (p *pageEncoder) boundStrings(bounds []string) {
+	if bounds != nil {
+		p.statistics.SetMin([]byte(bounds[0])).SetMax([]byte(bounds[1]))
+	}
+}
+
+func appendStrings(page []byte, texts []string) []byte {
+	for _, text := range texts {
+		page = append(binary.LittleEndian.AppendUint32(page, uint32(len(text))), text...)
+	}
+	return page
+}
+
+func (p *pageEncoder) encodeStrings(s *vec.Scratch, values vec.Vector) {
+	var bounds []string
+	for values.Len() > 0 && s.Err() == nil {
+		texts, rows := values.Slice(0, min(values.Len(), 2*stepRows)).Strings(s), 1
+		for size := len(texts[0]); rows < len(texts) && size+len(texts[rows]) < p.pageBytes; rows++ {
+			size += 4 + len(texts[rows])
+		}
+		present := begin(s, p, vec.Values[int32](values)[:rows], values.NoNulls)
+		if texts = texts[:len(present)]; len(present) < rows {
+			values.Dict.Decode(texts, present)
+		}
+		p.page, bounds = appendStrings(p.page, texts), widen(bounds, texts)
+		p.end(s, rows, format.Encodings.Plain)
+		values = values.Slice(rows, values.Len())
+		s.Reset()
+	}
+	p.boundStrings(bounds)
+}
+
+// encodeCodes writes a dictionary of the strings that occur, unless that would be too large to pay.
+func (p *pageEncoder) encodeCodes(s *vec.Scratch, values vec.Vector, options WriteOptions) bool {
+	// renumbered has each code's position among the entries, plus one.
+	renumbered, size := vec.Take[int32](s, values.Dict.Len()), 0
+	clear(renumbered)
+	var entries []string
+	for _, code := range vec.Values[int32](values) {
+		if code >= 0 && renumbered[code] == 0 {
+			entries, size = append(entries, values.Dict.At(code)), size+4+len(values.Dict.At(code))
+			renumbered[code] = int32(len(entries))
+		}
+	}
+	if len(entries) == 0 || len(entries) > cmp.Or(options.DictionaryKeys, len(entries)) || int64(size) > cmp.Or(options.DictionaryBytes, format.DefaultDictionaryPageSizeLimit) {
+		return false
+	}
+	p.page = appendStrings(p.page[:0], entries)
+	_, err := p.pages.WriteDictionaryPage(file.NewDictionaryPage(memory.NewBufferBytes(p.page), int32(len(entries)), format.Encodings.Plain))
+	s.Fail(err)
+	p.boundStrings(widen(nil, entries))
+	width, mark := max(1, bits.Len(uint(len(entries)-1))), s.Mark()
+	for page := range slices.Chunk(vec.Values[int32](values), p.pageRows(4)) {
+		present := begin(s, p, page, values.NoNulls)
+		indices := vec.Take[int32](s, len(present))
+		for i, code := range present {
+			indices[i] = renumbered[code] - 1
+		}
+		p.page = appendPacked(append(p.page, byte(width)), indices, width)
+		if p.end(s, len(page), format.Encodings.RLEDict); s.Err() != nil {
+			break
+		}
+		s.Rewind(mark)
+	}
+	return true
+}
