@@ -48,7 +48,7 @@ def test_pandas_columns_survive_arrow(column, kind, expected):
 def test_nan_and_null_stay_apart():
     table = dhpd.to_table(pd.DataFrame({"A": [np.nan, 1.0]})).update("B = i == 0 ? A : null")
     assert arrow.to_arrow(table)["A"].null_count == 0
-    assert dhpd.to_pandas(table)["B"].isna().tolist() == [False, True]
+    assert np.isnan(dhnp.to_numpy(table, ["B"])).tolist() == [[True], [False]]
 
 
 def test_sources_and_results_share_nothing_with_the_table():

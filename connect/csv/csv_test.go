@@ -61,6 +61,7 @@ var cases = []struct {
 	{text: "A\n2024-07-01 09:30\n", want: `A String [2024-07-01 09:30]; line 2: column "A" is read as text`},
 	{text: "A\n7/13/2024 9:30 PM\n", options: Options{TimeZone: "America/New_York"}, want: "A Instant [2024-07-14T01:30:00Z]"},
 	{text: "A,B\n1,x\n2,y\nTotal,z\n", want: `B char [x y z]; line 4: column "A" is read as text, because "Total" is not a number`},
+	{text: "A,B\n$,x\n1.5,y\n2.5,z\n", want: `line 2: column "A" is read as text, because "$"`},
 	{text: "Report\nFrom:;me\n\nAA;BB;CC;DD\n1;2;3;4\n5;6;7;8\n", want: "DD int [4 8]; line 1: it looks like a title, so line 4"},
 	{text: "A,B\n1,2,3,4\n5,6,7,8\n", want: "line 2: it has 4 cells where 2 are expected"},
 	{text: "A,B\n1,2\n3\n", want: "line 3: it has 1 of the 2 cells; pass allow_missing_columns"},

@@ -80,11 +80,14 @@ func mostly(sample []string, like *regexp.Regexp) bool {
 func (f *file) blame(s *vec.Scratch, g grid, d doubt) (found bool) {
 	texts, furthest := g.column(d.column), 0
 	for _, r := range f.inferred() {
-		if _, bad := r.Parse(s, texts); r.Type != dtype.String && bad < 0 {
-			return false
-		} else if r.Type != dtype.String {
-			furthest = max(furthest, bad)
+		if r.Type == dtype.String || r.Type == dtype.Char {
+			continue
 		}
+		_, bad := r.Parse(s, texts)
+		if bad < 0 {
+			return false
+		}
+		furthest = max(furthest, bad)
 	}
 	if isIdentifier := strings.Trim(texts[furthest], "0123456789") == ""; !isIdentifier {
 		f.warn(g.starts[furthest], fmt.Sprintf("column %q is read as text, because %.60q is not %s", f.names[d.column], texts[furthest], d.advice))

@@ -15,6 +15,11 @@ from deephaven_go.dherror import DHError
 if TYPE_CHECKING:
     from deephaven_go.table import Table
 
+_NULLABLE = {
+    pa.type_for_alias(name.lower().removesuffix("ean")): pd.api.types.pandas_dtype(name)
+    for name in ("boolean", "Int8", "Int16", "UInt16", "Int32", "Int64", "Float32", "Float64")
+}
+
 
 def to_pandas(
     table: Table,
@@ -71,20 +76,13 @@ def _series(data: Any, backend: str | None, conv_null: bool) -> Any:
     if not isinstance(data, pa.Array):
         return pd.Series(data, dtype=object)
     kind = data.type
-    is_number = pa.types.is_signed_integer(kind) or pa.types.is_floating(kind) or kind == pa.uint16()
     is_text = kind in (pa.string(), pa.large_string())
-    if backend == "pyarrow" and (is_number or is_text or kind == pa.bool_() or pa.types.is_timestamp(kind)):
+    if backend == "pyarrow" and (kind in _NULLABLE or is_text or pa.types.is_timestamp(kind)):
         return pd.Series(data, dtype=pd.ArrowDtype(kind))
     if is_text:
         return data.to_pandas(types_mapper={kind: pd.StringDtype()}.get if backend else None)
-    if conv_null and kind == pa.bool_():
-        return pd.Series(pd.BooleanDtype().__from_arrow__(data))
-    values = _frames.as_numpy(data)
-    if not values.flags.writeable:
-        values = values.copy()
-    if conv_null and is_number:
-        nulls = data.is_null().to_numpy(zero_copy_only=False) if data.null_count else np.zeros(len(data), bool)
-        masked = pd.arrays.FloatingArray if pa.types.is_floating(kind) else pd.arrays.IntegerArray
-        return pd.Series(masked(values, nulls), copy=False)
+    if conv_null and kind in _NULLABLE:
+        return pd.Series(_NULLABLE[kind].__from_arrow__(data), copy=False)
+    values = np.require(_frames.as_numpy(data), requirements="W")
     series = pd.Series(values, dtype=values.dtype, copy=False)
     return series.dt.tz_localize("UTC") if backend and pa.types.is_timestamp(kind) else series
