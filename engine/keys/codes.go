@@ -62,9 +62,12 @@ func (c *codeCaches) resolve(s *vec.Scratch, x *index, v vec.Vector, slots []int
 		return
 	}
 	rows, absent := negatives(s, slots), ^c.epoch
-	unknown := rows[:0]
+	// In sorted rows a new code comes in a long run, of which only the first row is looked up.
+	unknown, repeats := rows[:0], vec.Take[int32](s, len(rows))[:0]
 	for _, row := range rows {
-		if insert || slots[row]+1 != absent {
+		if row > 0 && codes[row] == codes[row-1] {
+			repeats = append(repeats, row)
+		} else if insert || slots[row]+1 != absent {
 			unknown = append(unknown, row)
 		}
 		slots[row] = Absent
@@ -82,6 +85,9 @@ func (c *codeCaches) resolve(s *vec.Scratch, x *index, v vec.Vector, slots []int
 		if at := max(int(codes[row])+1, 0); at < len(known) && known[at].Load() != result {
 			known[at].Store(result)
 		}
+	}
+	for _, row := range repeats {
+		slots[row] = slots[row-1]
 	}
 }
 
