@@ -27,7 +27,7 @@ func (p planner) planCountWhere(planCount func(planner, input) (*output, error))
 		marks := vec.Take[int64](s, keys.Len())
 		kernel.Blend(marks, condition.Mask(s, keys, column.Current), []int64{0}, []int64{dtype.NullLong})
 		return vec.Of(dtype.Long, marks)
-	}})
+	}, nil})
 	if err != nil {
 		return nil, err
 	}

@@ -16,13 +16,16 @@ type input struct {
 	typ     *dtype.Type
 	columns table.ColumnSet
 	read    func(s *vec.Scratch, keys rowset.Keys) vec.Vector
+	// packed is set if the input is just that column.
+	packed *column.Packed
 }
 
 func columnInput(t *table.Table, at int) input {
 	c := t.Columns[at]
+	packed, _ := c.(*column.Packed)
 	return input{t.Names[at], c.Type(), table.ColumnsAt(at), func(s *vec.Scratch, keys rowset.Keys) vec.Vector {
 		return c.Read(s, keys, column.Current).Flat(s)
-	}}
+	}, packed}
 }
 
 // mapped returns the input after convert, which fills a vector of the new type.
@@ -31,7 +34,7 @@ func (in input) mapped(t *dtype.Type, convert func(s *vec.Scratch, out, v vec.Ve
 		out := s.New(t, keys.Len())
 		convert(s, out, in.read(s, keys))
 		return out
-	}}
+	}, nil}
 }
 
 // as returns an input of a fixed kind as longs or doubles.

@@ -110,6 +110,9 @@ func tally(counts, slots []int32, previous int32) (ascending bool) {
 
 // arrange returns an input's values by place, and the function that frees them.
 func (l *layout) arrange(ctx *exec.Context, in input, onHeap, inTurn bool) (v vec.Vector, free func(), err error) {
+	if view, ok := l.view(in); ok && !onHeap {
+		return view, func() {}, nil
+	}
 	if n := l.rows.Len(); !onHeap {
 		v, free, err = vec.Allocate(in.typ, n)
 	} else if err = mem.Check(n, in.typ.Kind.Width()); err == nil {
@@ -135,8 +138,22 @@ func (l *layout) arrange(ctx *exec.Context, in input, onHeap, inTurn bool) (v ve
 	return v, free, err
 }
 
-// restore undoes arrange.
-func (l *layout) restore(ctx *exec.Context, t *dtype.Type, byPlace vec.Vector) (*column.Packed, error) {
+// view returns an input's own memory, if that is arranged already.
+func (l *layout) view(in input) (vec.Vector, bool) {
+	run, isKeys := l.rows.(rowset.Keys)
+	if !isKeys || !run.Ascending() || len(l.places.Values) > 0 || in.packed == nil || !in.typ.Kind.Fixed() {
+		return vec.Vector{}, false
+	}
+	return in.packed.Contiguous(run)
+}
+
+// restore undoes arrange. It takes over the values, which free frees.
+func (l *layout) restore(ctx *exec.Context, t *dtype.Type, byPlace vec.Vector, free func()) (*column.Packed, error) {
+	if len(l.places.Values) == 0 && t.Kind != dtype.Text {
+		byPlace.NoNulls = !column.HasNulls(byPlace)
+		return column.Wrap(byPlace, free), nil
+	}
+	defer free()
 	if len(l.places.Values) == 0 {
 		return column.FromVector(ctx, byPlace)
 	}

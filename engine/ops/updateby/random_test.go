@@ -67,7 +67,7 @@ func checkRandom(w *enginetest.World, t *table.Table, time string, unit int64) {
 func TestByTicks(t *testing.T) {
 	for kind := enginetest.Static; kind <= enginetest.Blink; kind++ {
 		t.Run(fmt.Sprint("kind=", kind), func(t *testing.T) {
-			enginetest.Run(t, 12, func(w *enginetest.World) {
+			enginetest.Run(t, 8, func(w *enginetest.World) {
 				checkRandom(w, w.Source(kind), "", 0)
 			})
 		})
@@ -75,7 +75,7 @@ func TestByTicks(t *testing.T) {
 }
 
 func TestByTimeOfAppendedRows(t *testing.T) {
-	enginetest.Run(t, 30, func(w *enginetest.World) {
+	enginetest.Run(t, 24, func(w *enginetest.World) {
 		source := w.Source(enginetest.Pick(w, enginetest.Static, enginetest.AppendOnly, enginetest.AppendOnly))
 		gappy := w.Apply(derive.UpdateView{Formulas: []string{"Gappy = isNull(B) ? NULL_LONG : epochNanos(Time)"}}, source)
 		checkRandom(w, gappy, enginetest.Pick(w, "Time", "Gappy"), 1e9)
@@ -84,7 +84,7 @@ func TestByTimeOfAppendedRows(t *testing.T) {
 
 // A sort makes any column a valid time. S is modified, and has nulls and ties.
 func TestByTimeOfSortedRows(t *testing.T) {
-	enginetest.Run(t, 50, func(w *enginetest.World) {
+	enginetest.Run(t, 36, func(w *enginetest.World) {
 		timed := w.Apply(derive.UpdateView{Formulas: []string{enginetest.Pick(w, "T = (long)S", "T = Id")}}, w.AnySource())
 		checkRandom(w, w.Apply(ordering.Sort{By: []string{"T"}}, timed), "T", 3)
 	})

@@ -64,16 +64,16 @@ func (l *laidOut) compute(ctx *exec.Context, o *output) (*column.Packed, error) 
 	if err != nil {
 		return nil, err
 	}
-	defer free()
 	results.Slice(0, int(l.starts[0])).FillNull()
 	cuts := l.cut(o.window.frame)
 	err = forEach(ctx, len(cuts)-1, o.foreign, func(ctx *exec.Context, _, task int) error {
 		return l.slide(ctx, o.window, inputs, results, cuts[task], cuts[task+1])
 	})
 	if err != nil {
+		free()
 		return nil, err
 	}
-	return l.restore(ctx, o.typ, results)
+	return l.restore(ctx, o.typ, results, free)
 }
 
 // groupAt returns the group that has a place.
