@@ -99,13 +99,13 @@ func (f pythonFunction) plan(p *plan, site formula.CallSite) error {
 	return err
 }
 
-// wanted returns the type that results are converted to, or nil if they decide. A cast to an integer may
-// truncate, and is left to the formula.
+// wanted returns the type that results are converted to, or nil if they decide. A cast that may lose
+// digits is left to the formula.
 func (p *plan) wanted() *dtype.Type {
 	switch {
 	case p.result != formula.Dynamic:
 		return p.result
-	case p.hint == nil || p.hint.IsIntegral() || p.hint == dtype.Char:
+	case p.hint == nil || p.hint.IsIntegral() || p.hint == dtype.Char || p.hint == dtype.Float:
 		return nil
 	}
 	return p.hint

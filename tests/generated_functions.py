@@ -15,18 +15,29 @@ FLOATS = [0.0, -0.0, 0.5, 1.5, 2.5, -2.5, 1.0, -7.25, 0.1, 2.675, 1e-5, 5e-324, 
 FLOATS += [sys.float_info.max, math.inf, -math.inf, math.nan]
 TEXTS = ["", "a", "ab", "Ab cD", " a\t", "AAPL", "12", "-7", "1.5e3", "1_0", "abab", "ß", "İ", "é\u2003", "\x1c", "😀a"]
 COLUMNS = {"a": INTS, "b": INTS[:11], "x": FLOATS, "y": FLOATS[:10], "s": TEXTS, "t": TEXTS[:5], "p": [True, False]}
-MATH = "sin cos tan asin atan tanh exp expm1 log log2 log10 log1p sqrt cbrt erf fabs degrees radians acosh atanh".split()
+MATH = (
+    ["sin", "cos", "tan", "asin", "atan", "tanh", "exp", "expm1", "log", "log2", "log10", "log1p", "sqrt", "cbrt", "erf", "fabs", "degrees", "radians", "acosh", "atanh"]
+)
 
 # In a template, I is an int, F a float, N either, B a bool, S a string, and A anything.
 TEMPLATES = {
     "I": [
-        *(f"(<I> {op} <I>)" for op in "+ - * // % & | ^ >>".split()),
-        *("(<I> << (<I> % 70))", "(<I> ** 2)", "(<I> ** 3)", "(-<I>)", "(~(0 + <I>))", "(+<B>)", "abs(<I>)", "(<B> + <B>)"),
+        *(f"(<I> {op} <I>)" for op in ["+", "-", "*", "//", "%", "&", "|", "^", ">>"]),
+        *(
+            "(<I> << (<I> % 70))",
+            "(<I> ** 2)",
+            "(<I> ** 3)",
+            "(-<I>)",
+            "(~(0 + <I>))",
+            "(+<B>)",
+            "abs(<I>)",
+            "(<B> + <B>)",
+        ),
         *(f"{name}(<N>)" for name in ("int", "round", "math.floor", "math.ceil", "math.trunc")),
         *("len(<S>)", "<S>.find(<S>)", "<S>.rfind(<S>)", "<S>.count(<S>)", "int(<S>)", "round(<I>, 1)", "twice(<I>)"),
     ],
     "F": [
-        *(f"(<F> {op} <N>)" for op in "+ - * / // %".split()),
+        *(f"(<F> {op} <N>)" for op in ["+", "-", "*", "/", "//", "%"]),
         *("(<N> / <N>)", "(<N> % <F>)", "(abs(<F>) ** <N>)", "(<I> ** -1)", "(-<F>)", "abs(<F>)", "float(<N>)"),
         *("round(<F>, 2)", "round(<F>, ndigits=<I> % 5)", "float(<S>)", "math.log(<N>, <N>)", "twice(<F>, plus=<N>)"),
         *(f"math.{name}(<N>, <N>)" for name in ("atan2", "pow", "fmod", "copysign")),
@@ -34,10 +45,31 @@ TEMPLATES = {
     ],
     "N": ["<I>", "<F>", "min(<N>, <N>)", "max(<N>, <N>, <N>)", "(<N> or <N>)", "(<N> and <N>)", "divmod(<N>, <N>)[1]"],
     "B": [
-        *(f"(<{kind}> {op} <{kind}>)" for op in "< <= == != > >=".split() for kind in "NNS"),
-        *("(<N> < <N> <= <N>)", "(not <A>)", "(<B> and <B>)", "(<B> or <B>)", "(<B> ^ <B>)", "(<B> & <B>)", "bool(<A>)"),
-        *("(<A> == <A>)", "(a is None)", "(s is not None)", "(p is True)", "(<A> in (1, 'a', 2.5))", "(<S> not in <S>)"),
-        *("math.isnan(<N>)", "math.isinf(<N>)", "math.isfinite(<N>)", "<S>.startswith(<S>)", "<S>.endswith(('a', 'b'))"),
+        *(f"(<{kind}> {op} <{kind}>)" for op in ["<", "<=", "==", "!=", ">", ">="] for kind in "NNS"),
+        *(
+            "(<N> < <N> <= <N>)",
+            "(not <A>)",
+            "(<B> and <B>)",
+            "(<B> or <B>)",
+            "(<B> ^ <B>)",
+            "(<B> & <B>)",
+            "bool(<A>)",
+        ),
+        *(
+            "(<A> == <A>)",
+            "(a is None)",
+            "(s is not None)",
+            "(p is True)",
+            "(<A> in (1, 'a', 2.5))",
+            "(<S> not in <S>)",
+        ),
+        *(
+            "math.isnan(<N>)",
+            "math.isinf(<N>)",
+            "math.isfinite(<N>)",
+            "<S>.startswith(<S>)",
+            "<S>.endswith(('a', 'b'))",
+        ),
         *(f"<S>.is{name}()" for name in ("digit", "alpha", "alnum", "space", "upper", "lower")),
     ],
     "S": [
@@ -79,7 +111,9 @@ def block(rng: random.Random, result: str, depth: int) -> list[str]:
             continue
         for keyword in ["if", "elif", "else"][: rng.randrange(1, 4)]:
             lines.append("else:" if keyword == "else" else f"{keyword} {expression(rng, 'A', 2)}:")
-            body = rng.choice([[assignment]] * 4 + [block(rng, result, depth - 1)] * 4 + [["raise KeyError(a)"], ["return"]])
+            body = rng.choice(
+                [[assignment]] * 4 + [block(rng, result, depth - 1)] * 4 + [["raise KeyError(a)"], ["return"]]
+            )
             lines += [f"    {line}" for line in body]
     return [*lines, f"return {expression(rng, result, 3)}"]
 
@@ -101,7 +135,12 @@ def _outcome(function: Callable[..., Any], row: list[Any], kind: str) -> Any:
 def _table(rows: list[list[Any]]) -> Any:
     makers = [column.long_col, column.int_col, column.double_col, column.double_col, column.string_col]
     makers += [column.string_col, column.bool_col]
-    return new_table([make(name.upper(), [row[i] for row in rows]) for i, (name, make) in enumerate(zip(COLUMNS, makers, strict=True))])
+    return new_table(
+        [
+            make(name.upper(), [row[i] for row in rows])
+            for i, (name, make) in enumerate(zip(COLUMNS, makers, strict=True))
+        ]
+    )
 
 
 def explained(table: Any) -> str:

@@ -15,7 +15,9 @@ ROWS = 70_000
 
 @pytest.fixture(scope="module")
 def table():
-    return empty_table(ROWS).select(["X = i % 7 == 3 ? NULL_DOUBLE : i / 1000", "B = (byte)(i % 100)", "S = `s` + i % 2"])
+    return empty_table(ROWS).select(
+        ["X = i % 7 == 3 ? NULL_DOUBLE : i / 1000", "B = (byte)(i % 100)", "S = `s` + i % 2"]
+    )
 
 
 def expected(function):
@@ -70,7 +72,10 @@ def test_a_vectorized_function_on_arrow_arrays_sees_nulls(table):
 
 
 def test_a_vectorized_function_must_keep_the_length(table):
-    shorter = vectorized(lambda x: x[1:])
+    @vectorized
+    def shorter(x):
+        return x[1:]
+
     with pytest.raises(DHError, match="returned 2 values for 3 rows"):
         table.head(3).select("Y = shorter(X)")
 

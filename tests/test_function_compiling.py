@@ -152,7 +152,17 @@ def test_a_new_formula_sees_edits_to_a_function_and_its_names(monkeypatch):
     assert values(table, "rated(X)") == ["new"]
 
 
-STEP_PARTS = ["s * 0.9 + x", "max(s, x)", "s / x", "abs(s - n)", "math.sqrt(s + 9) - x", "math.exp(-n) * s", "-s", "x", "s ** 2 % 7"]
+STEP_PARTS = [
+    "s * 0.9 + x",
+    "max(s, x)",
+    "s / x",
+    "abs(s - n)",
+    "math.sqrt(s + 9) - x",
+    "math.exp(-n) * s",
+    "-s",
+    "x",
+    "s ** 2 % 7",
+]
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -26,7 +26,21 @@ def type_of(table, column="Y"):
 
 @pytest.mark.parametrize(
     "value",
-    [True, -128, 2**40, 2**70, 0.5, "é", MOMENT, MOMENT.date(), MOMENT.time(), dt.timedelta(-1, 5), Decimal("-1.50"), {}, None],
+    [
+        True,
+        -128,
+        2**40,
+        2**70,
+        0.5,
+        "é",
+        MOMENT,
+        MOMENT.date(),
+        MOMENT.time(),
+        dt.timedelta(-1, 5),
+        Decimal("-1.50"),
+        {},
+        None,
+    ],
 )
 def test_a_value_comes_back_from_a_column_unchanged(value):
     def same():
@@ -36,7 +50,9 @@ def test_a_value_comes_back_from_a_column_unchanged(value):
     assert list(map(repr, values(table, "A") + values(table, "B"))) == [repr(value)] * 2
 
 
-@pytest.mark.parametrize("literal", ["'2024-01-02T03:04:05.000000007Z'", "'PT1.000000007s'", "'03:04:05.000000007'", "'P1Y'"])
+@pytest.mark.parametrize(
+    "literal", ["'2024-01-02T03:04:05.000000007Z'", "'PT1.000000007s'", "'03:04:05.000000007'", "'P1Y'"]
+)
 def test_times_keep_their_nanoseconds(literal):
     def same(x):
         return x

@@ -146,10 +146,10 @@ func (p *Program) BareColumn() (name string, ok bool) {
 	return input.Name, input.Kind == Column && input.Offset == 0
 }
 
-// BareCall reports whether the program only hands columns and constants to a Scope's function that runs in parallel.
-func (p *Program) BareCall() bool {
-	return p.Foreign && !p.Serial && p.root.Op == expr.Apply &&
-		!slices.ContainsFunc(p.root.Args, func(arg *expr.Node) bool { return arg.Op > expr.Read })
+// WantsLongChunks reports whether entering a Scope's function, which may wait for a lock, costs the program more
+// than leaving the cache: the function is slow, or it is all that the program does.
+func (p *Program) WantsLongChunks() bool {
+	return p.Foreign && (p.Serial || !slices.ContainsFunc(p.root.Args, func(arg *expr.Node) bool { return arg.Op > expr.Read }))
 }
 
 // Constant returns the program's one value if it is the same for all rows of all tables.

@@ -50,6 +50,9 @@ func storeFrom(ctx *exec.Context, frame *bind.Frame, f *bind.Formula, source col
 func collect(ctx *exec.Context, source column.Column, rows rowset.Sequence, walk scan.Walker) (*column.Packed, error) {
 	read := func(s *vec.Scratch, c scan.Chunk) vec.Vector { return source.Read(s, c.Keys, column.Current) }
 	f, isFormula := source.(*bind.Formula)
+	if isFormula && f.Program.WantsLongChunks() && f.Evaluations == 1 {
+		ctx = scan.Widest(ctx, rows.Len())
+	}
 	switch {
 	case source.Type() == formula.Dynamic:
 		return collectDynamic(ctx, rows, walk, read)
@@ -61,9 +64,7 @@ func collect(ctx *exec.Context, source column.Column, rows rowset.Sequence, walk
 		return nil, err
 	}
 	defer b.Discard()
-	if f.Program.BareCall() && f.Evaluations == 1 {
-		ctx = scan.Widest(ctx, rows.Len())
-	} else if f.Program.Cost < costlierThanCopy && f.Evaluations == 1 {
+	if !f.Program.WantsLongChunks() && f.Program.Cost < costlierThanCopy && f.Evaluations == 1 {
 		ctx = scan.Widened(ctx, rows.Len())
 	}
 	err = walk(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {

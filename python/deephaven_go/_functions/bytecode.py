@@ -86,7 +86,9 @@ class Run:
             stack = [self.trace.choose(other.path, *pair) for pair in zip(other.stack, state.stack, strict=True)]
             # A variable that one side lacks counts as unbound.
             shared = [name for name in state.variables if name in other.variables]
-            merged = {name: self.trace.choose(other.path, other.variables[name], state.variables[name]) for name in shared}
+            merged = {
+                name: self.trace.choose(other.path, other.variables[name], state.variables[name]) for name in shared
+            }
             state = _State(self.trace.combine("or", other.path, path), stack, merged)
         self.waiting[target] = state
 

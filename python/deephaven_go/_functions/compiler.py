@@ -103,7 +103,11 @@ class _Calls:
     def _read(self, name: str, read: Callable[[], object]) -> Symbol:
         """Nobody rebinds `math` or `abs`, and not watching them spares the function all entries into Python."""
         value: Any = read()
-        is_fixed = value is math or type(value) is types.BuiltinFunctionType or any(value is c for c in (bool, int, float, str))
+        is_fixed = (
+            value is math
+            or type(value) is types.BuiltinFunctionType
+            or any(value is c for c in (bool, int, float, str))
+        )
         symbol = self.trace.watch(read, settled=is_fixed and value.__name__ == name)
         if symbol.value is _MISSING:
             raise NotCompilableError(f"{name} is not defined")

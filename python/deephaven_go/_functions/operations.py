@@ -20,7 +20,7 @@ _UNARY: dict[object, str] = {abs: "abs", len: "len", int: "to int", float: "to f
 _MATH_OF_TWO = ("pow", "atan2", "fmod", "copysign")
 _MOST_MEMBERS = 64
 _END = Known(2**62)
-_PLAIN_LOOKUPS = [class_.__getattribute__ for class_ in (object, type, types.ModuleType, types.SimpleNamespace)]
+_PLAIN_LOOKUPS: list[object] = [class_.__getattribute__ for class_ in (object, type, types.ModuleType, types.SimpleNamespace)]
 _MISSING = object()
 
 
@@ -47,7 +47,10 @@ def members(trace: Trace, collection: Symbol) -> Sequence[Symbol] | None:
 
 
 def _any(trace: Trace, conditions: Sequence[Symbol]) -> Symbol:
-    return functools.reduce(lambda a, b: trace.combine("or", a, b), conditions, Known(False))
+    found: Symbol = Known(False)
+    for condition in conditions:
+        found = trace.combine("or", found, condition)
+    return found
 
 
 def contains(trace: Trace, item: Symbol, collection: Symbol) -> Symbol:
@@ -108,9 +111,9 @@ def attribute(trace: Trace, owner: Symbol, name: str) -> Symbol:
 
 def call_method(trace: Trace, method: Method, args: Sequence[Symbol]) -> Symbol:
     op = f".{method.name}{len(args) + 1 if args else ''}"
-    if op in (".startswith2", ".endswith2") and isinstance(args[0], Known) and type(args[0].value) is tuple:
-        if args[0].value and all(type(choice) is str for choice in args[0].value):
-            return _any(trace, [trace.apply(op, method.receiver, choice) for choice in members(trace, args[0]) or ()])
+    choices = args[0].value if op in (".startswith2", ".endswith2") and isinstance(args[0], Known) else None
+    if type(choices) is tuple and choices and all(type(choice) is str for choice in choices):
+        return _any(trace, [trace.apply(op, method.receiver, Known(choice)) for choice in choices])
     return trace.apply(op, method.receiver, *args)
 
 
@@ -127,9 +130,9 @@ def call_builtin(trace: Trace, function: Any, args: Sequence[Symbol], keywords: 
         return functools.reduce(lambda best, x: trace.choose(trace.apply(beats, x, best), x, best), args)
     if function is math.log and len(args) == 2:
         return trace.apply("/", trace.apply("math.log", args[0]), trace.apply("math.log", args[1]))
-    if function is getattr(math, function.__name__, None):
-        arity = 2 if function.__name__ in _MATH_OF_TWO else 1
-        return trace.apply(f"math.{function.__name__}", *args) if len(args) == arity else None
+    name: str = function.__name__
+    if function is getattr(math, name, None):
+        return trace.apply(f"math.{name}", *args) if len(args) == (2 if name in _MATH_OF_TWO else 1) else None
     if len(args) == 2 and function in (pow, divmod):
         return trace.apply("**", *args) if function is pow else (trace.apply("//", *args), trace.apply("%", *args))
     if len(args) == 1 and function is bool:

@@ -140,7 +140,7 @@ def type_of(value: Any, collections: bool) -> str:
         from deephaven_go._functions import arrays
 
         if (scalar := arrays.type_of_dtype(value.dtype)) is not None:
-            return scalar + "[]" * value.ndim
+            return scalar + "[]" if value.ndim else scalar
         if value.ndim == 0:
             return type_of(int(value), False) if value.dtype.kind == "u" else "PyObject"
         value = value.tolist()

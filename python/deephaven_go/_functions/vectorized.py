@@ -29,7 +29,7 @@ def vectorized(
 ) -> Vectorized | Callable[[Callable[..., Any]], Vectorized]:
     """Mark a function that takes an array for each column and returns an array of the same length.
 
-    It gets read-only numpy arrays of some thousand rows, without the rows where an argument is null. With
+    It gets read-only numpy arrays of many rows at a time, without the rows where an argument is null. With
     ``arrow=True`` it gets Arrow arrays, nulls included. Constants arrive as scalars.
 
     >>> from deephaven_go import empty_table
