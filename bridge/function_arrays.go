@@ -62,9 +62,10 @@ func (p *plan) skippingNulls(call udf.Call) udf.Call {
 			}
 		}
 		count := kernel.Count(valid)
-		if count == n {
+		switch count {
+		case n:
 			return call(s, n, args, dst)
-		} else if count == 0 {
+		case 0:
 			return s.Nulls(result, n), nil
 		}
 		packed := make([]vec.Vector, len(args))

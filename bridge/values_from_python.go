@@ -209,11 +209,11 @@ func arrayFromPython(s *vec.Scratch, array object, elem *dtype.Type) (vec.Vector
 	if elem, err = typeNamed(name); err != nil {
 		return vec.Vector{}, err
 	}
-	var buffer C.Py_buffer
-	if C.PyObject_GetBuffer(items, &buffer, C.PyBUF_SIMPLE) < 0 {
+	buffer := new(C.Py_buffer)
+	if C.PyObject_GetBuffer(items, buffer, C.PyBUF_SIMPLE) < 0 {
 		return vec.Vector{}, takeException()
 	}
-	defer C.PyBuffer_Release(&buffer)
+	defer C.PyBuffer_Release(buffer)
 	if err := mem.Check(int(buffer.len), 1); err != nil {
 		return vec.Vector{}, err
 	}

@@ -15,9 +15,28 @@ FLOATS = [0.0, -0.0, 0.5, 1.5, 2.5, -2.5, 1.0, -7.25, 0.1, 2.675, 1e-5, 5e-324, 
 FLOATS += [sys.float_info.max, math.inf, -math.inf, math.nan]
 TEXTS = ["", "a", "ab", "Ab cD", " a\t", "AAPL", "12", "-7", "1.5e3", "1_0", "abab", "ß", "İ", "é\u2003", "\x1c", "😀a"]
 COLUMNS = {"a": INTS, "b": INTS[:11], "x": FLOATS, "y": FLOATS[:10], "s": TEXTS, "t": TEXTS[:5], "p": [True, False]}
-MATH = (
-    ["sin", "cos", "tan", "asin", "atan", "tanh", "exp", "expm1", "log", "log2", "log10", "log1p", "sqrt", "cbrt", "erf", "fabs", "degrees", "radians", "acosh", "atanh"]
-)
+MATH = [
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "atan",
+    "tanh",
+    "exp",
+    "expm1",
+    "log",
+    "log2",
+    "log10",
+    "log1p",
+    "sqrt",
+    "cbrt",
+    "erf",
+    "fabs",
+    "degrees",
+    "radians",
+    "acosh",
+    "atanh",
+]
 
 # In a template, I is an int, F a float, N either, B a bool, S a string, and A anything.
 TEMPLATES = {

@@ -117,3 +117,11 @@ def test_guvectorize_on_groups_of_several_lengths():
     assert "generalized ufunc" in explained(groups)
     assert [y.tolist() for y in values(groups, "Y")] == [[0, 3, 9], [2, 6, 13], [4, 9]]
     assert values(groups, "np.vecdot(X, X)") == [45, 66, 29]
+
+
+def test_other_numpy_and_numba_functions_run_per_row_on_values_only(table):
+    jitted = numba.njit(lambda x: x * 2)
+    head = table.slice(2, 4)
+    assert values(head, "np.float32(X) > 0 ? np.where(X > 0, 1, 0) : null") == [1, None]
+    assert values(head, "jitted(X)") == [jitted(0.002), None]
+    assert values(head.where("np.isin(B, 3)"), "np.float64(X)") == [None]

@@ -160,7 +160,7 @@ func (c *stepCompiler) compute(name string, path scalar, x []scalar) scalar {
 	case name == "to float":
 		a.mayBeInt = false
 		return a
-	case !known && (isMath || name == "**" && !(a.mayBeInt && b.mayBeInt)):
+	case !known && (isMath || name == "**" && (!a.mayBeInt || !b.mayBeInt)):
 		loop := c.library(strings.Replace(function, "**", "pow", 1))
 		out := c.emit(opMath, a, b)
 		c.code[len(c.code)-1].math, c.refused = loop, c.refused || loop == nil || function == "copysign"

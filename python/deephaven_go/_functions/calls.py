@@ -98,8 +98,11 @@ def _result_hint(function: Callable[..., Any], signature: inspect.Signature | No
 def _parameters(
     function: Callable[..., Any], signature: inspect.Signature | None, arguments: Sequence[Argument]
 ) -> list[hints.Parameter]:
-    # `str` would make "None" of a null.
-    parameters = [hints.Parameter("skip" if function in (bool, int, float, str) else "try")] * len(arguments)
+    # These would make "None" or NaN of a null, or compile for it.
+    packages = {str(getattr(x, "__module__", "")).partition(".")[0] for x in (function, type(function))}
+    takes_no_none = function in (bool, int, float, str) or bool(packages & {"numpy", "scipy", "numba"})
+    rules = ["skip" if takes_no_none and argument.type_name != "null" else "try" for argument in arguments]
+    parameters = [hints.Parameter(rule) for rule in rules]
     if signature is None:
         return parameters
     try:
@@ -114,7 +117,7 @@ def _parameters(
     for name, given in bound.arguments.items():
         hint = hints.resolve(signature.parameters[name].annotation, function)
         for position in [given] if isinstance(given, int) else given.values() if isinstance(given, dict) else given:
-            if not arguments[position].is_original:
+            if not arguments[position].is_original and (hint is not signature.empty or not takes_no_none):
                 parameters[position] = hints.parameter(name, hint, arguments[position].type_name, knows_sentinels)
     return parameters
 

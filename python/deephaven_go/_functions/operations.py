@@ -20,7 +20,9 @@ _UNARY: dict[object, str] = {abs: "abs", len: "len", int: "to int", float: "to f
 _MATH_OF_TWO = ("pow", "atan2", "fmod", "copysign")
 _MOST_MEMBERS = 64
 _END = Known(2**62)
-_PLAIN_LOOKUPS: list[object] = [class_.__getattribute__ for class_ in (object, type, types.ModuleType, types.SimpleNamespace)]
+_PLAIN_LOOKUPS: list[object] = [
+    class_.__getattribute__ for class_ in (object, type, types.ModuleType, types.SimpleNamespace)
+]
 _MISSING = object()
 
 

@@ -93,7 +93,13 @@ def _is_missing(value: object) -> bool:
     return value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT))
 
 
+def _unwrapped(value: Any) -> Any:
+    """Functions such as np.where give an array without dimensions for scalars."""
+    return value[()] if _time.is_a(value, "numpy", "ndarray") and value.ndim == 0 and value.dtype.kind != "O" else value
+
+
 def _plain_number(value: Any, type_name: str) -> object:
+    value = _unwrapped(value)
     if _is_missing(value):
         return None
     if type_name in _NUMBERS_OF_TIMES:
@@ -122,6 +128,8 @@ def engine_form(value: Any, type_name: str) -> object:
 
 def type_of(value: Any, collections: bool) -> str:
     """Return the type that holds a value. Collections count as arrays only if asked."""
+    if _time.is_a(scalar := _unwrapped(value), "numpy", "number") or _time.is_a(scalar, "numpy", "bool_"):
+        value = scalar
     for class_, type_name in _BY_CLASS:
         if isinstance(value, class_):
             return type_name
@@ -139,8 +147,8 @@ def type_of(value: Any, collections: bool) -> str:
     ):
         from deephaven_go._functions import arrays
 
-        if (scalar := arrays.type_of_dtype(value.dtype)) is not None:
-            return scalar + "[]" if value.ndim else scalar
+        if (element := arrays.type_of_dtype(value.dtype)) is not None:
+            return element + "[]" if value.ndim else element
         if value.ndim == 0:
             return type_of(int(value), False) if value.dtype.kind == "u" else "PyObject"
         value = value.tolist()
