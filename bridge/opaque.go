@@ -51,10 +51,18 @@ var startCollector = sync.OnceFunc(func() {
 			time.Sleep(shortestRest)
 			start := time.Now()
 			collectObjects()
-			time.Sleep(restPerWork*time.Since(start) - shortestRest)
+			rest(restPerWork*time.Since(start) - shortestRest)
 		}
 	}()
 })
+
+// rest ends early if the process grows by an eighth.
+func rest(duration time.Duration) {
+	end, resident := time.Now().Add(duration), mem.Resident()
+	for time.Now().Before(end) && mem.Resident() <= resident+resident/8 {
+		time.Sleep(min(shortestRest, time.Until(end)))
+	}
+}
 
 // hold returns the opaque of an object. It needs the GIL.
 func hold(o object) (*opaque, error) {

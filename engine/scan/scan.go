@@ -66,7 +66,7 @@ func Widened(ctx *exec.Context, n int) *exec.Context {
 // and looks after its own cache.
 func Widest(ctx *exec.Context, n int) *exec.Context {
 	const mostFactor = 32
-	return ctx.WithChunkRows(ctx.ChunkRows * min(max(n/(ctx.ChunkRows*ctx.Workers*fewestParallelChunks), 1), mostFactor))
+	return ctx.WithChunkRows(ctx.ChunkRows * min(n/(ctx.ChunkRows*ctx.Workers*fewestParallelChunks)+1, mostFactor))
 }
 
 // Range visits the positions from lo up to hi in order, as the given worker.
