@@ -5,6 +5,7 @@ import gzip
 import http.server
 import io
 import json
+import signal
 import sys
 import threading
 import time
@@ -148,3 +149,16 @@ def test_progress_bar_shows_on_a_terminal_only(monkeypatch):
             while is_terminal and not screen.getvalue():
                 time.sleep(0.001)
         assert ("Reading [...." in screen.getvalue()) == is_terminal
+
+
+def test_ctrl_c_stops_a_write_and_leaves_no_file(tmp_path):
+    def when_started():
+        while not any(tmp_path.iterdir()):
+            time.sleep(0.001)
+        signal.raise_signal(signal.SIGINT)
+
+    large = empty_table(2_000_000).update("X = ii * 1e9").view([f"X{n} = X" for n in range(50)])
+    threading.Thread(target=when_started, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        write_csv(large, tmp_path / "t.csv")
+    assert list(tmp_path.iterdir()) == []

@@ -151,7 +151,7 @@ func encodeNumbers[T int32 | int64 | float32 | float64](s *vec.Scratch, p *pageE
 // widen extends a lowest and a highest value, or nil, to all values but NaN.
 func widen[T cmp.Ordered](bounds, values []T) []T {
 	if bounds == nil {
-		first := slices.IndexFunc(values, func(value T) bool { return value <= value }) //nolint:gocritic,staticcheck // not NaN
+		first := slices.IndexFunc(values, func(value T) bool { return value <= value }) //nolint:gocritic // not NaN
 		if first < 0 {
 			return nil
 		}

@@ -54,7 +54,7 @@ func list(ctx *exec.Context, path string, above []folder, depth int) (found []li
 	for _, entry := range entries {
 		name, folders := entry.Name(), above
 		key, value, isKeyed := strings.Cut(name, "=")
-		if isKeyed = isKeyed && !entry.Type().IsRegular() && !(entry.Type()&os.ModeSymlink != 0 && isParquetName(name)); isKeyed {
+		if isKeyed = isKeyed && (entry.IsDir() || entry.Type()&os.ModeSymlink != 0 && !isParquetName(name)); isKeyed {
 			folders = append(slices.Clip(above), folder{unescape(key), value})
 		}
 		if name[0] == '.' || name[0] == '_' && !isKeyed {

@@ -63,13 +63,13 @@ func FindFields(fields []arrow.Field, names []string) ([]int, error) {
 	if len(names) == 0 {
 		return positions, nil
 	}
-	positions = positions[:0]
-	for _, name := range names {
+	positions = make([]int, len(names))
+	for i, name := range names {
 		at, found := byName[name]
 		if !found {
 			return nil, fault.Input("there is no column %q.%s", name, fault.DidYouMean(name, known))
 		}
-		positions = append(positions, at)
+		positions[i] = at
 	}
 	return positions, nil
 }

@@ -77,7 +77,7 @@ func compareBounds(n *expr.Node, constant any, bounds Bounds, onlyEquality bool)
 		return anyOutcome
 	}
 	between, noNulls := bounds(n.Input)
-	if between.Len() == 0 || between.Kind() == dtype.Any || constant != constant { //nolint:gocritic,staticcheck // NaN
+	if between.Len() == 0 || between.Kind() == dtype.Any || constant != constant { //nolint:gocritic // NaN
 		return anyOutcome
 	}
 	lowest, highest := outcome(between.Get(0), constant), outcome(between.Get(1), constant)

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, cast
 
 from deephaven_go import _core
 from deephaven_go.dherror import DHError
@@ -85,7 +85,7 @@ def target(place: Place) -> Iterator[str]:
         yield path
         is_text = isinstance(place, io.TextIOBase) or hasattr(place, "encoding")
         with open(path, encoding="utf-8", newline="") if is_text else open(path, "rb") as written:
-            shutil.copyfileobj(written, place)  # type: ignore[misc]
+            shutil.copyfileobj(written, cast("IO[Any]", place))
 
 
 @contextmanager

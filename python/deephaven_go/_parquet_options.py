@@ -103,7 +103,7 @@ def write_options(
     wanted = TableDefinition(definition or {})
     for table in tables if wanted or instructions else ():
         own = table.definition
-        for name in [*wanted, *(instruction.column_name for instruction in instructions or ())]:
+        for name in [*wanted, *(str(instruction.column_name) for instruction in instructions or ())]:
             if name not in own:
                 raise DHError(message=f"the table has no column {name!r}")
             if name in wanted and wanted[name].data_type != own[name].data_type:

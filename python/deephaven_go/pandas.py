@@ -15,7 +15,7 @@ from deephaven_go.dherror import DHError
 if TYPE_CHECKING:
     from deephaven_go.table import Table
 
-_NULLABLE = {
+_NULLABLE: dict[Any, Any] = {
     pa.type_for_alias(name.lower().removesuffix("ean")): pd.api.types.pandas_dtype(name)
     for name in ("boolean", "Int8", "Int16", "UInt16", "Int32", "Int64", "Float32", "Float64")
 }
