@@ -23,6 +23,16 @@ type Call struct {
 	Dst     vec.Vector
 	Node    *Node
 	Formula string
+	// Folding is set while compiling. A call that fails then is made again for the rows.
+	Folding bool
+}
+
+// Poll says whether to stop. A kernel whose rows can each take long calls it between them.
+func (c *Call) Poll() error {
+	if c.S.Ctx == nil {
+		return nil
+	}
+	return c.S.Ctx.Err()
 }
 
 // Out returns N writable values of the result's type.

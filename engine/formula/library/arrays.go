@@ -2,106 +2,166 @@ package library
 
 import (
 	"fmt"
+	"slices"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/vec"
 )
 
-// ArrayOf builds new T[]{elements}. The elements have the type T.
-func ArrayOf(b *expr.Builder, class *dtype.Type, elements []*expr.Node) *expr.Node {
-	return b.Apply(&expr.Func{Result: class, Cost: 5 * stringCost, Kernel: func(c expr.Call) vec.Vector {
-		width := len(c.Args)
-		cells := c.S.New(class.Elem, c.N*width)
-		places := vec.Take[int32](c.S, c.N)
-		for i, arg := range c.Args {
-			for row := range places {
-				places[row] = int32(row*width + i)
-			}
-			if arg.Len() < c.N {
-				arg = vec.Repeat(c.S, arg, c.N)
-			}
-			vec.Scatter(c.S, cells, arg, places)
-		}
-		cells = cells.Clone()
-		out := c.Out()
-		for row := range c.N {
-			out.Set(row, cells.Slice(row*width, (row+1)*width))
-		}
-		return out
-	}}, elements...)
+// withObj gives a function the second name that Deephaven has for arrays of objects.
+func withObj(name string) string { return name + "," + name + "Obj" }
+
+// ofArray defines a function of one array, whose elements may be written one by one.
+func ofArray(names, doc string, param, result *dtype.Type, step func(c *cellCall, array vec.Vector)) signature {
+	return overCells(names, doc, types(param), result, func(c *cellCall) { step(c, c.array(0)) }).spreading()
 }
 
-// SizedArray builds new T[length]..., whose lengths are longs.
-func SizedArray(b *expr.Builder, class *dtype.Type, lengths []*expr.Node) *expr.Node {
-	return b.Apply(&expr.Func{Result: class, Traits: expr.CanFail, Cost: 5 * stringCost, Kernel: strict(func(c expr.Call) vec.Vector {
-		out, room := c.Out(), int64(largestChunk)
-		for row := range c.N {
-			var array any
-			for level := len(c.Args) - 1; level >= 0; level-- { // Arrays never change, so the inner ones are shared.
-				element, length := class, read[int64](c.Args[level]).at(row)
-				for range level + 1 {
-					element = element.Elem
-				}
-				if length < 0 {
-					return c.Fail(fmt.Errorf("an array cannot have the length %d", length))
-				}
-				if room -= min(length, largestChunk+1) * int64(element.Kind.Width()); room < 0 {
-					return c.Fail(errTooLarge)
-				}
-				values := vec.Make(element, int(length))
-				if rank(element) > 0 || element == dtype.Bool {
-					clear(values.Bytes())
-				}
-				for i := 0; array != nil && i < values.Len(); i++ {
-					values.Set(i, array)
-				}
-				array = values
-			}
-			out.Set(row, array)
-		}
-		return out
-	})}, lengths...)
+// sameCells defines a function that changes only the type.
+func sameCells(names, doc string, result *dtype.Type) signature {
+	return chunked(names, doc, types(sequence), result, 0, func(c expr.Call) vec.Vector {
+		v := c.Args[0]
+		v.Type = c.Node.Type
+		return v
+	}).spreading()
 }
 
-// element builds array[index]. Outside its bounds a vector gives null, and an array is an error.
-func element(b *expr.Builder, args []*expr.Node) *expr.Node {
-	f := &expr.Func{Name: "[]", Result: args[0].Type.Elem, Cost: scalarCost}
-	checked := args[0].Type.IsArray()
-	if checked {
-		f.Traits = expr.CanFail
-	}
-	f.Kernel = strict(func(c expr.Call) vec.Vector {
-		cells, indices := read[any](c.Args[0]), read[int64](c.Args[1])
-		places := vec.Take[int32](c.S, c.N)
-		for row := range places {
-			index, length := indices.at(row), cells.at(row).(vec.Vector).Len()
-			if places[row] = int32(index); index < 0 || index >= int64(length) {
-				if places[row] = -1; checked {
-					return c.Fail(fmt.Errorf("index %d is outside an array of length %d", index, length))
-				}
-			}
-		}
-		if c.Args[0].Len() == 1 {
-			return vec.Gather(c.S, cells.at(0).(vec.Vector), places)
-		}
-		out := c.S.Nulls(f.Result, c.N)
-		for row, place := range places {
-			if place >= 0 {
-				vec.Copy(out.Slice(row, row+1), cells.at(row).(vec.Vector).Slice(int(place), int(place)+1))
-			}
-		}
-		return out
+func measuring[R any](names, doc string, measure func(length int) R) signature {
+	return overCells(names, doc, types(sequence), typeOf[R](), func(c *cellCall) { set(c, measure(scalar[any](c, 0).(vec.Vector).Len())) })
+}
+
+// picking defines a function whose elements are those at the indices that pick writes. A negative index gives null.
+func picking(names, doc string, pick func(indices []int64, array vec.Vector)) signature {
+	return ofArray(names, doc, sequence, sequence, func(c *cellCall, array vec.Vector) {
+		indices := buffer[int64](c, 0, array.Len())
+		pick(indices, array)
+		c.gather(array, indices)
 	})
-	return b.Apply(f, args...)
+}
+
+// part is the elements from one position up to another, with nulls outside the array.
+func part(c *cellCall) {
+	array, from, to := scalar[any](c, 0).(vec.Vector), scalar[int64](c, 1), scalar[int64](c, 2)
+	switch length := int64(array.Len()); {
+	case from == dtype.NullLong || to == dtype.NullLong:
+	case 0 <= from && from <= to && to <= length:
+		set[any](c, array.Slice(int(from), int(to)))
+	case to < from:
+		c.err = fmt.Errorf("the positions %d and %d are in the wrong order", from, to)
+	case c.generate(int64(min(uint64(to-from), largestChunk+1))) && from < length && to > 0:
+		inside := array.Slice(int(max(from, 0)), int(min(to, length)))
+		vec.Copy(c.made.Slice(int(max(-from, 0)), c.made.Len()), inside)
+	}
+}
+
+// padded is Arrays.copyOfRange, which fills an array of numbers with zeros.
+func padded(c *cellCall) {
+	array, from := c.array(0), scalar[int64](c, 1)
+	if c.made = (vec.Vector{}); from != dtype.NullLong && (from < 0 || from > int64(array.Len())) {
+		c.err = fmt.Errorf("index %d is outside an array of length %d", from, array.Len())
+	} else if part(c); c.made.Len() > 0 && isNumber(array.Type) {
+		clear(c.made.Slice(array.Len()-int(from), c.made.Len()).Bytes())
+	}
+}
+
+func joinArrays(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
+	elem := args[0].Type.Elem
+	for _, arg := range args {
+		if elem = Common(elem, arg.Type.Elem); elem == nil {
+			return nil, fmt.Errorf("%s and %s are unrelated types", TypeName(args[0].Type), TypeName(arg.Type))
+		}
+	}
+	for i, arg := range args { // A null array counts as empty.
+		arg = convert(b, arg, dtype.ArrayOf(elem))
+		args[i] = b.If(testNull(b, arg), b.Literal(arg.Type, vec.Make(elem, 0)), arg)
+	}
+	return b.Apply(&expr.Func{Name: "concat", Result: dtype.ArrayOf(elem), Cost: cellCost, Kernel: cellKernel(func(c *cellCall) {
+		total := 0
+		for i := range c.Args {
+			total += c.array(i).Len()
+		}
+		if !c.make(total) {
+			return
+		}
+		for i, done := 0, 0; i < len(c.Args); i++ {
+			vec.Copy(c.made.Slice(done, total), c.array(i))
+			done += c.array(i).Len()
+		}
+	})}, args...), nil
+}
+
+// logic is and or or, which the decisive value ends. Nulls count as the second argument, or else give null.
+func logic(name, doc string, decisive int8) []signature {
+	step := func(c *cellCall) {
+		values, ofNull := vec.Values[int8](c.array(0)), dtype.NullByte
+		if len(c.Args) > 1 {
+			ofNull = scalar[int8](c, 1)
+		}
+		switch hasNull := slices.Contains(values, dtype.NullByte); {
+		case slices.Contains(values, decisive) || hasNull && ofNull == decisive:
+			set(c, decisive)
+		case !hasNull || ofNull != dtype.NullByte:
+			set(c, 1-decisive)
+		}
+	}
+	return []signature{
+		overCells(name, doc, types(booleans), dtype.Bool, step).spreading(), overCells(name, "", types(booleans, dtype.Bool), dtype.Bool, step),
+	}
+}
+
+func negateAll(c *cellCall, array vec.Vector) {
+	if c.make(array.Len()) {
+		for i, x := range vec.Values[int8](array) {
+			vec.Values[int8](c.made)[i] = x ^ (x>>7 + 1) // flips the low bit unless the sign bit says null
+		}
+	}
 }
 
 func arrayFunctions() []signature {
-	return []signature{
-		macro("[],.get", "An element. Outside its bounds a vector gives null, and an array is an error.",
-			types(sequence, dtype.Long), anything, element),
-		fn1("len,.size", "The number of elements.", func(v vec.Vector) int64 { return int64(v.Len()) }),
-		fn1(".length,.intSize", "", func(v vec.Vector) int32 { return int32(v.Len()) }),
-		fn1(".isEmpty", "Whether there are no elements.", func(v vec.Vector) bool { return v.Len() == 0 }),
-	}
+	longSize, intSize := measuring("len", "The number of elements.", func(n int) int64 { return int64(n) }),
+		measuring(".length,.intSize", "", func(n int) int32 { return int32(n) })
+	return slices.Concat([]signature{
+		macro("[],.get", "An element. Outside its bounds a vector gives null, and an array is an error.", types(sequence, dtype.Long), element, indexing),
+		ofArray(withObj("first"), "An element, or null if there is none.", sequence, element, func(c *cellCall, array vec.Vector) { c.setElement(array, 0) }),
+		ofArray(withObj("last"), "", sequence, element, func(c *cellCall, array vec.Vector) { c.setElement(array, int64(array.Len()-1)) }),
+		overCells(withObj("nth"), "", types(dtype.Long, sequence), element, func(c *cellCall) { c.setElement(c.array(1), scalar[int64](c, 0)) }).spreading(),
+		longSize, intSize,
+		macro(".size", "", types(sequence), dtype.Long, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			if args[0].Type.IsArray() { // which stands for a List here
+				return intSize.on(b, args...)
+			}
+			return longSize.on(b, args...)
+		}),
+		measuring(".isEmpty", "Whether there are no elements.", func(n int) bool { return n == 0 }),
+		sameCells(withObj("array")+",enlist,unbox,.toArray,.copyToArray,.clone,Arrays.asList,List.of,List.copyOf,Collections.singletonList",
+			"The elements as an array, which also serves as a List, or as a vector.", sequence),
+		sameCells(withObj("vec")+",.getDirect", "", vector),
+		overCells(".subVector", "The elements from one position up to another, or at the given ones. Those outside are null.",
+			types(sequence, dtype.Long, dtype.Long), vector, part).with(expr.CanFail),
+		overCells(".subVectorByPositions", "", types(sequence, integers), vector, func(c *cellCall) { c.gather(c.array(0), widened[int64](c, 0, c.array(1))) }),
+		overCells("Arrays.copyOfRange,.subList", "The same as an array, with zeros past the end of an array of numbers.",
+			types(sequence, dtype.Long, dtype.Long), sequence, padded).with(expr.CanFail),
+		macro("Arrays.copyOf", "", types(sequence, dtype.Long), sequence, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			return call(b, "Arrays.copyOfRange", args[0], long(b, 0), args[1])
+		}),
+		checkedMacro("concat", "The elements of all the arrays.", types(sequence), sequence, joinArrays).repeating(),
+		picking(withObj("reverse"), "The elements from last to first.", func(indices []int64, _ vec.Vector) {
+			for i := range indices {
+				indices[i] = int64(len(indices) - 1 - i)
+			}
+		}),
+		picking(withObj("forwardFill"), "The elements, with the latest value in place of each null.", func(indices []int64, array vec.Vector) {
+			latest := int64(-1)
+			for i := range indices {
+				if array.NoNulls || !isNullAt(array, i) {
+					latest = int64(i)
+				}
+				indices[i] = latest
+			}
+		}),
+	},
+		generators(),
+		logic("and", "Whether all, or any, are true. A second argument stands for the nulls.", 0), logic("or", "", 1),
+		[]signature{ofArray("not", "Negates each element.", booleans, dtype.ArrayOf(dtype.Bool), negateAll)},
+	)
 }

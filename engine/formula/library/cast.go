@@ -2,11 +2,9 @@ package library
 
 import (
 	"fmt"
-	"slices"
-	"strings"
+	"reflect"
 
 	"deephavengo/engine/dtype"
-	"deephavengo/engine/fault"
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/kernel"
 	"deephavengo/engine/vec"
@@ -41,8 +39,10 @@ func conversionDistance(from, to *dtype.Type) int {
 		return toAnything
 	case from == expr.Null || from == expr.Dynamic:
 		return 1
-	case to == number && rank(from) > 0, to == sequence && from.Elem != nil:
-		return toFamily
+	case isFamily(to):
+		if families[to].accepts(from) {
+			return toFamily
+		}
 	case rank(from) > 0 && rank(to) > rank(from) && to != dtype.Char:
 		return rank(to) - rank(from)
 	}
@@ -74,8 +74,16 @@ func promoted(args []*expr.Node) *dtype.Type {
 // Cast builds (to) x.
 func Cast(b *expr.Builder, x *expr.Node, to *dtype.Type) (*expr.Node, error) {
 	from := x.Type
+	switch {
+	case to == numberClass && families[anyNumber].accepts(from):
+		return x, nil
+	case to == numberClass:
+		return Cast(b, x, dtype.Object)
+	case isBig(from) && to.IsNumeric():
+		return Apply(b, "."+to.Name+"Value", x)
+	}
 	if conversionDistance(from, to) >= 0 || rank(from) > 0 && rank(to) > 0 || holdsAnything(from) || to == dtype.PyObject ||
-		from.Elem != nil && from.Elem == to.Elem {
+		from.Elem != nil && to.Elem != nil && (from.Elem == to.Elem || holdsAnything(from.Elem) || holdsAnything(to.Elem)) {
 		return convert(b, x, to), nil
 	}
 	return nil, cannotCast(from, to)
@@ -94,6 +102,8 @@ func convert(b *expr.Builder, x *expr.Node, to *dtype.Type) *expr.Node {
 		return x
 	case x.Type == expr.Null && x.Op == expr.Constant:
 		return b.Literal(to, nil)
+	case x.Type.Elem != nil && to.Elem != nil && x.Type.Elem != to.Elem:
+		return b.Apply(&expr.Func{Name: "cast", Result: to, Cost: cellCost, Kernel: cellKernel(castElements)}, x)
 	}
 	f := &expr.Func{Name: "cast", Result: to, Cost: simdCost, Kernel: castKernel}
 	if x.Type == expr.Dynamic || holdsAnything(x.Type) {
@@ -115,6 +125,12 @@ func castKernel(c expr.Call) vec.Vector {
 	return out
 }
 
+func castElements(c *cellCall) {
+	if cell := c.array(0); c.make(cell.Len()) {
+		_, c.err = castInto(c.made, cell)
+	}
+}
+
 // castInto fills out from v, which has no dictionary codes.
 func castInto(out, v vec.Vector) (vec.Vector, error) {
 	switch from, to := v.Type, out.Type; {
@@ -132,6 +148,9 @@ func castInto(out, v vec.Vector) (vec.Vector, error) {
 		}
 	case holdsAnything(from):
 		for i, cell := range vec.Values[any](v) {
+			if storeDirectly(out, i, cell) {
+				continue
+			}
 			if _, err := castInto(out.Slice(i, i+1), unboxOpaque(cell)); err != nil {
 				return out, err
 			}
@@ -142,10 +161,21 @@ func castInto(out, v vec.Vector) (vec.Vector, error) {
 	return out, nil
 }
 
+// storeDirectly unboxes the commonest cells without allocating.
+func storeDirectly(out vec.Vector, i int, cell any) bool {
+	same := cell == nil || goTypes[reflect.TypeOf(cell)] == out.Type && out.Type != dtype.Bool
+	if same {
+		out.Set(i, cell)
+	}
+	return same
+}
+
 // numeric holds the loops over each kind of number.
 var numeric = [...]interface {
 	cast(dst, src vec.Vector)
 	compare(cmp kernel.Cmp, mask []uint64, a, b vec.Vector)
+	isNull(v vec.Vector, i int) bool
+	key(v vec.Vector, i int) int64
 	in(set vec.Vector) func(c expr.Call, mask []uint64)
 }{
 	dtype.Int8: loops[int8]{}, dtype.Uint16: loops[uint16]{}, dtype.Int16: loops[int16]{}, dtype.Int32: loops[int32]{},
@@ -171,45 +201,4 @@ func (loops[T]) cast(dst, src vec.Vector) {
 	default:
 		kernel.Cast(into, vec.Values[float64](src), nulls)
 	}
-}
-
-var classes = map[string]*dtype.Type{
-	"boolean": dtype.Bool, "Boolean": dtype.Bool, "byte": dtype.Byte, "Byte": dtype.Byte, "char": dtype.Char,
-	"Character": dtype.Char, "short": dtype.Short, "Short": dtype.Short, "int": dtype.Int, "Integer": dtype.Int,
-	"long": dtype.Long, "Long": dtype.Long, "float": dtype.Float, "Float": dtype.Float, "double": dtype.Double,
-	"Double": dtype.Double, "String": dtype.String, "CharSequence": dtype.String, "Instant": dtype.Instant,
-	"Duration": dtype.Duration, "LocalTime": dtype.LocalTime, "LocalDate": dtype.LocalDate, "Period": dtype.Period,
-	"ZonedDateTime": dtype.ZonedDateTime, "ZoneId": dtype.ZoneID, "BigDecimal": dtype.BigDecimal,
-	"BigInteger": dtype.BigInteger, "Table": dtype.Table, "PyObject": dtype.PyObject, "Object": dtype.Object,
-}
-
-// Class finds the type of a Java class name.
-func Class(name string) (*dtype.Type, error) {
-	if element, ok := strings.CutSuffix(name, "[]"); ok {
-		t, err := Class(element)
-		if err != nil {
-			return nil, err
-		}
-		return dtype.ArrayOf(t), nil
-	}
-	if t := classes[SimpleName(name)]; t != nil {
-		return t, nil
-	}
-	if element, ok := strings.CutSuffix(SimpleName(name), "Vector"); ok && classes[strings.ToLower(element)] != nil {
-		return dtype.VectorOf(classes[strings.ToLower(element)]), nil
-	}
-	var names []string
-	for known := range classes {
-		names = append(names, known)
-	}
-	slices.Sort(names)
-	return nil, fmt.Errorf("there is no type named %s.%s", name, fault.DidYouMean(SimpleName(name), names))
-}
-
-// TypeName is a type's short name.
-func TypeName(t *dtype.Type) string {
-	if t == dtype.Bool {
-		return "boolean"
-	}
-	return SimpleName(t.Name)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
@@ -11,6 +12,10 @@ import (
 	"deephavengo/engine/kernel"
 	"deephavengo/engine/vec"
 )
+
+var comparisonNames = [...]string{
+	kernel.Eq: "eq", kernel.Lt: "less", kernel.Le: "lessEquals", kernel.Gt: "greater", kernel.Ge: "greaterEquals",
+}
 
 var comparisonSymbols = [...]string{kernel.Eq: "==", kernel.Ne: "!=", kernel.Lt: "<", kernel.Le: "<=", kernel.Gt: ">", kernel.Ge: ">="}
 
@@ -27,20 +32,43 @@ func comparisons() []signature {
 	var all []signature
 	doc := "Compares two numbers exactly, or two values of one type. Null equals null and is below all else. With NaN only != holds."
 	for op, symbol := range comparisonSymbols {
-		all = append(all, checkedMacro(symbol, doc, types(anything, anything), dtype.Bool, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
+		all = append(all, checkedMacro(strings.TrimSuffix(symbol+","+comparisonNames[op], ","), doc, types(anything, anything), dtype.Bool, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
 			return comparison(b, kernel.Cmp(op), args[0], args[1])
 		}))
 		doc = ""
 	}
-	return all
+	return append(all,
+		checkedMacro(".equals,Objects.equals,Arrays.equals,.contentEquals", "The same as ==, but one answer for two arrays.",
+			types(anything, anything), dtype.Bool, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
+				return comparison(b, kernel.Eq, args[0], args[1])
+			}),
+		checkedMacro("compare,compareTo,.compareTo,Integer.compare,Long.compare,Float.compare,Double.compare,Boolean.compare",
+			"-1, 0 or 1. Null is lowest and NaN is highest.", types(anything, anything), dtype.Int, threeWay),
+	)
+}
+
+func threeWay(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
+	x, y := args[0], args[1]
+	less, err := comparison(b, kernel.Lt, x, y)
+	if err != nil {
+		return nil, err
+	}
+	greater, _ := comparison(b, kernel.Gt, x, y)
+	bit := func(test *expr.Node) *expr.Node { return b.If(test, integer(b, 1), integer(b, 0)) }
+	above := b.Logic(expr.Or, greater, testNaN(b, x))
+	return call(b, "-", bit(above), bit(b.Logic(expr.Or, less, testNaN(b, y)))), nil
 }
 
 func comparison(b *expr.Builder, op kernel.Cmp, x, y *expr.Node) (*expr.Node, error) {
 	f := &expr.Func{Name: comparisonSymbols[op], Result: dtype.Bool, Cost: scalarCost}
 	common := Common(x.Type, y.Type)
 	switch {
+	case x.Type.Elem != nil && y.Type.Elem != nil:
+		f.Cost, f.Predicate = cellCost, ordering(op, compareObjects)
+		return b.Apply(f, x, y), nil
 	case common == nil && (isBig(x.Type) || isBig(y.Type)) && (isBig(x.Type) || x.Type.IsNumeric()) && (isBig(y.Type) || y.Type.IsNumeric()):
-		common = dtype.Object
+		f.Cost, f.Predicate = 10*stringCost, ordering(op, compareBig)
+		return b.Apply(f, convert(b, x, dtype.Object), convert(b, y, dtype.Object)), nil
 	case common == nil:
 		return nil, fmt.Errorf("%s cannot be compared with %s", TypeName(x.Type), TypeName(y.Type))
 	case common == dtype.Float && x.Type != y.Type:

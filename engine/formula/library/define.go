@@ -1,8 +1,7 @@
 package library
 
 import (
-	"math/big"
-	"time"
+	"fmt"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
@@ -10,58 +9,6 @@ import (
 	"deephavengo/engine/kernel"
 	"deephavengo/engine/vec"
 )
-
-// The Go types that stand for the types which share a kind with a number. A Duration is a time.Duration.
-type (
-	instant   int64
-	localTime int64
-	localDate int32
-)
-
-// typeOf maps the Go type of a parameter or result to its formula type.
-func typeOf[T any]() *dtype.Type {
-	switch any((*T)(nil)).(type) {
-	case *bool:
-		return dtype.Bool
-	case *int8:
-		return dtype.Byte
-	case *uint16:
-		return dtype.Char
-	case *int16:
-		return dtype.Short
-	case *int32:
-		return dtype.Int
-	case *int64:
-		return dtype.Long
-	case *float32:
-		return dtype.Float
-	case *float64:
-		return dtype.Double
-	case *string:
-		return dtype.String
-	case *instant:
-		return dtype.Instant
-	case *time.Duration:
-		return dtype.Duration
-	case *localTime:
-		return dtype.LocalTime
-	case *localDate:
-		return dtype.LocalDate
-	case *dtype.PeriodValue:
-		return dtype.Period
-	case *time.Time:
-		return dtype.ZonedDateTime
-	case **time.Location:
-		return dtype.ZoneID
-	case *dtype.Decimal:
-		return dtype.BigDecimal
-	case **big.Int:
-		return dtype.BigInteger
-	case *vec.Vector:
-		return sequence
-	}
-	panic("library: no formula type for a Go type")
-}
 
 func types(list ...*dtype.Type) []*dtype.Type { return list }
 
@@ -74,7 +21,7 @@ const (
 
 // chunked defines a function by a kernel that handles nulls itself.
 func chunked(names, doc string, params []*dtype.Type, result *dtype.Type, cost float64, k expr.Kernel) signature {
-	return signature{names: names, doc: doc, params: params, Func: expr.Func{Result: result, Cost: cost, Kernel: k}}
+	return signature{names: names, doc: doc, params: params, Func: expr.Func{Name: names, Result: result, Cost: cost, Kernel: k}}
 }
 
 // macro defines a function in terms of others.
@@ -101,6 +48,16 @@ func (sig signature) inPlace() signature {
 
 func (sig signature) repeating() signature {
 	sig.variadic = true
+	return sig
+}
+
+func (sig signature) spreading() signature {
+	sig.spreads = true
+	return sig
+}
+
+func (sig signature) returning(t *dtype.Type) signature {
+	sig.Result = t
 	return sig
 }
 
@@ -143,117 +100,6 @@ func strict(k expr.Kernel) expr.Kernel {
 	}
 }
 
-// operand reads a vector and a scalar alike.
-type operand[T any] struct {
-	values []T
-	keep   int // all ones for a vector, zero for a scalar
-}
-
-func (o operand[T]) at(row int) T { return o.values[row&o.keep] }
-
-// read views an argument. Objects must not be null, unless T is any.
-func read[T any](v vec.Vector) operand[T] {
-	o := operand[T]{keep: -min(v.Len()-1, 1)}
-	if _, boxed := any((*T)(nil)).(*any); boxed || v.Kind() != dtype.Any {
-		o.values = vec.Values[T](v)
-		return o
-	}
-	o.values = make([]T, v.Len())
-	for i, cell := range vec.Values[any](v) {
-		o.values[i] = cell.(T)
-	}
-	return o
-}
-
-// produce returns the results that fill writes.
-func produce[R any](c expr.Call, fill func(out []R) error) vec.Vector {
-	out := c.Out()
-	var results []R
-	if out.Kind() == dtype.Any {
-		results = make([]R, c.N)
-	} else {
-		results = vec.Values[R](out)
-	}
-	if err := fill(results); err != nil {
-		return c.Fail(err)
-	}
-	if out.Kind() == dtype.Any {
-		for i, result := range results {
-			vec.Values[any](out)[i] = result
-		}
-	}
-	return out
-}
-
-// perRow defines a function that gives null for null, by a loop over rows that have none.
-func perRow[R any](names, doc string, params []*dtype.Type, fill func(args []vec.Vector, out []R) error) signature {
-	cost := float64(scalarCost)
-	if !params[0].Kind.Fixed() || !typeOf[R]().Kind.Fixed() {
-		cost = stringCost
-	}
-	return chunked(names, doc, params, typeOf[R](), cost, strict(func(c expr.Call) vec.Vector {
-		return produce(c, func(out []R) error { return fill(c.Args, out) })
-	}))
-}
-
-// fn1 defines a function by its value for one row. Null gives null.
-func fn1[A, R any](names, doc string, f func(A) R) signature {
-	return perRow(names, doc, types(typeOf[A]()), func(args []vec.Vector, out []R) error {
-		a := read[A](args[0])
-		for i := range out {
-			out[i] = f(a.at(i))
-		}
-		return nil
-	})
-}
-
-func fn2[A, B, R any](names, doc string, f func(A, B) R) signature {
-	return perRow(names, doc, types(typeOf[A](), typeOf[B]()), func(args []vec.Vector, out []R) error {
-		a, b := read[A](args[0]), read[B](args[1])
-		for i := range out {
-			out[i] = f(a.at(i), b.at(i))
-		}
-		return nil
-	})
-}
-
-func fn3[A, B, C, R any](names, doc string, f func(A, B, C) R) signature {
-	sig := try3(names, doc, func(a A, b B, c C) (R, error) { return f(a, b, c), nil })
-	sig.Traits = 0
-	return sig
-}
-
-// try1 is fn1 for a function that can fail.
-func try1[A, R any](names, doc string, f func(A) (R, error)) signature {
-	return perRow(names, doc, types(typeOf[A]()), func(args []vec.Vector, out []R) (err error) {
-		a := read[A](args[0])
-		for i := 0; i < len(out) && err == nil; i++ {
-			out[i], err = f(a.at(i))
-		}
-		return err
-	}).with(expr.CanFail)
-}
-
-func try2[A, B, R any](names, doc string, f func(A, B) (R, error)) signature {
-	return perRow(names, doc, types(typeOf[A](), typeOf[B]()), func(args []vec.Vector, out []R) (err error) {
-		a, b := read[A](args[0]), read[B](args[1])
-		for i := 0; i < len(out) && err == nil; i++ {
-			out[i], err = f(a.at(i), b.at(i))
-		}
-		return err
-	}).with(expr.CanFail)
-}
-
-func try3[A, B, C, R any](names, doc string, f func(A, B, C) (R, error)) signature {
-	return perRow(names, doc, types(typeOf[A](), typeOf[B](), typeOf[C]()), func(args []vec.Vector, out []R) (err error) {
-		a, b, c := read[A](args[0]), read[B](args[1]), read[C](args[2])
-		for i := 0; i < len(out) && err == nil; i++ {
-			out[i], err = f(a.at(i), b.at(i), c.at(i))
-		}
-		return err
-	}).with(expr.CanFail)
-}
-
 // nullable reports whether any argument may hold a null.
 func nullable(args []vec.Vector) bool {
 	for i := range args {
@@ -270,4 +116,33 @@ func constantOf[T any](n *expr.Node) (value T, ok bool) {
 		return value, false
 	}
 	return read[T](n.Value).at(0), true
+}
+
+// alias defines a function as another, whose arguments are these and then some constants.
+func alias(names, doc string, params []*dtype.Type, result *dtype.Type, other string, constants ...any) signature {
+	return checkedMacro(names, doc, params, result, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
+		for _, constant := range constants {
+			args = append(args, b.Constant(Unbox(constant)))
+		}
+		return Apply(b, other, args...)
+	})
+}
+
+// action defines a function that has a side effect or reads a setting.
+func action(sig signature) signature { return sig.with(expr.Impure | expr.CanFail | expr.Serial) }
+
+// orFalse makes a null boolean false.
+func orFalse(b *expr.Builder, x *expr.Node) *expr.Node { return b.Logic(expr.And, x, b.Bool(true)) }
+
+// largestChunk bounds the bytes that one call may make from nothing, so that a formula cannot exhaust memory.
+const largestChunk = 1 << 30
+
+var errTooLarge = fmt.Errorf("the results for one chunk of rows would take more than %d bytes", largestChunk)
+
+// roomOf is the bytes that a call may make. Compiling cannot be interrupted, so large constants wait for the rows.
+func roomOf(c expr.Call) int {
+	if c.Folding {
+		return 1 << 20
+	}
+	return largestChunk
 }

@@ -1,8 +1,8 @@
 package library
 
 import (
-	"math/big"
-	"time"
+	"cmp"
+	"reflect"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/fault"
@@ -44,34 +44,10 @@ func Unbox(cell any) vec.Vector {
 		}
 	case Boxed:
 		t, cell = value.Type, value.Value
-	case int8:
-		t = dtype.Byte
-	case uint16:
-		t = dtype.Char
-	case int16:
-		t = dtype.Short
-	case int32:
-		t = dtype.Int
-	case int64:
-		t = dtype.Long
-	case float32:
-		t = dtype.Float
-	case float64:
-		t = dtype.Double
-	case string:
-		t = dtype.String
-	case dtype.PeriodValue:
-		t = dtype.Period
-	case time.Time:
-		t = dtype.ZonedDateTime
-	case *time.Location:
-		t = dtype.ZoneID
-	case dtype.Decimal:
-		t = dtype.BigDecimal
-	case *big.Int:
-		t = dtype.BigInteger
 	case vec.Vector:
 		t = dtype.ArrayOf(value.Type)
+	default:
+		t = cmp.Or(goTypes[reflect.TypeOf(cell)], t)
 	}
 	return expr.Scalar(t, cell)
 }
@@ -142,12 +118,13 @@ func ForgetTypeOfNulls(b *expr.Builder, x *expr.Node) *expr.Node {
 
 // InstanceOf builds x instanceof class.
 func InstanceOf(b *expr.Builder, x *expr.Node, class *dtype.Type) *expr.Node {
-	if x.Type == class || class == dtype.Object {
+	belongs := func(t *dtype.Type) bool { return t == class || class == numberClass && (t.IsNumeric() || isBig(t)) }
+	if belongs(x.Type) || class == dtype.Object {
 		return b.Not(call(b, "isNull", x))
 	}
 	return b.Apply(&expr.Func{Result: dtype.Bool, Cost: stringCost, Predicate: func(c expr.Call, mask []uint64) {
 		v := c.Args[0]
-		masked.Where(mask, c.N, func(row int) bool { return holdsAnything(v.Type) && Unbox(v.Get(row)).Type == class })
+		masked.Where(mask, c.N, func(row int) bool { return holdsAnything(v.Type) && belongs(Unbox(v.Get(row)).Type) })
 	}}, x)
 }
 

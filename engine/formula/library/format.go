@@ -1,16 +1,16 @@
 package library
 
 import (
-	"bytes"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula/chrono"
 	"deephavengo/engine/formula/expr"
+	"deephavengo/engine/formula/printf"
 	"deephavengo/engine/vec"
 )
 
@@ -58,19 +58,17 @@ func formatter(v vec.Vector) appender {
 	case dtype.Long:
 		return formatted(v, appendInteger[int64])
 	case dtype.Float:
-		return formatted(v, func(text []byte, x float32) []byte { return appendFloat(text, float64(x), 32) })
+		return formatted(v, func(text []byte, x float32) []byte { return printf.AppendFloat(text, float64(x), 32) })
 	case dtype.Double:
-		return formatted(v, func(text []byte, x float64) []byte { return appendFloat(text, x, 64) })
+		return formatted(v, func(text []byte, x float64) []byte { return printf.AppendFloat(text, x, 64) })
 	case dtype.Instant:
-		return formatted(v, func(text []byte, x int64) []byte {
-			return append(appendDateTime(text, time.Unix(0, x).UTC(), true), 'Z')
-		})
+		return formatted(v, func(text []byte, x int64) []byte { return chrono.AppendInstant(text, chrono.Instant(x)) })
 	case dtype.LocalTime:
-		return formatted(v, func(text []byte, x int64) []byte { return appendClock(text, time.Unix(0, x).UTC(), false) })
+		return formatted(v, func(text []byte, x int64) []byte { return chrono.AppendClock(text, chrono.Clock(x)) })
 	case dtype.LocalDate:
-		return formatted(v, func(text []byte, x int32) []byte { return localDate(x).midnight().AppendFormat(text, time.DateOnly) })
+		return formatted(v, func(text []byte, x int32) []byte { return chrono.AppendDate(text, chrono.Date(x)) })
 	case dtype.Duration:
-		return formatted(v, appendDuration)
+		return formatted(v, func(text []byte, x int64) []byte { return chrono.AppendDuration(text, time.Duration(x)) })
 	case dtype.String:
 		texts := read[string](v)
 		return func(text []byte, row int) []byte {
@@ -81,114 +79,75 @@ func formatter(v vec.Vector) appender {
 		}
 	}
 	cells := read[any](v)
-	return func(text []byte, row int) []byte { return appendObject(text, cells.at(row)) }
+	return func(text []byte, row int) []byte {
+		if cell, ok := cells.at(row).(vec.Vector); ok && v.Type.IsVector() {
+			return appendVector(text, cell)
+		}
+		return appendObject(text, cells.at(row))
+	}
 }
 
 func appendObject(text []byte, cell any) []byte {
 	switch value := cell.(type) {
 	case nil:
 		return append(text, "null"...)
+	case string:
+		return append(text, value...)
 	case uint16, float32, float64:
 		return formatter(Unbox(cell))(text, 0)
 	case time.Time:
-		text = value.AppendFormat(appendDateTime(text, value, false), "Z07:00")
-		if zone := value.Location().String(); zone != "Z" && zone[0] != '+' && zone[0] != '-' {
-			text = fmt.Appendf(text, "[%s]", zone)
-		}
-		return text
+		return chrono.AppendZoned(text, value)
 	case vec.Vector:
-		text = append(text, '[')
-		for i := range value.Len() {
-			if i > 0 {
-				text = append(text, ", "...)
-			}
-			text = append(text, Format(value, i)...)
-		}
-		return append(text, ']')
+		return append(appendJoined(append(text, '['), value, ", "), ']')
 	}
 	return fmt.Append(text, cell)
 }
 
-// appendFloat writes the shortest digits that read back, in scientific form below 1e-3 and from 1e7.
-func appendFloat(text []byte, x float64, bits int) []byte {
-	start := len(text)
-	switch size := math.Abs(x); {
-	case math.IsNaN(x):
-		return append(text, "NaN"...)
-	case math.IsInf(x, 1):
-		return append(text, "Infinity"...)
-	case math.IsInf(x, -1):
-		return append(text, "-Infinity"...)
-	case size == 0 || 1e-3 <= size && size < 1e7:
-		if text = strconv.AppendFloat(text, x, 'f', -1, bits); size == math.Trunc(size) {
-			return append(text, ".0"...)
+// appendJoined stops early once the text is too large to keep, since nested arrays may share their elements.
+func appendJoined(text []byte, v vec.Vector, separator string) []byte {
+	element := formatter(v)
+	for i := 0; i < v.Len() && len(text) <= largestChunk; i++ {
+		if i > 0 {
+			text = append(text, separator...)
 		}
-		return text
-	}
-	if text = strconv.AppendFloat(text, x, 'E', -1, bits); bytes.IndexByte(text[start:], '.') < 0 {
-		text = strconv.AppendFloat(text[:start], x, 'E', 1, bits)
-	}
-	mark := start + bytes.IndexByte(text[start:], 'E') + 1
-	exponent, _ := strconv.Atoi(string(text[mark:]))
-	return strconv.AppendInt(text[:mark], int64(exponent), 10)
-}
-
-func appendDateTime(text []byte, t time.Time, alwaysSeconds bool) []byte {
-	return appendClock(append(t.AppendFormat(text, time.DateOnly), 'T'), t, alwaysSeconds)
-}
-
-func appendClock(text []byte, t time.Time, alwaysSeconds bool) []byte {
-	layout := "15:04:05.000000000"
-	switch nanos := t.Nanosecond(); {
-	case nanos == 0 && t.Second() == 0 && !alwaysSeconds:
-		layout = "15:04"
-	case nanos == 0:
-		layout = time.TimeOnly
-	case nanos%1e6 == 0:
-		layout = "15:04:05.000"
-	case nanos%1e3 == 0:
-		layout = "15:04:05.000000"
-	}
-	return t.AppendFormat(text, layout)
-}
-
-func appendDuration(text []byte, nanos int64) []byte {
-	text = append(text, "PT"...)
-	if hours := nanos / hour; hours != 0 {
-		text = append(appendInteger(text, hours), 'H')
-	}
-	if minutes := nanos % hour / minute; minutes != 0 {
-		text = append(appendInteger(text, minutes), 'M')
-	}
-	if rest := nanos % minute; rest != 0 || nanos == 0 {
-		text = append(strconv.AppendFloat(text, float64(rest)/second, 'f', -1, 64), 'S')
+		text = element(text, i)
 	}
 	return text
 }
 
-// largestChunk bounds the bytes that one call may make for one chunk, so that a formula cannot exhaust memory.
-const largestChunk = 1 << 30
-
-var errTooLarge = fmt.Errorf("the results for one chunk of rows would take more than %d bytes", largestChunk)
+// appendVector writes the first elements, with a space for null.
+func appendVector(text []byte, v vec.Vector) []byte {
+	const shown = 10
+	text, element := append(text, '['), formatter(v)
+	for i := range min(v.Len(), shown) {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		if isNullAt(v, i) {
+			text = append(text, ' ')
+		} else {
+			text = element(text, i)
+		}
+	}
+	if v.Len() > shown {
+		text = append(text, ", ..."...)
+	}
+	return append(text, ']')
+}
 
 var concatenation = expr.Func{Name: "concatenate", Result: dtype.String, Cost: 2 * stringCost, Kernel: func(c expr.Call) vec.Vector {
 	parts := make([]appender, len(c.Args))
 	for i, arg := range c.Args {
 		parts[i] = formatter(arg)
 	}
-	out, total := c.Out(), 0
-	var text []byte
-	for row := range c.N {
-		text = text[:0]
+	return texts(c, func(text []byte, row int) ([]byte, error) {
 		for _, part := range parts {
-			if text = part(text, row); total+len(text) > largestChunk {
-				return c.Fail(errTooLarge)
+			if text = part(text, row); len(text) > largestChunk {
+				break
 			}
 		}
-		vec.Values[string](out)[row], total = c.S.Text(text), total+len(text)
-	}
-	out.NoNulls = true
-	return out
+		return text, nil
+	})
 }}
 
 // concatenate joins the texts of its arguments. A chain of + becomes one call, with no strings in between.

@@ -45,16 +45,25 @@ func testNaN(b *expr.Builder, x *expr.Node) *expr.Node {
 }
 
 func nullFunctions() []signature {
-	isNull := chunked("isNull", "Whether the value is null.", types(anything), dtype.Bool, simdCost, nil)
+	isNull := chunked("isNull,Objects.isNull", "Whether the value is null, or is not.", types(anything), dtype.Bool, simdCost, nil)
 	isNull.TakesCodes, isNull.Predicate = true, func(c expr.Call, mask []uint64) { masked.Nulls(mask, c.Args[0]) }
 	return []signature{
 		isNull,
-		replacing("replaceIfNull", "The first value or, where that is null or NaN as the name says, the second.", testNull),
+		macro("Objects.nonNull", "", types(anything), dtype.Bool, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			return b.Not(testNull(b, args[0]))
+		}),
+		replacing("replaceIfNull,Objects.requireNonNullElse", "The first value or, where that is as the name says, the second.", testNull),
+		replacing("replaceIfNonFinite", "", func(b *expr.Builder, x *expr.Node) *expr.Node {
+			if !x.Type.IsFloating() {
+				return testNull(b, x)
+			}
+			return b.Not(call(b, "isFinite", x))
+		}),
 		replacing("replaceIfNaN", "", testNaN),
 		replacing("replaceIfNullNaN", "", func(b *expr.Builder, x *expr.Node) *expr.Node {
 			return b.Logic(expr.Or, testNull(b, x), testNaN(b, x))
 		}),
-		checkedMacro("ifelse", "The second value if the first is true, the third if it is false, else null.",
+		checkedMacro("ifelse,ifelseObj", "The second value if the first is true, the third if it is false, else null.",
 			types(dtype.Bool, anything, anything), anything, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
 				common := Common(args[1].Type, args[2].Type)
 				if common == nil {

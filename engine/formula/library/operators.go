@@ -38,7 +38,7 @@ var chained = map[kernel.Op]kernel.Action{kernel.Add: kernel.Plus, kernel.Sub: k
 func dividing[T int32 | int64](names, doc string, op kernel.Op) signature {
 	sig := arithmetic[T](names, doc, op)
 	safe := sig.Func
-	safe.Name, safe.Cost = names, 1
+	safe.Cost = 1
 	fallible := safe
 	fallible.Traits, fallible.Cost = expr.CanFail, scalarCost
 	sig.expand = func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
@@ -69,8 +69,7 @@ func unary[T dtype.Number](names, doc string, loop func(dst, a []T, nullable boo
 // quotient divides in double, unless the divisor is a float and the dividend is no double.
 func quotient() signature {
 	single, double := arithmetic[float32]("/", "", kernel.Div).Func, arithmetic[float64]("/", "", kernel.Div).Func
-	single.Name, double.Name = "/", "/"
-	return macro("/", "Division. Integers give a double.", types(number, number), number, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+	return macro("/,divide", "Division. Integers give a double.", types(number, number), number, func(b *expr.Builder, args []*expr.Node) *expr.Node {
 		f := &double
 		if args[1].Type == dtype.Float && args[0].Type != dtype.Double {
 			f = &single
@@ -91,22 +90,22 @@ func operators() []signature {
 		return call(b, "^", args[0], b.Literal(dtype.Int, int32(-1)))
 	}
 	return slices.Concat(
-		forNumbers("+", "Addition. Integers wrap.", kernel.Add),
-		forNumbers("-", "Subtraction.", kernel.Sub),
-		forNumbers("*", "Multiplication.", kernel.Mul),
+		forNumbers("+,plus", "Addition. Integers wrap.", kernel.Add),
+		forNumbers("-,minus", "Subtraction.", kernel.Sub),
+		forNumbers("*,multiply", "Multiplication.", kernel.Mul),
 		[]signature{
 			quotient(),
-			dividing[int32]("%", "The remainder, with the sign of the dividend.", kernel.Mod), dividing[int64]("%", "", kernel.Mod),
-			arithmetic[float32]("%", "", kernel.Mod), arithmetic[float64]("%", "", kernel.Mod),
-			unary("-", "Negation.", kernel.Neg[int32]), unary("-", "", kernel.Neg[int64]),
-			unary("-", "", kernel.Neg[float32]), unary("-", "", kernel.Neg[float64]),
+			dividing[int32]("%,remainder", "The remainder, with the sign of the dividend.", kernel.Mod), dividing[int64]("%,remainder", "", kernel.Mod),
+			arithmetic[float32]("%,remainder", "", kernel.Mod), arithmetic[float64]("%,remainder", "", kernel.Mod),
+			unary("-,negate", "Negation.", kernel.Neg[int32]), unary("-,negate", "", kernel.Neg[int64]),
+			unary("-,negate", "", kernel.Neg[float32]), unary("-,negate", "", kernel.Neg[float64]),
 			macro("+", "The number itself.", types(number), number, func(b *expr.Builder, args []*expr.Node) *expr.Node {
 				return convert(b, args[0], promoted(args))
 			}),
 			macro("~", "Flips every bit.", types(dtype.Int), dtype.Int, complement), macro("~", "", types(dtype.Long), dtype.Long, complement),
 		},
-		forIntegers("&", "Bitwise and.", kernel.And), forIntegers("|", "Bitwise or.", kernel.Or),
-		forIntegers("^", "Bitwise exclusive or.", kernel.Xor),
+		forIntegers("&,binaryAnd", "Bitwise and.", kernel.And), forIntegers("|,binaryOr", "Bitwise or.", kernel.Or),
+		forIntegers("^,xor", "Bitwise exclusive or.", kernel.Xor),
 		[]signature{
 			fn2("&", "Logic that evaluates both sides, and gives null for null.", func(a, b bool) bool { return a && b }),
 			fn2("|", "", func(a, b bool) bool { return a || b }),

@@ -1,104 +1,143 @@
 package library
 
 import (
-	"fmt"
+	"errors"
 	"regexp"
-	"strings"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
+	"deephavengo/engine/formula/regex"
 	"deephavengo/engine/vec"
 )
 
-func compilePattern(pattern string, whole bool) (*regexp.Regexp, error) {
-	compiled, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil, fmt.Errorf("%w (lookaround, backreferences and possessive repeats are not supported)", err)
+// patterns gives each row its regular expression, the second argument.
+type patterns struct {
+	sources  operand[string]
+	compiled map[string]*regex.Pattern
+	constant *regex.Pattern
+}
+
+func (p *patterns) at(row int) (pattern *regex.Pattern, err error) {
+	if p.constant != nil {
+		return p.constant, nil
 	}
-	if whole {
-		return regexp.Compile(`\A(?:` + pattern + `)\z`)
+	if pattern = p.compiled[p.sources.at(row)]; pattern == nil {
+		pattern, err = regex.Compile(p.sources.at(row))
+		p.compiled[p.sources.at(row)] = pattern
 	}
-	return compiled, nil
+	return pattern, err
 }
 
 // withPattern defines a method whose first argument is a regular expression, compiled once if it is constant.
-func withPattern[R any](names, doc string, params int, result *dtype.Type, f func(pattern *regexp.Regexp, text, extra string) R) signature {
-	whole := result == dtype.Bool
-	return checkedMacro(names, doc, types(dtype.String, dtype.String, dtype.String)[:params], result, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
-		bound := &expr.Func{Result: result, Cost: 10 * stringCost, Traits: expr.CanFail}
-		var constant *regexp.Regexp
+func withPattern(names, doc string, params []*dtype.Type, result *dtype.Type, run func(c expr.Call, p *patterns) vec.Vector) signature {
+	return checkedMacro(names, doc, params, result, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
+		f := &expr.Func{Name: names, Result: result, Cost: 10 * stringCost, Traits: expr.CanFail}
+		var constant *regex.Pattern
 		if source, ok := constantOf[string](args[1]); ok {
 			var err error
-			if constant, err = compilePattern(source, whole); err != nil {
+			if constant, err = regex.Compile(source); err != nil {
 				return nil, err
 			}
-			if whole {
-				bound.Traits = 0
+			if result == dtype.Bool {
+				f.Traits = 0
 			}
 		}
-		bound.Kernel = strict(func(c expr.Call) vec.Vector {
-			return produce(c, func(out []R) (err error) {
-				pattern, texts, sources, extras := constant, read[string](c.Args[0]), read[string](c.Args[1]), read[string](c.Args[params-1])
-				worst := 0 // bounds what replacing can make
-				for i := range out {
-					if constant == nil && (i == 0 || sources.at(i) != sources.at(i-1)) {
-						if pattern, err = compilePattern(sources.at(i), whole); err != nil {
-							return err
-						}
-					}
-					if worst += (len(texts.at(i)) + 1) * len(extras.at(i)); params == 3 && worst > largestChunk {
-						return errTooLarge
-					}
-					out[i] = f(pattern, texts.at(i), extras.at(i))
-				}
-				return nil
-			})
+		f.Kernel = strict(func(c expr.Call) vec.Vector {
+			return run(c, &patterns{read[string](c.Args[1]), map[string]*regex.Pattern{}, constant})
 		})
-		return b.Apply(bound, args...), nil
+		return b.Apply(f, args...), nil
 	})
 }
 
-var replacementSyntax = regexp.MustCompile(`\\.|\$\d`)
+var twoStrings = types(dtype.String, dtype.String)
 
-// template rewrites Java's replacement text in Go's syntax.
-func template(replacement string) string {
-	if !strings.ContainsAny(replacement, `\$`) {
-		return replacement
-	}
-	return replacementSyntax.ReplaceAllStringFunc(replacement, func(piece string) string {
-		if piece[0] == '$' {
-			return "${" + piece[1:] + "}"
+// pollRows is how many rows of text are searched between two questions of whether to stop.
+const pollRows = 32
+
+func matching(names, doc string, test func(*regex.Pattern, string) bool) signature {
+	return withPattern(names, doc, twoStrings, dtype.Bool, func(c expr.Call, p *patterns) vec.Vector {
+		subjects := read[string](c.Args[0])
+		return produce(c, func(out []bool) error {
+			for row := range out {
+				pattern, err := p.at(row)
+				if err == nil && row%pollRows == 0 {
+					err = c.Poll()
+				}
+				if err != nil {
+					return err
+				}
+				out[row] = test(pattern, subjects.at(row))
+			}
+			return nil
+		})
+	})
+}
+
+func substituting(names, doc string, all bool) signature {
+	return withPattern(names, doc, types(dtype.String, dtype.String, dtype.String), dtype.String, func(c expr.Call, p *patterns) vec.Vector {
+		subjects, replacements := read[string](c.Args[0]), read[string](c.Args[2])
+		return texts(c, func(text []byte, row int) ([]byte, error) {
+			pattern, err := p.at(row)
+			if err == nil && row%pollRows == 0 {
+				err = c.Poll()
+			}
+			if err != nil {
+				return nil, err
+			}
+			return pattern.Replace(text, subjects.at(row), replacements.at(row), all, roomOf(c))
+		})
+	})
+}
+
+func split(call expr.Call, p *patterns) vec.Vector {
+	var parts []string
+	return cellKernel(func(c *cellCall) {
+		var pattern *regex.Pattern
+		if pattern, c.err = p.at(c.row); c.err != nil {
+			return
 		}
-		return strings.ReplaceAll(piece[1:], "$", "$$")
+		subject := string([]byte(scalar[string](c, 0))) // The parts outlive the chunk.
+		c.work += pollElements / pollRows
+		if parts = pattern.Split(parts[:0], subject, int(scalar[int32](c, 2))); c.make(len(parts)) {
+			copy(vec.Values[string](c.made), parts)
+		}
+	})(call)
+}
+
+// matcher stands for a text and a pattern until a method takes them out again.
+var matcher = expr.Func{Result: dtype.Opaque("java.util.regex.Matcher"), Traits: expr.CanFail, Kernel: func(c expr.Call) vec.Vector {
+	return c.Fail(errLoneMatcher)
+}}
+
+var errLoneMatcher = errors.New("a Matcher cannot be kept; call find, matches, replaceAll or replaceFirst on it at once")
+
+func ofMatcher(name string, method signature) signature {
+	return checkedMacro(name, "", append(types(matcher.Result), method.params[2:]...), method.Result, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
+		if args[0].Func != &matcher {
+			return nil, errLoneMatcher
+		}
+		return method.build(b, append([]*expr.Node{args[0].Args[0], args[0].Args[1]}, args[1:]...))
 	})
-}
-
-func replaceFirst(pattern *regexp.Regexp, text, replacement string) string {
-	match := pattern.FindStringSubmatchIndex(text)
-	if match == nil {
-		return text
-	}
-	return string(pattern.ExpandString([]byte(text[:match[0]]), template(replacement), text, match)) + text[match[1]:]
-}
-
-func split(pattern *regexp.Regexp, text, _ string) vec.Vector {
-	parts := pattern.Split(text, -1)
-	for text != "" && len(parts) > 0 && parts[len(parts)-1] == "" {
-		parts = parts[:len(parts)-1]
-	}
-	return vec.Of(dtype.String, parts).Clone()
 }
 
 func regexFunctions() []signature {
+	matches := matching(".matches", "Whether a regular expression matches the whole string.", (*regex.Pattern).Matches)
+	all := substituting(".replaceAll", "Replaces matches of a regular expression. $1 is its first group.", true)
+	first := substituting(".replaceFirst", "", false)
+	parts := dtype.ArrayOf(dtype.String)
 	return []signature{
-		withPattern(".matches", "Whether a regular expression matches the whole string.", 2, dtype.Bool,
-			func(pattern *regexp.Regexp, text, _ string) bool { return pattern.MatchString(text) }),
-		withPattern(".replaceAll", "Replaces matches of a regular expression. $1 is its first group.", 3, dtype.String,
-			func(pattern *regexp.Regexp, text, replacement string) string {
-				return pattern.ReplaceAllString(text, template(replacement))
-			}),
-		withPattern(".replaceFirst", "", 3, dtype.String, replaceFirst),
-		withPattern(".split", "The parts between matches of a regular expression, without empty ones at the end.", 2,
-			dtype.ArrayOf(dtype.String), split),
+		matches,
+		checkedMacro("Pattern.matches", "", twoStrings, dtype.Bool, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
+			return Apply(b, ".matches", args[1], args[0])
+		}),
+		all, first,
+		withPattern(".split", "The parts between matches: at most as many as a positive limit, and by default without empty ones at the end.",
+			types(dtype.String, dtype.String, dtype.Int), parts, split),
+		alias(".split", "", twoStrings, parts, ".split", int32(0)),
+		retyping("Pattern.compile", "The same by way of a Pattern, which is its text here. find looks for a match anywhere.", dtype.String, dtype.String),
+		macro(".matcher", "", twoStrings, matcher.Result, func(b *expr.Builder, args []*expr.Node) *expr.Node { return b.Apply(&matcher, args[1], args[0]) }),
+		ofMatcher(".find", matching("find", "", (*regex.Pattern).Finds)), ofMatcher(".matches", matches),
+		ofMatcher(".replaceAll", all), ofMatcher(".replaceFirst", first),
+		fn1("Pattern.quote", "A regular expression for exactly that text.", regexp.QuoteMeta),
 	}
 }

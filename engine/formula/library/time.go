@@ -1,33 +1,17 @@
 package library
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula/chrono"
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/vec"
 )
 
-// Lengths of time in nanoseconds.
-const (
-	second = 1_000_000_000
-	minute = 60 * second
-	hour   = 60 * minute
-	day    = 24 * hour
-)
-
-var errTimeOverflow = errors.New("the time does not fit in 64 bits of nanoseconds (years 1677 to 2262)")
-
-func instantOf(t time.Time) (instant, error) {
-	if nanos := t.UnixNano(); time.Unix(0, nanos).Equal(t) {
-		return instant(nanos), nil
-	}
-	return 0, errTimeOverflow
-}
+const averageYear = 365.2425 * chrono.Day
 
 // retype reads a node's bits as another type of the same kind.
 func retype(b *expr.Builder, x *expr.Node, to *dtype.Type) *expr.Node {
@@ -41,20 +25,30 @@ func retype(b *expr.Builder, x *expr.Node, to *dtype.Type) *expr.Node {
 	}}, x)
 }
 
-func long(b *expr.Builder, value int64) *expr.Node { return b.Literal(dtype.Long, value) }
+func retyping(names, doc string, from, to *dtype.Type) signature {
+	return macro(names, doc, types(from), to, func(b *expr.Builder, args []*expr.Node) *expr.Node { return retype(b, args[0], to) })
+}
 
-// exactSum adds or subtracts times, and fails where that would wrap.
-func exactSum(names, doc string, x, y, result *dtype.Type, sign int64) signature {
+// nanosOf returns a time, other than a date, as a long.
+func nanosOf(b *expr.Builder, x *expr.Node) *expr.Node {
+	if x.Type == dtype.ZonedDateTime {
+		x, _ = unzoned(b, x)
+	}
+	return retype(b, x, dtype.Long)
+}
+
+// exactSum adds or subtracts 64-bit values, and fails where that would wrap.
+func exactSum(names, doc string, x, y, result *dtype.Type, sign int64, overflow error) signature {
 	sig := perRow(names, doc, types(x, y), func(args []vec.Vector, out []int64) error {
 		left, right := read[int64](args[0]), read[int64](args[1])
 		var wrapped int64
 		for i := range out {
 			a, b := left.at(i), sign*right.at(i)
-			out[i] = a + b
-			wrapped |= (a ^ (a + b)) & (b ^ (a + b))
+			sum := a + b
+			out[i], wrapped = sum, wrapped|(a^sum)&(b^sum)|sum&-sum // the last term is negative only for null
 		}
 		if wrapped < 0 {
-			return errTimeOverflow
+			return overflow
 		}
 		return nil
 	})
@@ -62,72 +56,152 @@ func exactSum(names, doc string, x, y, result *dtype.Type, sign int64) signature
 	return sig.with(expr.CanFail)
 }
 
-func exactProduct(a, b int64) (int64, error) {
-	if math.Abs(float64(a)*float64(b)) >= 1<<63 {
-		return 0, errTimeOverflow
-	}
-	return a * b, nil
+// scaled multiplies a count by a unit of time, and fails where that would wrap.
+func scaled(b *expr.Builder, count *expr.Node, unit int64, result *dtype.Type) *expr.Node {
+	return retype(b, call(b, "multiply", retype(b, long(b, unit), dtype.Duration), count), result)
 }
 
-func periodLength(p dtype.PeriodValue) (time.Duration, error) {
+// truncated divides by a unit, rounding toward zero.
+func truncated(b *expr.Builder, nanos *expr.Node, unit int64) *expr.Node {
+	return call(b, "floorDiv", call(b, "-", nanos, call(b, "%", nanos, long(b, unit))), long(b, unit))
+}
+
+func periodLength(p chrono.Period) (time.Duration, error) {
 	if p.Years != 0 || p.Months != 0 {
 		return 0, fmt.Errorf("%v has no fixed length; add it to a ZonedDateTime or a LocalDate", p)
 	}
-	nanos, err := exactProduct(int64(p.Days), day)
+	nanos, err := chrono.Product(int64(p.Days), chrono.Day)
 	return time.Duration(nanos), err
 }
 
 func timeArithmetic(names, doc string, sign int64) []signature {
-	length := try1("period", "", periodLength).Func
-	scaled := func(p dtype.PeriodValue) dtype.PeriodValue {
-		return dtype.PeriodValue{Years: p.Years * int32(sign), Months: p.Months * int32(sign), Days: p.Days * int32(sign)}
+	length := try1("length of a period", "", periodLength)
+	byPeriod := func(d chrono.Date, p chrono.Period) (chrono.Date, error) {
+		return d.Plus(sign*(12*int64(p.Years)+int64(p.Months)), sign*int64(p.Days))
+	}
+	viaDate := func(t *dtype.Type) signature {
+		return macro(names, "", types(t, dtype.Period), t, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			return call(b, ".with", args[0], call(b, names[:1], call(b, "toLocalDate", args[0]), args[1]))
+		})
+	}
+	viaNanos := func(t, amount *dtype.Type) signature {
+		return macro(names, "", types(t, amount), t, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			return call(b, ".plusNanos", args[0], call(b, "*", nanosOf(b, args[1]), long(b, sign)))
+		})
 	}
 	return []signature{
-		exactSum(names, doc, dtype.Instant, dtype.Long, dtype.Instant, sign),
-		exactSum(names, "", dtype.Instant, dtype.Duration, dtype.Instant, sign),
-		exactSum(names, "", dtype.Duration, dtype.Duration, dtype.Duration, sign),
+		exactSum(names, doc, dtype.Instant, dtype.Long, dtype.Instant, sign, chrono.ErrOverflow),
+		exactSum(names, "", dtype.Instant, dtype.Duration, dtype.Instant, sign, chrono.ErrOverflow),
+		exactSum(names, "", dtype.Duration, dtype.Duration, dtype.Duration, sign, chrono.ErrOverflow),
 		macro(names, "", types(dtype.Instant, dtype.Period), dtype.Instant, func(b *expr.Builder, args []*expr.Node) *expr.Node {
-			return call(b, names[:1], args[0], b.Apply(&length, args[1]))
+			return call(b, names[:1], args[0], length.on(b, args[1]))
 		}),
-		fn2(names, "", func(d localDate, p dtype.PeriodValue) localDate { return d.plus(scaled(p)) }),
-		fn2(names, "", func(t time.Time, nanos int64) time.Time { return t.Add(time.Duration(sign * nanos)) }),
-		fn2(names, "", func(t time.Time, d time.Duration) time.Time { return t.Add(time.Duration(sign) * d) }),
-		fn2(names, "", func(t time.Time, p dtype.PeriodValue) time.Time {
-			return inZone(dateOf(t).plus(scaled(p)), timeOf(t), t.Location())
+		try2(names, "", byPeriod), viaDate(dtype.ZonedDateTime), viaDate(localDateTime),
+		viaNanos(dtype.ZonedDateTime, dtype.Long), viaNanos(dtype.ZonedDateTime, dtype.Duration),
+		viaNanos(localDateTime, dtype.Duration), viaNanos(dtype.LocalTime, dtype.Duration),
+		try2(names, "", func(p, q chrono.Period) (chrono.Period, error) {
+			return chrono.PeriodOf(int64(p.Years)+sign*int64(q.Years), int64(p.Months)+sign*int64(q.Months), int64(p.Days)+sign*int64(q.Days))
 		}),
 	}
 }
 
-// epochUnits converts between instants and counts of one unit.
-func epochUnits(unit string, nanos int64, methods, constructors string) []signature {
+func scaling() []signature {
+	swapped := func(factor, t *dtype.Type) signature {
+		return macro("*,multiply", "", types(factor, t), t, func(b *expr.Builder, args []*expr.Node) *expr.Node { return call(b, "*", args[1], args[0]) })
+	}
 	return []signature{
-		fn1("epoch"+unit+methods, "", func(t instant) int64 { return int64(t) / nanos }),
-		try1("epoch"+unit+"ToInstant"+constructors, "", func(count int64) (instant, error) {
-			t, err := exactProduct(count, nanos)
-			return instant(t), err
+		try2("*,multiply,.multipliedBy", "Scales a duration or a period.", func(d time.Duration, factor int64) (time.Duration, error) {
+			nanos, err := chrono.Product(int64(d), factor)
+			return time.Duration(nanos), err
 		}),
+		try2("*,multiply,.multipliedBy", "", func(p chrono.Period, factor int32) (chrono.Period, error) {
+			return chrono.PeriodOf(int64(p.Years)*int64(factor), int64(p.Months)*int64(factor), int64(p.Days)*int64(factor))
+		}),
+		swapped(dtype.Long, dtype.Duration), swapped(dtype.Int, dtype.Period),
+		try2("/,divide,.dividedBy", "", func(d time.Duration, divisor int64) (time.Duration, error) {
+			if divisor == 0 {
+				return 0, errDivisionByZero
+			}
+			return d / time.Duration(divisor), nil
+		}),
+		macro(".dividedBy", "", types(dtype.Duration, dtype.Duration), dtype.Long, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			return nanosOf(b, call(b, "/", args[0], nanosOf(b, args[1])))
+		}),
+		alias("-,.negated", "", types(dtype.Duration), dtype.Duration, "*", int32(-1)), alias("-,.negated", "", types(dtype.Period), dtype.Period, "*", int32(-1)),
 	}
 }
 
-func wholeDifference(unit string) signature {
-	return macro("diff"+unit, "", types(dtype.Instant, dtype.Instant), dtype.Long, func(b *expr.Builder, args []*expr.Node) *expr.Node {
-		return call(b, "epoch"+unit, retype(b, call(b, "-", args[1], args[0]), dtype.Instant))
-	})
+// shortUnits are those that functions of epochs have in their names.
+var shortUnits = [...]struct {
+	name, lower string
+	nanos       int64
+	to, from    string // Java's names for the conversions
+}{
+	{"Nanos", "nanos", 1, "", ""}, {"Micros", "micros", 1e3, "", ""},
+	{"Millis", "millis", 1e6, ",.toEpochMilli,.getTime", ",Instant.ofEpochMilli"},
+	{"Seconds", "seconds", chrono.Second, ",.getEpochSecond,.toEpochSecond", ",Instant.ofEpochSecond"},
 }
 
-func difference(unit, doc string, nanos int64) signature {
-	return macro("diff"+unit, doc, types(dtype.Instant, dtype.Instant), dtype.Double, func(b *expr.Builder, args []*expr.Node) *expr.Node {
-		return call(b, "/", call(b, "-", args[1], args[0]), long(b, nanos))
-	})
+func epochFunctions() (all []signature) {
+	doc := "Converts between a time and a count of units since 1970. Auto chooses the unit by the size of the count."
+	inZone := func(name string) signature {
+		return macro(name+"ToZonedDateTime", "", types(dtype.Long, dtype.ZoneID), dtype.ZonedDateTime, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			return call(b, "toZonedDateTime", call(b, name+"ToInstant", args[0]), args[1])
+		})
+	}
+	for _, unit := range shortUnits {
+		count := func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			return call(b, "floorDiv", nanosOf(b, args[0]), long(b, unit.nanos))
+		}
+		instant := func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			return scaled(b, args[0], unit.nanos, dtype.Instant)
+		}
+		if unit.nanos == 1 {
+			count = func(b *expr.Builder, args []*expr.Node) *expr.Node { return nanosOf(b, args[0]) }
+			instant = func(b *expr.Builder, args []*expr.Node) *expr.Node { return retype(b, args[0], dtype.Instant) }
+		}
+		all = append(all, macro("epoch"+unit.name+unit.to, doc, types(moment), dtype.Long, count),
+			macro("epoch"+unit.name+"ToInstant"+unit.from, "", types(dtype.Long), dtype.Instant, instant), inZone("epoch"+unit.name))
+		doc = ""
+	}
+	all = append(all, try1("epochAutoToInstant", "", chrono.EpochAuto), inZone("epochAuto"),
+		try1("epochAutoToEpochNanos", "", chrono.EpochAuto).returning(dtype.Long),
+		macro("Instant.ofEpochSecond", "", types(dtype.Long, dtype.Long), dtype.Instant, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			return call(b, "+", scaled(b, args[0], chrono.Second, dtype.Instant), args[1])
+		}))
+	doc = "Converts a count to another unit, rounding toward zero."
+	for _, from := range shortUnits {
+		for _, to := range shortUnits {
+			if from == to {
+				continue
+			}
+			all = append(all, macro(from.lower+"To"+to.name, doc, types(dtype.Long), dtype.Long, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+				if from.nanos > to.nanos {
+					return scaled(b, args[0], from.nanos/to.nanos, dtype.Long)
+				}
+				return truncated(b, args[0], to.nanos/from.nanos)
+			}))
+			doc = ""
+		}
+	}
+	return all
 }
 
-func retyping(names, doc string, from, to *dtype.Type) signature {
-	return macro(names, doc, types(from), to, func(b *expr.Builder, args []*expr.Node) *expr.Node { return retype(b, args[0], to) })
+func difference(unit, doc string, nanos int64, result *dtype.Type) signature {
+	return macro("diff"+unit, doc, types(moment, moment), result, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+		elapsed := call(b, "-", args[1], args[0])
+		if result == dtype.Double {
+			return call(b, "/", elapsed, long(b, nanos))
+		} else if nanos > 1 {
+			return truncated(b, elapsed, nanos)
+		}
+		return elapsed
+	})
 }
 
 func timeOrder(names, doc, op string) signature {
 	return checkedMacro(names, doc, types(anything, anything), dtype.Bool, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
-		ordered, err := Apply(b, op, args...)
+		ordered, err := Apply(b, op, slices.Clone(args)...)
 		if err != nil {
 			return nil, err
 		}
@@ -141,77 +215,48 @@ func clockReading(names, doc string, resolution time.Duration) signature {
 	}).with(expr.Impure)
 }
 
-func durationIn(names, doc string, unit time.Duration) []signature {
-	return []signature{
-		try1("Duration.of"+names, doc, func(count int64) (time.Duration, error) {
-			nanos, err := exactProduct(count, int64(unit))
-			return time.Duration(nanos), err
-		}),
-		fn1(".to"+names, "", func(d time.Duration) int64 { return int64(d / unit) }),
-	}
-}
-
-func scaleDuration(d time.Duration, factor int64) (time.Duration, error) {
-	nanos, err := exactProduct(int64(d), factor)
-	return time.Duration(nanos), err
-}
-
-func timeFunctions() []signature {
-	return slices.Concat([]signature{
-		clockReading("now,nowSystem,Instant.now", "The current time, read once for each chunk of rows.", 1),
-		clockReading("nowMillisResolution,nowSystemMillisResolution", "", time.Millisecond),
-		try1("timeZone,parseTimeZone,ZoneId.of", "The zone of that name, or the local one.", ParseZone),
-		macro("timeZone", "", nil, dtype.ZoneID, func(b *expr.Builder, _ []*expr.Node) *expr.Node { return b.Literal(dtype.ZoneID, time.Local) }),
-		try1("parseInstant,Instant.parse", "Reads text in the form of a quoted literal.", parseInstant),
-		try1("parseZonedDateTime", "", parseZoned), try1("parseLocalDate,LocalDate.parse", "", parseLocalDate),
-		try1("parseLocalTime,LocalTime.parse", "", parseLocalTime), try1("parseDuration,Duration.parse", "", parseDuration),
-		try1("parsePeriod,Period.parse", "", parsePeriod),
-	},
-		timeArithmetic("+,plus,.plus", "Moves a time. A long counts nanoseconds. Overflow is an error.", 1),
-		timeArithmetic("-,minus,.minus", "", -1),
-		[]signature{
-			exactSum("-,minus", "The nanoseconds between two times.", dtype.Instant, dtype.Instant, dtype.Long, -1),
-			fn2("-,minus", "", func(a, b time.Time) int64 { return int64(a.Sub(b)) }),
-			try2("*,multiply", "Scales a duration.", scaleDuration),
-			try2("*,multiply", "", func(factor int64, d time.Duration) (time.Duration, error) { return scaleDuration(d, factor) }),
-			try2("/,divide", "", func(d time.Duration, divisor int64) (time.Duration, error) {
-				if divisor == 0 {
-					return 0, errDivisionByZero
-				}
-				return d / time.Duration(divisor), nil
-			}),
-			timeOrder("isBefore,.isBefore", "Compares times. False if either is null.", "<"), timeOrder("isBeforeOrEqual", "", "<="),
-			timeOrder("isAfter,.isAfter", "", ">"), timeOrder("isAfterOrEqual", "", ">="),
-			retyping("epochNanos", "Converts between a time and a count of units since 1970.", dtype.Instant, dtype.Long),
-			retyping("epochNanosToInstant", "", dtype.Long, dtype.Instant),
-		},
-		epochUnits("Micros", 1e3, "", ""), epochUnits("Millis", 1e6, ",.toEpochMilli", ",Instant.ofEpochMilli"),
-		epochUnits("Seconds", second, ",.getEpochSecond", ",Instant.ofEpochSecond"),
-		[]signature{
-			macro("diffNanos", "The time from the first to the second.", types(dtype.Instant, dtype.Instant), dtype.Long,
-				func(b *expr.Builder, args []*expr.Node) *expr.Node { return call(b, "-", args[1], args[0]) }),
-			wholeDifference("Micros"), wholeDifference("Millis"),
-			difference("Seconds", "", second), difference("Minutes", "", minute), difference("Days", "", day),
-			difference("Years365", "", 365*day), difference("YearsAvg", "", 365.2425*day),
-		},
-		durationIn("Nanos", "Converts between a duration and a count of units.", 1), durationIn("Millis", "", time.Millisecond),
-		durationIn("Seconds", "", second), durationIn("Minutes", "", minute), durationIn("Hours", "", hour), durationIn("Days", "", day),
-		timeBins(), calendarFunctions(),
-	)
-}
-
-// timeBins are the bins of longs, read as instants.
+// timeBins are the bins of longs, read as times.
 func timeBins() []signature {
 	all := slices.Concat(
-		bins[int64]("Rounds a time down or up to a multiple of a width, counted from 1970 or from an offset.", dtype.Instant, dtype.Long),
-		bins[int64]("", dtype.Instant, dtype.Duration))
-	for i, sig := range all {
+		bins[int64]("Rounds a time down or up to a multiple of a width, counted from 1970 or from an offset.", moment, dtype.Long),
+		bins[int64]("", moment, dtype.Duration))
+	for i := range all {
+		name := all[i].names
 		all[i].expand = func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
+			original := args[0]
 			for j, arg := range args {
-				args[j] = retype(b, arg, dtype.Long)
+				args[j] = nanosOf(b, arg)
 			}
-			return retype(b, call(b, sig.names, args...), dtype.Instant), nil
+			return zonedLike(b, retype(b, call(b, name, args...), dtype.Instant), original), nil
 		}
 	}
 	return all
+}
+
+func timeFunctions() []signature {
+	fromNow := func(names, conversion string) signature {
+		return macro(names, "", nil, dtype.Long, func(b *expr.Builder, _ []*expr.Node) *expr.Node { return call(b, conversion, call(b, "now")) })
+	}
+	return slices.Concat([]signature{
+		clockReading("now,nowSystem,Instant.now", "The current time, read once for each chunk of rows.", 1),
+		clockReading("nowMillisResolution,nowSystemMillisResolution", "", time.Millisecond),
+		fromNow("System.currentTimeMillis", "epochMillis"), fromNow("System.nanoTime", "epochNanos"),
+	},
+		timeArithmetic("+,plus,.plus", "Moves a time. A long counts nanoseconds. Overflow is an error.", 1),
+		timeArithmetic("-,minus,.minus", "", -1), scaling(),
+		[]signature{
+			exactSum("-,minus", "The nanoseconds from the second time to the first.", dtype.Instant, dtype.Instant, dtype.Long, -1, chrono.ErrOverflow),
+			macro("-,minus", "", types(moment, moment), dtype.Long, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+				return call(b, "-", instantOf(b, args[0]), instantOf(b, args[1]))
+			}),
+			difference("Nanos", "The time from the first to the second.", 1, dtype.Long),
+			difference("Micros", "", 1e3, dtype.Long), difference("Millis", "", 1e6, dtype.Long),
+			difference("Seconds", "", chrono.Second, dtype.Double), difference("Minutes", "", chrono.Minute, dtype.Double),
+			difference("Days", "", chrono.Day, dtype.Double), difference("Years365", "", 365*chrono.Day, dtype.Double),
+			difference("YearsAvg", "", averageYear, dtype.Double),
+			timeOrder("isBefore,.isBefore", "Compares times. False if either is null.", "<"), timeOrder("isBeforeOrEqual", "", "<="),
+			timeOrder("isAfter,.isAfter", "", ">"), timeOrder("isAfterOrEqual", "", ">="), timeOrder(".isEqual", "", "=="),
+		},
+		timeBins(), epochFunctions(), zoneFunctions(),
+	)
 }

@@ -21,7 +21,7 @@ func Filter(formula string, tree *syntax.Node, env Env) ([]Typed, error) {
 		case part.Kind == syntax.Match:
 			root = t.match(part)
 		case part == tree && t.comparesColumnWithValue(tree):
-			root = t.comparison(tree)
+			root = t.cast(t.comparison(tree), dtype.Bool, tree.At)
 		default:
 			root = t.condition(part)
 		}
@@ -42,7 +42,7 @@ func conjuncts(found []*syntax.Node, n *syntax.Node) []*syntax.Node {
 
 func (t *typer) comparesColumnWithValue(n *syntax.Node) bool {
 	return n.Kind == syntax.Binary && isComparison(n.Text) && n.Args[0].Kind == syntax.Name &&
-		t.columnType(n.Args[0].Text) != nil && (len(n.Args[1].Args) == 0)
+		t.columnType(n.Args[0].Text) != nil && t.columnType(n.Args[0].Text).Elem == nil && len(n.Args[1].Args) == 0
 }
 
 // comparison types a whole filter of the form Column op value. The value takes the column's type if it can, so
@@ -53,7 +53,7 @@ func (t *typer) comparison(n *syntax.Node) *expr.Node {
 	if value.Op != expr.Constant {
 		return t.operator(n, column, value)
 	}
-	if equality := n.Text[0] == '=' || n.Text == "!="; equality && value.Type.Elem != nil && column.Type.Elem == nil {
+	if equality := n.Text[0] == '=' || n.Text == "!="; equality && value.Type.Elem != nil {
 		return t.among(n.At, column, n.Args[1:], []*expr.Node{value}, syntax.MatchMode{Not: n.Text == "!="})
 	}
 	if converted, ok := library.MatchValue(value.Value, column.Type); ok && value.Type != expr.Null {

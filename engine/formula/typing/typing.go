@@ -123,11 +123,9 @@ func (t *typer) expressions(nodes []*syntax.Node) []*expr.Node {
 func (t *typer) apply(name string, at int, args ...*expr.Node) *expr.Node {
 	if !slices.ContainsFunc(args, undecided) { // spares the closure
 		t.At = at
-		return t.checked(library.Apply(&t.Builder, name, args...))
+		return t.applyKnown(name, args)
 	}
-	return t.bind(at, args, name != "isNull", func(t *typer, args []*expr.Node) *expr.Node {
-		return t.checked(library.Apply(&t.Builder, name, args...))
-	})
+	return t.bind(at, args, name != "isNull", func(t *typer, args []*expr.Node) *expr.Node { return t.applyKnown(name, args) })
 }
 
 func (t *typer) class(n *syntax.Node) *dtype.Type {
@@ -182,7 +180,7 @@ func (t *typer) operator(n *syntax.Node, left, right *expr.Node) *expr.Node {
 		return isNull
 	}
 	result := t.apply(op, n.At, left, right)
-	if isComparison(op) {
+	if isComparison(op) && result.Type.Elem == nil {
 		return t.cast(result, dtype.Bool, n.At)
 	}
 	return result

@@ -1,0 +1,212 @@
+package library
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula/expr"
+	"deephavengo/engine/kernel"
+	"deephavengo/engine/vec"
+)
+
+var errNoOrder = errors.New("these values have no order")
+
+// floatKey is an integer that orders as x does: null first, -0.0 before 0.0, and NaN last.
+func floatKey(x float64) int64 {
+	switch {
+	case x == dtype.NullDouble:
+		return dtype.NullLong
+	case math.IsNaN(x):
+		return nanKey
+	}
+	bits := int64(math.Float64bits(x))
+	return bits ^ int64(uint64(bits>>63)>>1)
+}
+
+const nanKey = 0x7FF8 << 48
+
+func floatOfKey(key int64) float64 {
+	if key == dtype.NullLong {
+		return dtype.NullDouble
+	}
+	return math.Float64frombits(uint64(key ^ int64(uint64(key>>63)>>1)))
+}
+
+func (loops[T]) key(v vec.Vector, i int) int64 {
+	x := vec.Values[T](v)[i]
+	switch {
+	case x == dtype.Null[T]():
+		return dtype.NullLong
+	case T(1)/2 != 0:
+		return floatKey(float64(x))
+	}
+	return int64(x)
+}
+
+// compareAt orders two elements of one type.
+func compareAt(a vec.Vector, i int, b vec.Vector, j int) (order int, ok bool) {
+	switch kind := a.Kind(); kind {
+	case dtype.Text:
+		return dtype.CompareStrings(vec.Values[string](a)[i], vec.Values[string](b)[j]), true
+	case dtype.Any:
+		return vec.CompareObjects(vec.Values[any](a)[i], vec.Values[any](b)[j])
+	default:
+		return cmp.Compare(numeric[kind].key(a, i), numeric[kind].key(b, j)), true
+	}
+}
+
+func (c *cellCall) compare(a vec.Vector, i int, b vec.Vector, j int) int {
+	order, ok := compareAt(a, i, b, j)
+	if !ok {
+		c.err = errNoOrder
+	}
+	return order
+}
+
+// keys returns, in the first buffer, integers that order as the elements do. A null's is null.
+func (c *cellCall) keys(array vec.Vector) []int64 {
+	keys := buffer[int64](c, 0, array.Len())
+	switch {
+	case len(keys) == 0:
+	case array.Type.IsFloating():
+		for i, x := range widened[float64](c, 0, array) {
+			keys[i] = floatKey(x)
+		}
+	case array.Kind().Fixed():
+		copy(keys, widened[int64](c, 0, array))
+	default:
+		order, key := c.positions(array.Len()), dtype.NullLong
+		slices.SortFunc(order, func(i, j int64) int { return c.compare(array, int(i), array, int(j)) })
+		for rank, i := range order {
+			if !isNullAt(array, int(i)) && (rank == 0 || c.compare(array, int(order[rank-1]), array, int(i)) != 0) {
+				key = int64(rank)
+			}
+			keys[i] = key
+		}
+	}
+	return keys
+}
+
+// positions counts from 0, in the second buffer.
+func (c *cellCall) positions(n int) []int64 {
+	positions := buffer[int64](c, 1, n)
+	kernel.Iota(positions, 0)
+	return positions
+}
+
+// ranked returns the positions in the order of their elements. Ties keep their order.
+func (c *cellCall) ranked(array vec.Vector, descending bool) (order, keys []int64) {
+	keys = c.keys(array)
+	order = c.positions(len(keys))
+	if descending {
+		for i := range keys {
+			keys[i] = ^keys[i]
+		}
+	}
+	slices.SortFunc(order, func(i, j int64) int {
+		if keys[i] != keys[j] {
+			return cmp.Compare(keys[i], keys[j])
+		}
+		return int(i - j)
+	})
+	return order, keys
+}
+
+func sorting(names, doc string, descending bool) signature {
+	return ofArray(names, doc, sequence, sequence, func(c *cellCall, array vec.Vector) {
+		if !array.Kind().Fixed() {
+			order, _ := c.ranked(array, descending)
+			c.gather(array, order)
+			return
+		}
+		keys := c.keys(array)
+		if slices.Sort(keys); descending {
+			slices.Reverse(keys)
+		}
+		if !array.Type.IsFloating() {
+			store(c, keys)
+			return
+		}
+		values := buffer[float64](c, 0, len(keys))
+		for i, key := range keys {
+			values[i] = floatOfKey(key)
+		}
+		store(c, values)
+	}).with(expr.CanFail)
+}
+
+func ranking(names, doc string, descending bool) signature {
+	return ofArray(names, doc, sequence, dtype.ArrayOf(dtype.Int), func(c *cellCall, array vec.Vector) {
+		order, _ := c.ranked(array, descending)
+		store(c, order)
+	}).with(expr.CanFail)
+}
+
+// withDistinct defines a function of the first position of each value. Null counts if a second argument is true.
+func withDistinct(names, doc string, result *dtype.Type, use func(c *cellCall, array vec.Vector, firsts []int64)) []signature {
+	step := func(c *cellCall) {
+		array := c.array(0)
+		order, keys := c.ranked(array, false)
+		firsts := slices.CompactFunc(order, func(i, j int64) bool { return keys[i] == keys[j] })
+		if len(firsts) > 0 && keys[firsts[0]] == dtype.NullLong && (len(c.Args) == 1 || scalar[int8](c, 1) != 1) {
+			firsts = firsts[1:]
+		}
+		use(c, array, firsts)
+	}
+	return []signature{
+		overCells(names, doc, types(sequence), result, step).spreading().with(expr.CanFail),
+		overCells(names, "", types(sequence, dtype.Bool), result, step).with(expr.CanFail),
+	}
+}
+
+func binarySearch(names, doc string, raw bool) signature {
+	return overCells(names, doc, types(sequence, element, typeOf[searchChoice]()), dtype.Int, func(c *cellCall) {
+		array := scalar[any](c, 0).(vec.Vector)
+		choice, ok := scalar[any](c, 2).(searchChoice)
+		if !ok || isNullAt(c.Args[1], c.place(1)) {
+			return
+		}
+		low, high, found := 0, array.Len()-1, -1
+		for low <= high && (found < 0 || choice != anyEqual) {
+			middle := (low + high) / 2
+			order := c.compare(array, middle, c.Args[1], c.place(1))
+			if order == 0 {
+				found = middle
+			}
+			if order < 0 || order == 0 && choice == lastEqual {
+				low = middle + 1
+			} else {
+				high = middle - 1
+			}
+		}
+		if found < 0 && raw {
+			found = -low - 1
+		} else if found < 0 {
+			found = low
+		}
+		set(c, int32(found))
+	}).with(expr.CanFail)
+}
+
+func orderFunctions() []signature {
+	return slices.Concat([]signature{
+		sorting(withObj("sort"), "The elements in order. Null is lowest and NaN is highest.", false),
+		sorting(withObj("sortDescending"), "", true),
+		ranking(withObj("rank"), "The positions of the elements, in that order.", false), ranking(withObj("rankDescending"), "", true),
+		binarySearch("binSearchIndex", "The position of a value in a sorted array, or where it would go. "+
+			"Among equals BS_LOWEST takes the first, BS_HIGHEST the last and BS_ANY any.", false),
+		binarySearch("rawBinSearchIndex", "The same, but -1 minus that position for a value that is absent.", true),
+		alias("Arrays.binarySearch,Collections.binarySearch", "", types(sequence, element), dtype.Int, "rawBinSearchIndex", anyEqual),
+	},
+		withDistinct(withObj("distinct")+",Set.of", "The different values in the order of first appearance, or their number. "+
+			"Null counts only if a second argument is true.", sequence, func(c *cellCall, array vec.Vector, firsts []int64) {
+			slices.Sort(firsts)
+			c.gather(array, firsts)
+		}),
+		withDistinct(withObj("countDistinct"), "", dtype.Long, func(c *cellCall, _ vec.Vector, firsts []int64) { set(c, int64(len(firsts))) }),
+		searchFunctions(),
+	)
+}
