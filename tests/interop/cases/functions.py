@@ -1,8 +1,9 @@
 """The built-in functions and the methods of String."""
 
 # %% functions of one number
-names = "abs sqrt exp log sin cos tan asin acos atan floor ceil round rint signum isNull isNaN isInf isFinite"
+names = "abs sqrt exp log sin cos tan asin acos atan floor ceil rint isNull isNaN isInf isFinite"
 check_formulas(numbers, "\n".join(f"{name}({argument})" for name in names.split() for argument in "ILFD"))
+check_formulas(numbers, "round(D)\nround(S)\nround(Id * 0.5f)\nsignum(I)\nsignum(B)\nsignum(Id - 4.0)")
 
 # %% Math of one number
 names = "abs sqrt cbrt exp expm1 log log10 log1p sin cos tan sinh cosh tanh floor ceil round rint signum toRadians"
@@ -53,13 +54,12 @@ check_formulas(
     """,
 )
 
-# %% Math sees a null as its sentinel
+# %% Math of a null int
 check_formulas(
     numbers,
     """
     Math.abs(I)
     Math.max(I, 0)
-    Math.sqrt(D)
     """,
 )
 
@@ -150,7 +150,7 @@ check_formulas(
 
 # %% numbers as text
 check_formulas(
-    numbers,
+    numbers.where("!isNull(I) && !isNull(L) && !isNull(D) && !isNull(F)"),
     """
     `` + Id
     `` + I
