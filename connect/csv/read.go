@@ -15,7 +15,7 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
-	"deephavengo/engine/formula/library"
+	"deephavengo/engine/formula/chrono"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/table"
 	"deephavengo/engine/vec"
@@ -98,7 +98,7 @@ func (f *file) prepare(ctx *exec.Context) (err error) {
 	}
 	f.style = cells.Style{Decimal: f.Decimal, DayFirst: f.DayFirst}
 	if f.TimeZone != "" {
-		if f.style.Zone, err = library.ParseZone(f.TimeZone); err != nil {
+		if f.style.Zone, err = chrono.ParseZone(f.TimeZone); err != nil {
 			return fault.Input("%w", err)
 		}
 	}

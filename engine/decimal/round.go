@@ -136,5 +136,10 @@ func (c Context) Sqrt(d Decimal) (Decimal, error) {
 	}
 	root := new(big.Int).Sqrt(x)
 	rest := new(big.Int).Mul(root, root)
-	return c.finish(root, rest.Sub(x, rest), (shift+int64(d.Scale))/2, int64(d.Scale)/2)
+	preferred := int64(d.Scale) / 2
+	result, err := c.finish(root, rest.Sub(x, rest), (shift+int64(d.Scale))/2, preferred)
+	if err != nil {
+		return result, err
+	}
+	return Strip(result, preferred), nil
 }

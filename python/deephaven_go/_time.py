@@ -33,7 +33,9 @@ def is_missing(value: Any) -> bool:
 
 
 def wrong_type(value: object, wanted: str) -> DHError:
-    return DHError(message=f"expected {wanted}, not {type(value).__name__}")
+    error = DHError(message=f"expected {wanted}, not {type(value).__name__}")
+    error.__cause__ = TypeError(str(error))
+    return error
 
 
 def numpy_amount(value: Any) -> tuple[int, str]:

@@ -12,7 +12,8 @@ from __future__ import annotations
 
 import datetime
 import importlib
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, cast
 
 from deephaven_go import _core, _time
 from deephaven_go._value import Duration, Instant, LocalDate, LocalTime, Period, Value, ZonedDateTime, ZoneId
@@ -21,6 +22,8 @@ from deephaven_go.dherror import DHError
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
+
+_T = TypeVar("_T")
 
 TimeZone: TypeAlias = ZoneId
 TimeZoneLike: TypeAlias = "ZoneId | str | datetime.tzinfo | datetime.datetime"
@@ -59,6 +62,16 @@ def time_zone_alias_rm(alias: str) -> bool:
     return bool(_core.evaluate("timeZoneAliasRm(a0)", alias))
 
 
+def _convert(convert: Callable[[Any], _T], value: object) -> _T:
+    """Raise TypeError for a value of the wrong type, as Deephaven does here."""
+    try:
+        return convert(value)
+    except DHError as error:
+        if isinstance(error.__cause__, TypeError):
+            raise error.__cause__ from None
+        raise
+
+
 def _zone_name(tz: object) -> str:
     if isinstance(tz, str):
         return str(tz)
@@ -75,23 +88,23 @@ def to_j_time_zone(tz: TimeZoneLike | None) -> ZoneId | None:
     """Return a zone. A datetime gives its own."""
     if _time.is_missing(tz) or isinstance(tz, ZoneId):
         return tz if isinstance(tz, ZoneId) else None
-    name = _zone_name(tz.tzinfo if isinstance(tz, datetime.datetime) else tz)
+    name = _convert(_zone_name, tz.tzinfo if isinstance(tz, datetime.datetime) else tz)
     return cast(ZoneId, _core.evaluate("parseTimeZone(a0)", name))
 
 
 def to_j_local_date(dt: LocalDateLike | None) -> LocalDate | None:
     """Return a date."""
-    return cast(LocalDate | None, _core.evaluate("epochDaysToLocalDate(a0)", _time.epoch_days(dt)))
+    return cast(LocalDate | None, _core.evaluate("epochDaysToLocalDate(a0)", _convert(_time.epoch_days, dt)))
 
 
 def to_j_local_time(dt: LocalTimeLike | None) -> LocalTime | None:
     """Return a time of day. An int counts nanoseconds since midnight."""
-    return cast(LocalTime | None, _core.evaluate("nanosOfDayToLocalTime(a0)", _time.local_time_nanos(dt)))
+    return cast(LocalTime | None, _core.evaluate("nanosOfDayToLocalTime(a0)", _convert(_time.local_time_nanos, dt)))
 
 
 def to_j_instant(dt: InstantLike | None) -> Instant | None:
     """Return an instant. An int counts nanoseconds since 1970, and a datetime without a zone is local time."""
-    return cast(Instant | None, _core.evaluate("epochNanosToInstant(a0)", _time.instant_nanos(dt)))
+    return cast(Instant | None, _core.evaluate("epochNanosToInstant(a0)", _convert(_time.instant_nanos, dt)))
 
 
 def to_j_zdt(dt: ZonedDateTimeLike | None) -> ZonedDateTime | None:
@@ -106,7 +119,7 @@ def to_j_zdt(dt: ZonedDateTimeLike | None) -> ZonedDateTime | None:
 
 def to_j_duration(dt: DurationLike | None) -> Duration | None:
     """Return a duration. An int counts nanoseconds."""
-    return cast(Duration | None, _core.evaluate("Duration.ofNanos(a0)", _time.duration_nanos(dt)))
+    return cast(Duration | None, _core.evaluate("Duration.ofNanos(a0)", _convert(_time.duration_nanos, dt)))
 
 
 def to_j_period(dt: PeriodLike | None) -> Period | None:
@@ -117,7 +130,7 @@ def to_j_period(dt: PeriodLike | None) -> Period | None:
         count, unit = _time.numpy_amount(dt)
         dt = f"P{count}{unit}" if unit in ("Y", "M") else dt
     if not isinstance(dt, str):
-        days, rest = divmod(_time.duration_nanos(dt) or 0, _time.DAY)
+        days, rest = divmod(_convert(_time.duration_nanos, dt) or 0, _time.DAY)
         if rest or isinstance(dt, int):
             raise DHError(message=f"a period is a whole number of days, and {dt!r} is not")
         dt = f"P{days}D"

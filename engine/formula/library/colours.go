@@ -152,7 +152,9 @@ func colourFunctions() []signature {
 		try1("color", "A colour by its name, such as RED, by #RRGGBB, or by its parts.", parseColour), try3("colorRGB", "", rgb),
 		fn1("colorRGB", "", func(packed int32) colour { return isSet | colour(packed)&rgbBits }), try3("colorHSL", "", hsl),
 		text1(".toHex", "", func(text []byte, c colour) []byte { return fmt.Appendf(text, "#%06X", uint32(c&rgbBits)) }),
-		fn1("toLong", "A cell's format: a background, text, or a background under text that can be read.", colour.readable),
+		fn1("toLong", "A cell's format: a background, text, or a background under text that can be read.", func(c colour) int64 {
+			return c.readable() * int64(min(c, 1))
+		}),
 		macro("toLong,valueOf", "", types(paint), dtype.Long, func(b *expr.Builder, args []*expr.Node) *expr.Node { return asFormat(b, args[0]) }),
 	},
 		formatOf("bg,background", "", false, colour.background), formatOf("fg,foreground", "", true, colour.foreground),

@@ -12,14 +12,28 @@ import (
 	"deephavengo/engine/formula/expr"
 )
 
+// toward is the next number in a direction. It steps over null.
+func toward[T float32 | float64](next func(x, y T) T) func(x, y T) T {
+	null := dtype.Null[T]()
+	return func(x, y T) T {
+		if x == y {
+			return y
+		}
+		if x = next(x, y); x == null {
+			return next(x, y)
+		}
+		return x
+	}
+}
+
 func floatFunctions() []signature {
-	infinity := float32(math.Inf(1))
+	up, down := math.Inf(1), math.Inf(-1)
+	double, single := types(dtype.Double), types(dtype.Float)
 	return []signature{
-		fn1(both("nextUp"), "The neighbours of a number, and the distance to the next larger one.", func(x float64) float64 { return math.Nextafter(x, math.Inf(1)) }),
-		fn1(both("nextUp"), "", func(x float32) float32 { return math.Nextafter32(x, infinity) }),
-		fn1(both("nextDown"), "", func(x float64) float64 { return math.Nextafter(x, math.Inf(-1)) }),
-		fn1(both("nextDown"), "", func(x float32) float32 { return math.Nextafter32(x, -infinity) }),
-		fn2(both("nextAfter"), "", math.Nextafter), fn2(both("nextAfter"), "", math.Nextafter32),
+		alias(both("nextUp"), "The neighbours of a number, and the distance to the next larger one.", double, dtype.Double, "nextAfter", up),
+		alias(both("nextUp"), "", single, dtype.Float, "nextAfter", float32(up)),
+		alias(both("nextDown"), "", double, dtype.Double, "nextAfter", down), alias(both("nextDown"), "", single, dtype.Float, "nextAfter", float32(down)),
+		fn2(both("nextAfter"), "", toward(math.Nextafter)), fn2(both("nextAfter"), "", toward(math.Nextafter32)),
 		fn1(both("ulp"), "", func(x float64) float64 { return ulp(x, exponent64(x)-52, -1074) }),
 		fn1(both("ulp"), "", func(x float32) float32 { return float32(ulp(float64(x), exponent32(x)-23, -149)) }),
 		fn1(both("getExponent"), "The power of two of a number, and scaling by one.", exponent64), fn1(both("getExponent"), "", exponent32),

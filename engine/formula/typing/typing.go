@@ -89,7 +89,7 @@ func (t *typer) expression(n *syntax.Node, hint *dtype.Type) *expr.Node {
 		}
 		return t.apply(n.Text, n.At, t.expression(n.Args[0], nil))
 	case syntax.Binary:
-		return t.binary(n)
+		return t.binary(n, hint)
 	case syntax.Conditional:
 		return t.conditional(n, hint)
 	case syntax.Cast:
@@ -154,14 +154,23 @@ func (t *typer) condition(n *syntax.Node) *expr.Node {
 	return t.cast(x, dtype.Bool, n.At)
 }
 
-func (t *typer) binary(n *syntax.Node) *expr.Node {
+func (t *typer) binary(n *syntax.Node, hint *dtype.Type) *expr.Node {
 	switch n.Text {
 	case "&&":
 		return t.Logic(expr.And, t.condition(n.Args[0]), t.condition(n.Args[1]))
 	case "||":
 		return t.Logic(expr.Or, t.condition(n.Args[0]), t.condition(n.Args[1]))
 	}
-	return t.operator(n, t.expression(n.Args[0], nil), t.expression(n.Args[1], nil))
+	left, right := t.expression(n.Args[0], nil), t.expression(n.Args[1], nil)
+	if hint == dtype.Bool && left.Type.Elem != nil && right.Type.Elem != nil { // A condition needs one answer.
+		switch n.Text {
+		case "=", "==":
+			return t.apply(".equals", n.At, left, right)
+		case "!=":
+			return t.Not(t.apply(".equals", n.At, left, right))
+		}
+	}
+	return t.operator(n, left, right)
 }
 
 func (t *typer) operator(n *syntax.Node, left, right *expr.Node) *expr.Node {

@@ -163,7 +163,7 @@ check_formulas(
     or(Id < 2, Id > 6)
     unbox(new Integer[]{1, null})
     len(randomInt(0, 5, Id))
-    len(randomBool(Id))
+    randomBool(Id).length
     randomGaussian(2, 0, 2)
     List.of(1, 2).contains(Id)
     Arrays.asList(`a1`, `a2`).indexOf(`a` + Id)

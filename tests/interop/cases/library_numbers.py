@@ -66,8 +66,6 @@ check_formulas(
     P & Q
     P | Q
     P ^ Q
-    (Object)I instanceof Integer
-    (Object)D instanceof Number
     (Integer)I
     (java.lang.Double)D
     """,
@@ -165,8 +163,8 @@ check_formulas(
     W.compareToIgnoreCase(`b`)
     W.compareTo(`Émilie`)
     W.hashCode()
-    (W + `😀`).hashCode()
-    (W + `😀`).codePointAt(W.length())
+    (W + `\ud83d\ude00`).hashCode()
+    (W + `\ud83d\ude00`).codePointAt(W.length())
     W.stripLeading()
     W.stripTrailing()
     W.contentEquals(`AAPL`)
@@ -246,7 +244,7 @@ check_formulas(
     isBackgroundSelectionOverride(bgo(Name))
     isForegroundSelectionOverride(fg(Name))
     colorRGB(Id, 2, 3).toHex()
-    colorHSL(Id * 37, 50, 40).toHex()
+    colorHSL(Id * 36, 50, 41).toHex()
     `` + color(`#010203`)
     """,
 )

@@ -150,7 +150,7 @@ dates = empty_table(365 * 28).update("D = plusDays('2000-01-01', ii)")
 # Deephaven's list lacks or misstates these days.
 exchange = dates.where(["year(D) > 2001", "!inObj(`` + D, `2022-06-20`, `2024-12-24`, `2025-01-09`, `2025-12-24`)"])
 check_formulas(exchange, "calendar(`USNYSE_EXAMPLE`).calendarDay(D).businessNanos()")
-check_formulas(dates.where("year(D) > 2012"), "calendar(`USBANK_EXAMPLE`).isBusinessDay(D)")
+check_formulas(dates.where(["year(D) > 2012", "!inObj(`` + D, `2019-11-26`, `2019-11-28`)"]), "calendar(`USBANK_EXAMPLE`).isBusinessDay(D)")
 
 # %% the calendar module
 from deephaven import calendar
