@@ -79,8 +79,14 @@ func pick[T int8 | int16 | int32 | int64](out vec.Vector, chosen choice, values 
 		kernel.Compress(into, chosen.mask, from)
 		return
 	}
-	into = into[:len(chosen.positions)]
-	for i, position := range chosen.positions {
-		into[i] = from[position]
+	// Four stretches at once keep more cache lines on their way than one does.
+	positions, quarter := chosen.positions, len(chosen.positions)/4
+	into = into[:len(positions)]
+	for i := range quarter {
+		j, k, l := i+quarter, i+2*quarter, i+3*quarter
+		into[i], into[j], into[k], into[l] = from[positions[i]], from[positions[j]], from[positions[k]], from[positions[l]]
+	}
+	for i := 4 * quarter; i < len(positions); i++ {
+		into[i] = from[positions[i]]
 	}
 }

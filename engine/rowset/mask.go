@@ -4,8 +4,10 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+	"unsafe"
 
 	"deephavengo/engine/exec"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
@@ -43,19 +45,24 @@ func FromMask(base int64, words []uint64) Set {
 
 // sparseList lists the keys if there are so few that walking the list beats skipping empty words.
 func sparseList(base int64, words []uint64) (list []int64, ok bool) {
-	const wordsPerKey, slack = 4, 4096
-	for i, word := range words {
-		if word == 0 {
-			continue
-		}
-		for ; word != 0; word &= word - 1 {
-			list = append(list, base+int64(i*64+bits.TrailingZeros64(word)))
-		}
-		if len(list) > min(i+slack, len(words))/wordsPerKey {
-			return nil, false
+	const wordsPerKey = 4
+	used := make([]uint64, kernel.Words(len(words)))
+	kernel.Compare(kernel.Eq, used, unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(words))), len(words)), []int64{0})
+	kernel.MaskNot(used, used, len(words))
+	most, least := len(words)/wordsPerKey, kernel.Count(used)
+	if least > most {
+		return nil, false
+	}
+	list = make([]int64, 0, least+least/8)
+	for group, rest := range used {
+		for ; rest != 0 && len(list) <= most; rest &= rest - 1 {
+			i := group*64 + bits.TrailingZeros64(rest)
+			for word := words[i]; word != 0; word &= word - 1 {
+				list = append(list, base+int64(i*64+bits.TrailingZeros64(word)))
+			}
 		}
 	}
-	return list, true
+	return list, len(list) <= most
 }
 
 // Bits returns the words of a set that has a bit for each key from base on. They must not be written to.
