@@ -108,7 +108,7 @@ check(
     series.update_by(
         [
             uby.rolling_formula_tick("v.size() * 2 + v[0]", "v", ["A = I", "B = E"], 3),
-            uby.rolling_formula_tick("C = Sym + D.size() + I[0]", rev_ticks=1, fwd_ticks=1),
+            uby.rolling_formula_tick("C = Sym + D.size() + I.size()", rev_ticks=1, fwd_ticks=1),
             uby.rolling_formula_time("T", "F = I.size() == 0 ? -1 : I[0]", rev_time=4, fwd_time=-1),
         ],
         by="Sym",
