@@ -56,7 +56,7 @@ func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows row
 			return err
 		}
 		// A key that is new in a stretch costs a serial search each time it occurs there.
-		if mostlyNew = 2*added > hi-start; 16*added < hi-start {
+		if mostlyNew = 2*added > hi-start || added > 0 && mostlyFrom(slots[start-a.first:hi-a.first], int32(before)); 16*added < hi-start {
 			length = min(2*length, 32*shortest)
 		} else {
 			length = max(length/2, shortest)
@@ -84,6 +84,18 @@ func (t *Table) expect(before, rowsDone, rowsLeft int) error {
 		return err
 	}
 	return t.hash.reserve(expected)
+}
+
+// mostlyFrom samples whether most slots are at least first, as when rows are sorted by their keys.
+func mostlyFrom(slots []int32, first int32) bool {
+	const stride = 256
+	later := 0
+	for i := 0; i < len(slots); i += stride {
+		if slots[i] >= first {
+			later++
+		}
+	}
+	return 2*later*stride > len(slots)
 }
 
 type assignment struct {
