@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -44,6 +45,28 @@ func TestReplaceKeepsLinksAndPermissions(t *testing.T) {
 	text, _ := os.ReadFile(target)
 	if info, _ := os.Stat(target); string(text) != "new" || info.Mode().Perm() != 0o600 {
 		t.Errorf("the file holds %q with the mode %v", text, info.Mode())
+	}
+}
+
+func TestPartsComeOutInOrderUntilOneFails(t *testing.T) {
+	ctx, broken := exec.New(nil), errors.New("broken")
+	ctx.Workers = 5
+	for _, failing := range []int{0, 77, 500} {
+		emitted := 0
+		err := files.InOrder(ctx, 500, func(_ *exec.Context, buffer *int, part int) (func() error, error) {
+			*buffer = part
+			runtime.Gosched()
+			return func() error {
+				if *buffer != emitted || part == failing {
+					return broken
+				}
+				emitted++
+				return nil
+			}, nil
+		})
+		if emitted != failing || errors.Is(err, broken) != (failing < 500) {
+			t.Errorf("%d of %d parts came out, with %v", emitted, failing, err)
+		}
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 )
 
@@ -97,24 +96,4 @@ func (b *Batch) Discard() {
 		_ = os.Remove(s.hidden)
 	}
 	b.staged = nil
-}
-
-// InOrder makes parts on all workers, and runs the function that each returns once all earlier ones have run.
-func InOrder(ctx *exec.Context, parts int, prepare func(ctx *exec.Context, worker, part int) (emit func() error, err error)) error {
-	turns := make([]chan struct{}, parts+1)
-	for i := range turns {
-		turns[i] = make(chan struct{})
-	}
-	close(turns[0])
-	return exec.For(ctx, parts, func(ctx *exec.Context, worker, part int) error {
-		defer close(turns[part+1])
-		emit, err := prepare(ctx, worker, part)
-		if err == nil {
-			err = ctx.Wait(turns[part])
-		}
-		if err != nil {
-			return err
-		}
-		return emit()
-	})
 }

@@ -27,16 +27,16 @@ func WriteRows(ctx *exec.Context, path string, rows, columns int, progress *Prog
 		return err
 	}
 	progress.Expect(int64(rows))
-	partRows, buffers := max(1, cellsPerPart/max(columns, 1)), make([][]byte, ctx.Workers)
+	partRows := max(1, cellsPerPart/max(columns, 1))
 	return Replace(path, func(out io.Writer) error {
-		return InOrder(ctx, max(rows-1, 0)/partRows+1, func(ctx *exec.Context, worker, part int) (func() error, error) {
+		return InOrder(ctx, max(rows-1, 0)/partRows+1, func(ctx *exec.Context, buffer *[]byte, part int) (func() error, error) {
 			s := vec.NewScratch(ctx)
 			defer s.Close()
 			lo, hi := part*partRows, min(rows, (part+1)*partRows)
-			if buffers[worker] = spell(s, buffers[worker][:0], lo, hi); s.Err() != nil {
+			if *buffer = spell(s, (*buffer)[:0], lo, hi); s.Err() != nil {
 				return nil, s.Err()
 			}
-			packed, err := pack(buffers[worker])
+			packed, err := pack(*buffer)
 			return func() error {
 				progress.Advance(int64(hi - lo))
 				_, err := out.Write(packed)

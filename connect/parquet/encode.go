@@ -53,9 +53,8 @@ func (e *encoder) encode(ctx *exec.Context, out io.Writer) error {
 		return err
 	}
 	width := len(e.fields)
-	spaces := make([]workspace, ctx.Workers)
-	err = files.InOrder(ctx, (len(e.starts)-1)*width, func(ctx *exec.Context, worker, part int) (func() error, error) {
-		c, lo, hi, space := part%width, e.starts[part/width], e.starts[part/width+1], &spaces[worker]
+	err = files.InOrder(ctx, (len(e.starts)-1)*width, func(ctx *exec.Context, space *workspace, part int) (func() error, error) {
+		c, lo, hi := part%width, e.starts[part/width], e.starts[part/width+1]
 		space.out.Reset()
 		var alone *metadata.FileMetaData
 		err := arrowio.Guarded(func() (err error) {

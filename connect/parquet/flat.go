@@ -29,7 +29,7 @@ const longestBound = 256
 // isFlat reports whether a column is encoded here, straight from its buffer, and not by the library.
 func isFlat(t *dtype.Type) bool { return t == dtype.String || t.Kind.Fixed() && t.Kind.Width() >= 4 }
 
-// workspace is one worker's buffers.
+// workspace is the buffers for one column of one row group.
 type workspace struct {
 	out, compressed bytes.Buffer
 	page            []byte
@@ -59,6 +59,7 @@ func (e *encoder) encodeFlat(ctx *exec.Context, w *workspace, c int, values vec.
 	group.SetNumRows(values.Len())
 	chunk := group.NextColumnChunk()
 	p := &pageEncoder{workspace: w, pageBytes: int(cmp.Or(e.PageBytes, defaultPageBytes))}
+	w.out.Grow(min(values.Len(), defaultGroupRows) * 9) // usually enough, and growing step by step costs as much as compressing
 	w.out.WriteString(magic)
 	if p.pages, err = file.NewPageWriter(w, e.codec, compress.DefaultCompressionLevel, chunk, 0, 0, memory.DefaultAllocator, false, nil, nil); err != nil {
 		return nil, err
