@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/graph"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/aggregate"
+	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
 	"deephavengo/engine/vec"
 )
@@ -74,6 +77,62 @@ func BenchmarkStatic(b *testing.B) {
 				}
 				result.Release()
 			}
+		})
+	}
+}
+
+// BenchmarkTick times a cycle in which rows arrive on a history of them and, unless it only appends, as many leave.
+func BenchmarkTick(b *testing.B) {
+	const rows = 12_000_000
+	all := trades(b, rows)
+	defer all.Release()
+	sym := []string{"Sym"}
+	three := []ops.Spec{by(sym, of("sum", "X"), of("avg", "Y"), of("count", "N"))}
+	chain := []ops.Spec{by([]string{"Id"}, of("last", "Sym", "X")), by(sym, of("sum", "X"))}
+	ranked := []ops.Spec{by(sym, of("max", "X"), of("last", "Y"), aggregate.Aggregation{Kind: "pct", Columns: []string{"M=X"}, Percentile: 0.5})}
+	for _, c := range []struct {
+		name          string
+		specs         []ops.Spec
+		history, tick int
+		appends       bool
+	}{
+		{"three", three, 100_000, 100_000, true}, {"three", three, 2_000_000, 1000, true},
+		{"chain", chain, 2_000_000, 100_000, true}, {"chain", chain, 2_000_000, 1000, true},
+		{"three", three, 100_000, 1, false}, {"three", three, 10_000_000, 1, false},
+		{"ranked", ranked, 100_000, 1, false}, {"ranked", ranked, 10_000_000, 1, false},
+	} {
+		b.Run(fmt.Sprintf("%s/%d on %d", c.name, c.tick, c.history), func(b *testing.B) {
+			ctx, env, window := exec.New(nil), ops.Env{Graph: graph.New()}, new(rowset.Live)
+			env.Graph.SetManual(true)
+			window.Insert(rowset.Run(0, c.history))
+			shape, next := all.Share(), int64(c.history)
+			shape.Rows, shape.Traits = window, table.Traits{AddOnly: c.appends, AppendOnly: c.appends}
+			source := table.Source(env.Graph, shape, table.Describe("window"), table.Operator{Update: func(*exec.Context) (d table.Delta, err error) {
+				if d.Added = rowset.Run(next, min(c.tick, rows-int(next))); !c.appends {
+					d.Removed = rowset.Run(window.At(0), d.Added.Len())
+				}
+				window.Insert(d.Added)
+				window.Remove(d.Removed)
+				next += int64(d.Added.Len())
+				return d, nil
+			}})
+			defer source.Release()
+			started := time.Now()
+			result, err := ops.Chain(ctx, env, c.specs, source)
+			if err != nil {
+				b.Fatal(err)
+			}
+			defer result.Release()
+			loading, ticks := time.Since(started), min((rows-c.history)/c.tick, 200_000)
+			started = time.Now()
+			for range ticks {
+				source.Node().Wake()
+				if err := env.Graph.Step(ctx); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(time.Since(started))/float64(ticks), "ns/op")
+			b.ReportMetric(float64(loading.Milliseconds()), "load-ms")
 		})
 	}
 }
