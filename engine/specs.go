@@ -14,6 +14,7 @@ import (
 	"deephavengo/engine/ops/join"
 	"deephavengo/engine/ops/merge"
 	"deephavengo/engine/ops/ordering"
+	"deephavengo/engine/ops/outline"
 	"deephavengo/engine/ops/partition"
 	"deephavengo/engine/ops/perfmon"
 	"deephavengo/engine/ops/promise"
@@ -67,6 +68,7 @@ var specs = map[string]func() ops.Spec{
 	"head_by":         spec[aggregate.HeadBy],
 	"tail_by":         spec[aggregate.TailBy],
 	"ungroup":         spec[ungroup.Ungroup],
+	"outline":         spec[outline.Outline],
 
 	"blink_to_append_only": spec[stream.ToAppendOnly],
 	"ring_table":           spec[stream.Ring],

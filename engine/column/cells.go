@@ -62,6 +62,13 @@ func (c *typedCells[T]) gather(s *vec.Scratch, keys rowset.Keys, values []T, und
 		c.values.Gather(keys, values)
 		return
 	}
+	// The rows that a cycle modified are usually read in the order in which they were written.
+	if keys.Len() > 0 && keys.Ascending() {
+		if lo := undone.Rank(keys.At(0)); lo+len(values) <= undone.Len() && slices.Equal(c.undoKeys[lo:lo+len(values)], keys.Values(s)) {
+			copy(values, c.undoValues[lo:])
+			return
+		}
+	}
 	for i, at := range rowset.Ranks(s, undone, keys) {
 		if at == rowset.NoKey {
 			values[i] = c.values.Get(keys.At(i))

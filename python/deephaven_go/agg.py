@@ -11,12 +11,16 @@ otherwise it skips nulls, and gives null for a group without values.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import cast
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 from deephaven_go._base import names
+from deephaven_go._steps import boxed, check_step
 from deephaven_go.filters import Filters, listed
 from deephaven_go.filters import specs as filter_specs
+
+if TYPE_CHECKING:
+    from deephaven_go.dtypes import DType
 
 _Columns = str | Sequence[str] | None
 
@@ -162,3 +166,35 @@ def formula(
     reaggregating makes each level read the results of the level below, instead of the rows.
     """
     return Aggregation("formula", cols, formula=formula, parameter=formula_param or "", reaggregating=reaggregating)
+
+
+def custom(
+    add: Callable[..., Any],
+    cols: _Columns = None,
+    initial: object = None,
+    *,
+    remove: Callable[..., Any] | None = None,
+    result: Callable[[Any], object] | None = None,
+    extra_cols: _Columns = None,
+    dtype: DType | None = None,
+    skip_nulls: bool = True,
+) -> Aggregation:
+    """Fold each group's rows, in order: `state = add(state, value, *extra_values)`, starting from `initial`.
+
+    `remove` undoes `add` for a row that leaves or changes; the order of the rows must then not matter. Without it such
+    a group is folded anew. The column shows the state, or `result(state)`; with `result` the state may be any object.
+    Its type is `dtype`, else the one that the function is known to return, else double.
+
+    >>> from deephaven_go import empty_table
+    >>> t = empty_table(4).update("X = ii + 1").agg_by(custom(lambda product, x: product * x, "X", 1.0))
+    >>> [row["X"] for row in t.iter_dict()]
+    [24.0]
+    """
+    check_step(add, initial, remove, result)
+    parts = {"add": add, "remove": remove, "initial": initial}
+    if result is not None:
+        parts = {"add": boxed(add, initial), "remove": remove and boxed(remove, initial), "result": result}
+    held = {name: value for name, value in parts.items() if value is not None}
+    return Aggregation(
+        "custom", cols, held, extra=names(extra_cols), type=dtype._name if dtype else "", nulls=not skip_nulls
+    )

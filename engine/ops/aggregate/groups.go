@@ -19,7 +19,7 @@ type groups struct {
 	ctx   *exec.Context
 	index *keys.Table
 	sizes tally
-	// sized is set if an output needs the sizes.
+	// sized is set if the sizes are counted. Otherwise it matters only that each group has a row, and all are 1.
 	sized bool
 	// firstRows, if set, has the first row of each of the result's groups, and the index is empty.
 	firstRows mem.Array[int64]
@@ -42,10 +42,13 @@ func newGroups(ctx *exec.Context, r *request) (*groups, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &groups{request: r, ctx: ctx, index: index, shared: map[stateKey]*part{}}
+	g := &groups{request: r, ctx: ctx, index: index, shared: map[stateKey]*part{}, sized: r.retracts() || r.preserveEmpty || r.initial != nil}
 	if err := g.planOutputs(); err != nil {
 		g.free()
 		return nil, err
+	}
+	if !g.sized {
+		g.sizes.empty = 1
 	}
 	return g, nil
 }
@@ -115,6 +118,17 @@ func foldAll(s *vec.Scratch, b *batch, parts []*part) {
 			p.fold(s, b)
 		}
 	}
+}
+
+func (g *groups) settle(ctx *exec.Context) error {
+	for _, p := range g.parts {
+		if st, ok := p.state.(settler); ok {
+			if err := st.settle(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // seed makes the groups that exist without rows.

@@ -22,6 +22,8 @@ type live struct {
 	// watched has the parent's columns that picked rows show.
 	watched table.ColumnSet
 	stale   []*part
+	// reused is set once a slot was freed. Until then slots are in the order of their rows.
+	reused bool
 }
 
 // newLive takes over groups that have the parent's current rows.
@@ -80,6 +82,9 @@ func (l *live) update(ctx *exec.Context) (table.Delta, error) {
 	if err == nil {
 		err = l.foldMoved(ctx, entering, 1)
 	}
+	if err == nil {
+		err = l.settle(ctx)
+	}
 	if err != nil || len(l.touched.slots) == 0 {
 		return table.Delta{}, err
 	}
@@ -95,7 +100,9 @@ func (l *live) foldMoved(ctx *exec.Context, rows rowset.Keys, sign int64) error 
 	}
 	return scan.Serial(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
 		if b := l.locate(s, c.Keys, sign); b != nil {
-			l.sizes.count(b)
+			if l.sized {
+				l.sizes.count(b)
+			}
 			l.touch(s, b.slots)
 			foldAll(s, b, l.parts)
 		}
@@ -126,10 +133,13 @@ func (l *live) classify() {
 	l.come.reset()
 	l.stay.reset()
 	l.gone = l.gone[:0]
+	if !l.reused {
+		l.touched.sortIfDense()
+	}
 	rowOf, sizes := l.rowOf.Values, l.sizes.Values
 	for _, slot := range l.touched.slots {
 		switch row := rowOf[slot]; {
-		case sizes[slot] == 0 && !l.preserveEmpty:
+		case l.sized && sizes[slot] == 0 && !l.preserveEmpty:
 			if row != rowset.NoKey {
 				l.gone = append(l.gone, row)
 			}
@@ -148,6 +158,7 @@ func (l *live) classify() {
 }
 
 func (l *live) drop(slot int32) {
+	l.reused = true
 	l.index.Remove(slot)
 	l.rowOf.clear(slot)
 	for _, p := range l.parts {

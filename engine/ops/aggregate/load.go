@@ -35,12 +35,10 @@ type loader struct {
 	*groups
 	rows   rowset.Sequence
 	pieces []piece
-	// uncounted is set if it matters only that each group has a row.
-	uncounted bool
 }
 
 func (g *groups) load(ctx *exec.Context) (err error) {
-	l := &loader{groups: g, uncounted: !g.sized && !g.parent.Live() && !g.preserveEmpty && g.initial == nil}
+	l := &loader{groups: g}
 	defer l.freePieces()
 	if l.rows, err = g.parent.InOrder(ctx); err != nil {
 		return err
@@ -53,8 +51,8 @@ func (g *groups) load(ctx *exec.Context) (err error) {
 			return err
 		}
 	}
-	if err = l.foldAndMerge(ctx); l.uncounted {
-		mem.Fill(g.sizes.Values, 1)
+	if err = l.foldAndMerge(ctx); err == nil {
+		err = g.settle(ctx)
 	}
 	if err != nil || g.layout == nil {
 		return err
@@ -128,7 +126,7 @@ func (l *loader) fold(s *vec.Scratch, p *piece, b *batch, start int) {
 	if b == nil {
 		return
 	}
-	if !l.uncounted {
+	if l.sized {
 		p.sizes.count(b)
 	}
 	foldAll(s, b, p.parts)
@@ -161,7 +159,7 @@ func (l *loader) byStripes(ctx *exec.Context) error {
 
 func (l *loader) merge(ctx *exec.Context, pieces []piece) error {
 	tasks := len(l.parts) + 1
-	if l.uncounted || len(pieces) == 0 {
+	if !l.sized || len(pieces) == 0 {
 		tasks--
 	}
 	return exec.For(ctx, tasks, func(ctx *exec.Context, _, part int) error {

@@ -44,7 +44,7 @@ var planners = map[string]planner{
 	"min": planExtreme, "max": planExtreme, "pct": planPercentile,
 	"first": planEnd, "last": planEnd, "sorted_first": planSortedEnd, "sorted_last": planSortedEnd,
 	"count_distinct": planCountDistinct, "distinct": planDistinct, "unique": planUnique,
-	"group": planGroup, "count_where": planCountWhere,
+	"group": planGroup, "custom": planCustom, "count_where": planCountWhere,
 }
 
 func (a Aggregation) check() error {

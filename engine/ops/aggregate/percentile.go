@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"deephavengo/engine/column"
@@ -44,6 +43,39 @@ func planPercentile(g *groups, a Aggregation, in input) (output, error) {
 		build = staticObjectPercentile
 	}
 	return output{typ: t, build: func(ctx *exec.Context) (column.Column, error) { return build(ctx, l, in, t, choose) }}, nil
+}
+
+// selector says which two of count values, in order, make a result. They are the same unless it is their mean.
+type selector func(count int) (lower, upper int)
+
+// rankedValues is an order statistic of the values that are not null. It is NaN for a group that has a NaN.
+func (g *groups) rankedValues(in input, t *dtype.Type, choose selector) output {
+	r, p := g.ranking(in, false)
+	floating := in.Type().IsFloating()
+	return output{typ: t, from: p, read: func(s *vec.Scratch, slots []int32) vec.Vector {
+		lowers, uppers, objects := vec.Take[int64](s, len(slots)), vec.Take[int64](s, len(slots)), vec.Take[any](s, len(slots))
+		for i, slot := range slots {
+			tree := &r.trees.Values[slot]
+			size, nulls := tree.Len(), tree.CountBelow(unsigned(nullCode+1))
+			switch {
+			case size == nulls:
+				lowers[i], uppers[i], objects[i] = nullCode, nullCode, nil
+			case floating && tree.Entry(size-1).Code == unsigned(nanCode):
+				lowers[i], uppers[i] = nanCode, nanCode
+			default:
+				lower, upper := choose(size - nulls)
+				low := tree.Entry(nulls + lower)
+				lowers[i], uppers[i] = int64(low.Code^1<<63), int64(tree.Entry(nulls+upper).Code^1<<63)
+				if r.objects != nil {
+					objects[i] = r.objects.Get(low.Key)
+				}
+			}
+		}
+		if r.objects != nil {
+			return unboxed(s, t, objects)
+		}
+		return between(s, in.Type(), t, lowers, uppers)
+	}}
 }
 
 // between returns, as the type to, the mean of each two values of the type from, which are given by their codes.
@@ -92,63 +124,6 @@ func staticPercentile(ctx *exec.Context, l *layout, in input, t *dtype.Type, cho
 		}
 		return between(s, in.Type(), t, lowers, uppers)
 	})
-}
-
-// chooseCodes applies a selector to the codes that are not null, which it shuffles.
-func chooseCodes(codes []int64, floating bool, choose selector) (lower, upper int64) {
-	nulls, highest := 0, nullCode
-	for _, code := range codes {
-		if highest = max(highest, code); code == nullCode {
-			nulls++
-		}
-	}
-	if highest == nullCode || floating && highest == nanCode {
-		return highest, highest
-	}
-	low, high := choose(len(codes) - nulls)
-	selectRank(codes, nulls+low)
-	if low == high {
-		return codes[nulls+low], codes[nulls+low]
-	}
-	return codes[nulls+low], slices.Min(codes[nulls+high:])
-}
-
-// selectRank puts the code of that rank in its place, with none higher before it and none lower after it.
-func selectRank(codes []int64, rank int) {
-	const sortedBelow = 12
-	for rounds := 2 * bits.Len(uint(len(codes))); rounds > 0 && len(codes) >= sortedBelow; rounds-- {
-		n := len(codes)
-		a, b, c := codes[n/4], codes[n/2], codes[n-n/4]
-		pivot := max(min(a, b), min(max(a, b), c))
-		below := partition(codes, pivot)
-		if rank < below {
-			codes = codes[:below]
-			continue
-		}
-		if below == 0 { // the pivot is the lowest, so its equals go instead
-			if pivot == math.MaxInt64 {
-				return
-			}
-			if below = partition(codes, pivot+1); rank < below {
-				return
-			}
-		}
-		codes, rank = codes[below:], rank-below
-	}
-	slices.Sort(codes)
-}
-
-// partition moves the codes below the pivot to the front, without a branch, and returns how many they are.
-func partition(codes []int64, pivot int64) (below int) {
-	for i, code := range codes {
-		codes[i], codes[below] = codes[below], code
-		step := 0
-		if code < pivot {
-			step = 1
-		}
-		below += step
-	}
-	return below
 }
 
 func staticObjectPercentile(ctx *exec.Context, l *layout, in input, t *dtype.Type, choose selector) (column.Column, error) {

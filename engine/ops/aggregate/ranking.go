@@ -2,8 +2,10 @@ package aggregate
 
 import (
 	"cmp"
+	"slices"
 
-	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/order"
 	"deephavengo/engine/paged"
 	"deephavengo/engine/rowset"
@@ -25,6 +27,14 @@ type ranking struct {
 	objects *paged.Map[any]
 	// passed counts the rows of a blink table, and gives them keys that are never reused.
 	passed int64
+	// waiting has the rows of the first load, which are sorted group by group rather than inserted one by one.
+	waiting mem.Array[waitingRow]
+	loaded  bool
+}
+
+type waitingRow struct {
+	order.Entry
+	slot int32
 }
 
 func (g *groups) ranking(by input, stable bool) (*ranking, *part) {
@@ -52,6 +62,7 @@ func (r *ranking) clear(int32)          {}
 
 func (r *ranking) free() {
 	r.trees.free()
+	r.waiting.Free()
 	r.forest.Free()
 	if r.objects != nil {
 		r.objects.Free()
@@ -118,9 +129,50 @@ func (r *ranking) insert(s *vec.Scratch, b *batch) (err error) {
 		if r.objects != nil {
 			err = r.objects.AddOne(keys[i], values.Get(i))
 		}
-		if err == nil {
-			err = r.forest.Insert(&r.trees.Values[b.slots[i]], order.Entry{Code: unsigned(codes[i]), Key: keys[i]})
+		switch entry, tree := (order.Entry{Code: unsigned(codes[i]), Key: keys[i]}), &r.trees.Values[b.slots[i]]; {
+		case err != nil:
+		case r.loaded:
+			err = r.forest.Insert(tree, entry)
+		case r.by.Column == nil:
+			err = r.forest.Append(tree, entry)
+		default:
+			err = r.waiting.Append(waitingRow{entry, b.slots[i]})
 		}
+	}
+	return err
+}
+
+func (r *ranking) settle(ctx *exec.Context) error {
+	if r.loaded = true; len(r.waiting.Values) == 0 {
+		return nil
+	}
+	defer r.waiting.Free()
+	entries, err := mem.Make[order.Entry](len(r.waiting.Values))
+	if err != nil {
+		return err
+	}
+	defer entries.Free()
+	groups, sizes, start := make([][]order.Entry, len(r.trees.Values)), make([]int, len(r.trees.Values)), 0
+	for _, row := range r.waiting.Values {
+		sizes[row.slot]++
+	}
+	for slot, size := range sizes {
+		groups[slot], start = entries.Values[start:start], start+size
+	}
+	for _, row := range r.waiting.Values {
+		groups[row.slot] = append(groups[row.slot], row.Entry)
+	}
+	err = exec.For(ctx, len(groups), func(_ *exec.Context, _, slot int) error {
+		slices.SortFunc(groups[slot], func(a, b order.Entry) int {
+			if a.Code == b.Code {
+				return r.compare(a.Key, b.Key)
+			}
+			return cmp.Compare(a.Code, b.Code)
+		})
+		return nil
+	})
+	for slot := 0; slot < len(groups) && err == nil; slot++ {
+		err = cmp.Or(ctx.Err(), r.forest.Append(&r.trees.Values[slot], groups[slot]...))
 	}
 	return err
 }
@@ -144,37 +196,4 @@ func (e end) picked(s *vec.Scratch, slots []int32) []int64 {
 		}
 	}
 	return rows
-}
-
-// selector says which two of count values, in order, make a result. They are the same unless it is their mean.
-type selector func(count int) (lower, upper int)
-
-// rankedValues is an order statistic of the values that are not null. It is NaN for a group that has a NaN.
-func (g *groups) rankedValues(in input, t *dtype.Type, choose selector) output {
-	r, p := g.ranking(in, false)
-	floating := in.Type().IsFloating()
-	return output{typ: t, from: p, read: func(s *vec.Scratch, slots []int32) vec.Vector {
-		lowers, uppers, objects := vec.Take[int64](s, len(slots)), vec.Take[int64](s, len(slots)), vec.Take[any](s, len(slots))
-		for i, slot := range slots {
-			tree := &r.trees.Values[slot]
-			size, nulls := tree.Len(), tree.CountBelow(unsigned(nullCode+1))
-			switch {
-			case size == nulls:
-				lowers[i], uppers[i], objects[i] = nullCode, nullCode, nil
-			case floating && tree.Entry(size-1).Code == unsigned(nanCode):
-				lowers[i], uppers[i] = nanCode, nanCode
-			default:
-				lower, upper := choose(size - nulls)
-				low := tree.Entry(nulls + lower)
-				lowers[i], uppers[i] = int64(low.Code^1<<63), int64(tree.Entry(nulls+upper).Code^1<<63)
-				if r.objects != nil {
-					objects[i] = r.objects.Get(low.Key)
-				}
-			}
-		}
-		if r.objects != nil {
-			return unboxed(s, t, objects)
-		}
-		return between(s, in.Type(), t, lowers, uppers)
-	}}
 }

@@ -4,34 +4,44 @@ import (
 	"math/bits"
 	"slices"
 
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
 )
 
 // slotSet is a set of slots that remembers the order in which they were first added.
 type slotSet struct {
 	slots []int32
-	marks mem.Array[uint8]
+	marks mem.Array[uint64]
 }
 
 // add adds slots, all of which are below size.
 func (set *slotSet) add(slots []int32, size int) error {
-	if err := set.marks.Grow(size, 0); err != nil || len(set.slots) == size {
+	if err := set.marks.Grow(kernel.Words(size), 0); err != nil || len(set.slots) == size {
 		return err
 	}
 	n, marks := len(set.slots), set.marks.Values
 	list := slices.Grow(set.slots, len(slots))[:n+len(slots)]
 	for _, slot := range slots {
+		word := &marks[slot>>6]
 		list[n] = slot
-		n += int(1 - marks[slot])
-		marks[slot] = 1
+		n += int(^*word >> (slot & 63) & 1)
+		*word |= 1 << (slot & 63)
 	}
 	set.slots = list[:n]
 	return nil
 }
 
+// sortIfDense sorts the slots if reading all marks costs about as much as they do.
+func (set *slotSet) sortIfDense() {
+	const wordsPerSlot = 16
+	if len(set.marks.Values) <= wordsPerSlot*len(set.slots) {
+		kernel.Indices(set.slots, set.marks.Values, 0)
+	}
+}
+
 func (set *slotSet) reset() {
 	for _, slot := range set.slots {
-		set.marks.Values[slot] = 0
+		set.marks.Values[slot>>6] = 0
 	}
 	set.slots = set.slots[:0]
 }

@@ -22,7 +22,7 @@ type Aggregation struct {
 	Columns []string `json:"columns,omitempty"`
 	// Other is the weight of weighted_avg and weighted_sum, and the order of sorted_first and sorted_last.
 	Other string `json:"other,omitempty"`
-	// Nulls makes null and NaN count as values in count_distinct, distinct and unique.
+	// Nulls makes null and NaN count as values in count_distinct, distinct and unique, and null in custom.
 	Nulls bool `json:"nulls,omitempty"`
 	// Sentinel is a constant formula for what unique gives to a group with several values.
 	Sentinel string `json:"sentinel,omitempty"`
@@ -38,6 +38,10 @@ type Aggregation struct {
 	Parameter string `json:"parameter,omitempty"`
 	// Reaggregating makes a rollup compute a formula from the results of the level below.
 	Reaggregating bool `json:"reaggregating,omitempty"`
+	Functions
+
+	// native, if set, makes the reducer of a custom aggregation that is written in Go.
+	native func(in input) (reducer, error)
 }
 
 func (a Aggregation) String() string {

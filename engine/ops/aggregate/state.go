@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"deephavengo/engine/column"
+	"deephavengo/engine/exec"
 	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
@@ -24,6 +25,11 @@ type state interface {
 type merger interface {
 	// merge takes in a state of the same kind that saw later rows. Its slot i is the slot into[i] here.
 	merge(s *vec.Scratch, later state, into []int32)
+}
+
+// settler is a state that puts off some work until all rows of a cycle, or of the first load, are folded.
+type settler interface {
+	settle(ctx *exec.Context) error
 }
 
 // part is a state with what it depends on.

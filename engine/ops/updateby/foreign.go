@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"deephavengo/engine/dtype"
-	"deephavengo/engine/fault"
 	"deephavengo/engine/formula"
+	"deephavengo/engine/ops/foreign"
 	"deephavengo/engine/vec"
 )
 
@@ -60,76 +60,20 @@ func planStep(p planner, source input) (*output, error) {
 	}
 	o := runningOutput(f.step, inputs, parts[0], parts[1:]...)
 	o.foreign = !f.next.Parallel || len(parts) > 1
-	o.running.initial, err = p.initial(o.typ)
+	if p.Step.Result == "" {
+		o.running.initial, err = p.binder().InitialState(p.ctx, o.typ)
+	}
 	return o, err
 }
 
-func (p planner) lookup(name string) (value formula.Value, err error) {
-	used := 0
-	if p.scope != nil {
-		value, used, err = p.scope.Lookup([]string{name})
-	}
-	if err == nil && used == 0 {
-		err = fault.Input("the custom operation's variable %q is not in scope", name)
-	}
-	return value, err
+func (p planner) binder() foreign.Binder {
+	return foreign.Binder{Scope: p.scope, Initial: p.Step.Initial, Type: p.Step.Type}
 }
 
-func (p planner) bind(variable, role string, hint *dtype.Type, types ...*dtype.Type) (formula.Bound, error) {
-	value, err := p.lookup(variable)
-	if err != nil {
-		return formula.Bound{}, err
-	}
-	if value.Function == nil {
-		return formula.Bound{}, fault.Input("the %s of a custom operation must be a function", role)
-	}
-	site := formula.CallSite{Name: role, Hint: hint}
-	for _, t := range types {
-		site.Args = append(site.Args, formula.Argument{Type: t})
-	}
-	bound, err := value.Function.Bind(site)
-	if err == nil && bound.Call == nil {
-		err = fault.Input("the %s of a custom operation cannot be called on vectors", role)
-	}
-	return bound, err
-}
-
-// resultType is the declared type, else the one that a function is known to give, else double.
-func (p planner) resultType(given *dtype.Type) (*dtype.Type, error) {
-	if p.Step.Type == "" {
-		if given == formula.Dynamic || given == formula.Null {
-			return dtype.Double, nil
-		}
-		return given, nil
-	}
-	if t, known := dtype.Named(p.Step.Type); known {
-		return t, nil
-	}
-	return nil, fault.Input("there is no column type %q", p.Step.Type)
-}
-
-// bindPlain binds a step whose state is its result. The state's type is a guess, until the function has told.
+// bindPlain binds a step whose state is its result.
 func (p planner) bindPlain(f *foreignStep, types []*dtype.Type) (parts []*dtype.Type, err error) {
-	guess := dtype.Double
-	if p.Step.Initial != "" {
-		initial, err := p.lookup(p.Step.Initial)
-		if err != nil {
-			return nil, err
-		}
-		guess = cmp.Or(initial.Constant.Type, guess)
-	}
-	for range 2 {
-		if types[0], err = p.resultType(guess); err != nil {
-			return nil, err
-		}
-		if f.next, err = p.bind(p.Step.Next, "step", nil, types...); err != nil {
-			return nil, err
-		}
-		if guess = f.next.Result; guess == formula.Dynamic && !types[0].IsNumeric() {
-			break
-		}
-	}
-	return types[:1], nil
+	f.next, types[0], err = p.binder().BindStep(p.Step.Next, "step", types[1:]...)
+	return types[:1], err
 }
 
 func (p planner) bindOpaque(f *foreignStep, types []*dtype.Type) (parts []*dtype.Type, err error) {
@@ -137,25 +81,12 @@ func (p planner) bindOpaque(f *foreignStep, types []*dtype.Type) (parts []*dtype
 	if !p.parent.AppendOnly {
 		next = cmp.Or(p.Step.NextOfCopy, next)
 	}
-	if f.next, err = p.bind(next, "step", dtype.PyObject, types...); err != nil {
+	if f.next, err = p.binder().Bind(next, "step", dtype.PyObject, types...); err != nil {
 		return nil, err
 	}
-	if f.result, err = p.bind(p.Step.Result, "result", nil, dtype.PyObject); err != nil {
+	if f.result, err = p.binder().Bind(p.Step.Result, "result", nil, dtype.PyObject); err != nil {
 		return nil, err
 	}
-	result, err := p.resultType(f.result.Result)
+	result, err := p.binder().ResultType(f.result.Result)
 	return []*dtype.Type{result, dtype.PyObject}, err
-}
-
-func (p planner) initial(t *dtype.Type) (any, error) {
-	if p.Step.Initial == "" || p.Step.Result != "" {
-		return nil, nil
-	}
-	value, err := p.lookup(p.Step.Initial)
-	if err != nil || value.Constant.Len() == 0 {
-		return nil, cmp.Or(err, fault.Input("the initial state of a custom operation must be a value"))
-	}
-	s := vec.NewScratch(p.ctx)
-	defer s.Close()
-	return formula.Convert(s, value.Constant, t).Get(0), s.Err()
 }

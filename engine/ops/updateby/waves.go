@@ -3,7 +3,7 @@ package updateby
 import (
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
-	"deephavengo/engine/formula"
+	"deephavengo/engine/ops/foreign"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/vec"
 )
@@ -72,7 +72,7 @@ func (f *foreignStep) stepAll(s *vec.Scratch, c steps) {
 		f.fold(s, c)
 		return
 	}
-	rows, ends := f.waves(s, c.slots)
+	rows, ends := foreign.Waves(s, c.slots, f.counts)
 	sorted, start := c.pick(s, rows), 0
 	for i := 0; i < len(ends) && !interrupted(s, i); i++ {
 		if folds && int(ends[i])-start < narrowestWave {
@@ -106,33 +106,6 @@ func (f *foreignStep) fold(s *vec.Scratch, c steps) {
 	}
 }
 
-// waves sorts the rows by how many of their group come before them. It also returns where each wave ends. It links
-// each row to the next of its group and follows the links, which is twice as fast as a counting sort.
-func (f *foreignStep) waves(s *vec.Scratch, slots []int32) (rows, ends []int32) {
-	// latest holds rows plus 1, and so next is indexed.
-	latest, next, n := f.counts, vec.Take[int32](s, len(slots)+1), 0
-	rows, ends = vec.Take[int32](s, len(slots)+1), vec.Take[int32](s, len(slots))[:0]
-	clear(next)
-	for i, slot := range slots {
-		before := latest[slot]
-		latest[slot], next[before], rows[n] = int32(i+1), int32(i), int32(i)
-		n += count(before == 0)
-	}
-	for _, row := range rows[:n] {
-		latest[slots[row]] = 0
-	}
-	for start := 0; start < n; {
-		wave := rows[start:n]
-		start, ends = n, append(ends, int32(n))
-		for _, row := range wave {
-			follower := next[row+1]
-			rows[n] = follower
-			n += count(follower != 0)
-		}
-	}
-	return rows[:n], ends
-}
-
 // advance takes the wave of rows from lo up to hi.
 func (f *foreignStep) advance(s *vec.Scratch, c steps, lo, hi int) {
 	slots, last := c.slots[lo:hi], len(c.state)-1
@@ -144,30 +117,11 @@ func (f *foreignStep) advance(s *vec.Scratch, c steps, lo, hi int) {
 		vec.Scatter(s, c.state[part], values, slots)
 		vec.Copy(c.out[part].Slice(lo, hi), values)
 	}
-	states := call(s, f.next, f.args, c.out[last].Slice(lo, hi))
+	states := foreign.Call(s, f.next, f.args, c.out[last].Slice(lo, hi))
 	if keep(last, states); last > 0 {
-		keep(0, call(s, f.result, append(f.args[:0], states), c.out[0].Slice(lo, hi)))
+		keep(0, foreign.Call(s, f.result, append(f.args[:0], states), c.out[0].Slice(lo, hi)))
 	}
 	clear(f.args[:cap(f.args)])
-}
-
-// call returns results of the type of room, perhaps in it. Their strings outlive the scratch.
-func call(s *vec.Scratch, f formula.Bound, args []vec.Vector, room vec.Vector) vec.Vector {
-	t, n := room.Type, room.Len()
-	if f.Result != t || !t.Kind.Fixed() {
-		room = vec.Vector{}
-	}
-	if s.Err() != nil {
-		return s.Nulls(t, n)
-	}
-	results, err := f.Call(s, n, args, room)
-	if s.Fail(err); s.Err() != nil {
-		return s.Nulls(t, n)
-	}
-	if results = formula.Convert(s, results, t); t.Kind == dtype.Text {
-		return results.Clone()
-	}
-	return results
 }
 
 // nullsIn returns a value other than 0 for each row in which some vector is null, or nil if there is no such row.

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import copy
 import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from deephaven_go._base import names
-from deephaven_go.dherror import DHError
+from deephaven_go._steps import boxed, check_step
 from deephaven_go.updateby._operation import Cols, UpdateByOperation
 
 if TYPE_CHECKING:
     from deephaven_go.dtypes import DType
 
 _NUMBERS = itertools.count()
-_NEVER_NONE = (int, float, "int", "float")
 
 
 def custom(
@@ -41,32 +39,13 @@ def custom(
     >>> [row["R"] for row in t.iter_dict()]
     [4.0, 6.0, 7.0]
     """
-    if not callable(step) or not (result is None or callable(result)):
-        raise DHError(message="the step and the result of a custom operation must be functions")
-    if initial is None and _first_hint(step) in _NEVER_NONE:
-        raise DHError(message="this step cannot take None as its first state: pass `initial`, or hint `float | None`")
+    check_step(step, initial, result)
     parts: dict[str, object] = {"next": step, "initial": initial}
     if result is not None:
-        parts = {"next": _boxed(step, initial, False), "next_of_copy": _boxed(step, initial, True), "result": result}
+        parts = {"next": boxed(step, initial, False), "next_of_copy": boxed(step, initial, True), "result": result}
     # Several operations of one update_by share a scope.
     prefix = f"_custom{next(_NUMBERS)}_"
     variables = {prefix + part: value for part, value in parts.items() if value is not None}
     spec: dict[str, object] = {name.removeprefix(prefix): name for name in variables}
     spec |= {"extra": names(extra_cols), "type": dtype._name if dtype else "", "takes_nulls": not skip_nulls}
     return UpdateByOperation("custom", variables, cols=names(cols), step=spec)
-
-
-def _first_hint(function: Callable[..., Any]) -> object:
-    code = getattr(function, "__code__", None)
-    return function.__annotations__.get(code.co_varnames[0]) if code and code.co_argcount else None
-
-
-def _boxed(step: Callable[..., Any], initial: object, copying: bool) -> Callable[..., object]:
-    def next_state(state: object, *values: Any) -> object:
-        if state is None:
-            state = copy.deepcopy(initial)
-        elif copying:
-            state = copy.deepcopy(state)
-        return step(state, *values)
-
-    return next_state
