@@ -1,6 +1,7 @@
 package exact
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -67,6 +68,29 @@ func TestWhatLeavesLeavesNoTrace(t *testing.T) {
 		if with := visitor + visitor + 0.1 + 0.2; got[0] != with && !math.IsNaN(with) || math.IsNaN(with) != math.IsNaN(got[0]) || got[1] != 0.1 {
 			t.Errorf("the sums with and without %v are %v", visitor, got)
 		}
+	}
+}
+
+func TestAMillionChangesDoNotDrift(t *testing.T) {
+	var sums Sums
+	defer sums.Free()
+	must(t, sums.Grow(1))
+	r, held, slot := rand.New(rand.NewPCG(5, 6)), make([]float64, 10), []int32{0}
+	for tick := range 1_000_000 {
+		value := held[tick%len(held):][:1]
+		removal := sums.Add(slot, value, -1)
+		value[0] = math.Ldexp(r.NormFloat64(), r.IntN(40))
+		if err := cmp.Or(removal, sums.Add(slot, value, 1)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var want Sum
+	for _, x := range held {
+		want.Add(x, 1)
+	}
+	got := make([]float64, 1)
+	if sums.Values(got, slot); got[0] != want.Value() {
+		t.Errorf("the sum is %v, want %v", got[0], want.Value())
 	}
 }
 

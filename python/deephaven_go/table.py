@@ -3,6 +3,12 @@
 from deephaven_go import _absent
 from deephaven_go._definition import TableDefinition as TableDefinition
 from deephaven_go._definition import TableDefinitionLike as TableDefinitionLike
+from deephaven_go._hierarchy import NodeType as NodeType
+from deephaven_go._hierarchy import RollupNodeOperationsRecorder as RollupNodeOperationsRecorder
+from deephaven_go._hierarchy import TreeNodeOperationsRecorder as TreeNodeOperationsRecorder
+from deephaven_go._rollup import RollupTable as RollupTable
+from deephaven_go._tree import TreeTable as TreeTable
+from deephaven_go._methods.hierarchies import Hierarchies
 from deephaven_go._methods.aggregating import Aggregating
 from deephaven_go._methods.attributes import Attributes
 from deephaven_go._methods.columns import Columns
@@ -35,6 +41,7 @@ class Table(
     Partitioning,
     Filtering,
     Exchange,
+    Hierarchies,
     Joins,
     Ordering,
     Streaming,

@@ -7,6 +7,7 @@ import (
 
 	"deephavengo/engine/dtype"
 	. "deephavengo/engine/enginetest"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/aggregate"
 	"deephavengo/engine/ops/bind"
@@ -184,4 +185,15 @@ func TestLargeStaticTablesMatchTheirModel(t *testing.T) {
 		}...)
 		check(w, spec, w.Apply(filter.Where{Filters: bind.Filters(Pick(w, "true", "Id % 10 > 0"))}, rows), model(spec))
 	})
+}
+
+func TestDepartedKeysAreFreed(t *testing.T) {
+	w := NewWorld(t, 1)
+	recent := w.Apply(stream.RemoveBlink{}, w.Source(Blink))
+	result := w.Apply(by([]string{"Id"}, of("sum", "X"), of("max", "I"), of("count_distinct", "Key")), recent)
+	w.Step(30)
+	early := mem.InUse()
+	if w.Step(1500); mem.InUse() > 2*early || result.Size() != recent.Size() {
+		t.Errorf("memory grew from %d to %d bytes for %d groups", early, mem.InUse(), result.Size())
+	}
 }
