@@ -39,11 +39,11 @@ def values() -> Iterator[InputTable]:
 def test_a_value_that_leaves_leaves_no_trace(values: InputTable, visitor: float) -> None:
     moments = [agg.sum_("S = X"), agg.avg("A = X"), agg.var("V = X"), agg.weighted_avg("X", "W = X"), agg.max_("X")]
     result = values.agg_by(moments, "Key")
-    before = rows(result)
+    before = repr(rows(result))
     put(values, (4, "a", visitor), (5, "a", visitor))
-    assert rows(result) != before
+    assert repr(rows(result)) != before
     drop(values, 4, 5)
-    assert rows(result) == before
+    assert repr(rows(result)) == before
 
 
 def test_sums_are_correctly_rounded_and_variance_does_not_cancel() -> None:
@@ -123,7 +123,7 @@ def test_a_compiled_custom_aggregation_matches_python(groups: int) -> None:
 
 
 def test_an_exception_in_a_custom_aggregation_is_reported(values: InputTable) -> None:
-    with pytest.raises(DHError, match="division by zero"):
+    with pytest.raises(DHError, match="ZeroDivisionError"):
         values.agg_by(agg.custom(lambda state, x: state + 1 // int(x), "X", 0))
 
 

@@ -23,9 +23,9 @@ class RollupTable:
     """Totals and subtotals that follow their source as it ticks. Table.rollup makes one.
 
     >>> from deephaven_go import agg, empty_table
-    >>> rollup = empty_table(4).update(["Key = i % 2", "X = i"]).rollup(agg.sum_("X"), "Key")
+    >>> rollup = empty_table(4).update(["Key = `k` + i % 2", "X = i"]).rollup(agg.sum_("X"), "Key")
     >>> [tuple(row.values()) for row in rollup.expanded().iter_dict()]
-    [(1, None, 6), (2, 0, 2), (2, 1, 4)]
+    [(1, None, 6), (2, 'k0', 2), (2, 'k1', 4)]
     """
 
     def __init__(self, source: Table, aggs: Sequence[Aggregation], by: list[str], include_constituents: bool) -> None:

@@ -29,6 +29,8 @@ type groups struct {
 	parts   []*part
 	shared  map[stateKey]*part
 	outputs []output
+	// zeros has a state for each floating key, and nil for the others.
+	zeros []*zeroSigns
 	// serial is set if the rows must be folded on one goroutine, and foreign if that calls the user's code.
 	serial, foreign bool
 	// layout is set if a static result needs the rows of each group side by side.
@@ -43,6 +45,7 @@ func newGroups(ctx *exec.Context, r *request) (*groups, error) {
 		return nil, err
 	}
 	g := &groups{request: r, ctx: ctx, index: index, shared: map[stateKey]*part{}, sized: r.retracts() || r.preserveEmpty || r.initial != nil}
+	g.planZeroSigns()
 	if err := g.planOutputs(); err != nil {
 		g.free()
 		return nil, err

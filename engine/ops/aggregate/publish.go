@@ -114,7 +114,7 @@ func (l *live) publish(ctx *exec.Context) (d table.Delta, err error) {
 }
 
 func (l *live) addRows(s *vec.Scratch, rows rowset.Keys, slots []int32) {
-	for i, key := range l.index.Keys(s, slots) {
+	for i, key := range l.keysOf(s, slots) {
 		l.stores[i].Add(s, rows, key)
 	}
 	for _, f := range l.feeds {

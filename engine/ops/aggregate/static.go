@@ -66,7 +66,7 @@ func (g *groups) groupsAt(s *vec.Scratch, c scan.Chunk) (slots []int32, key []ve
 		slots = g.order.Values[c.Start:c.End()]
 	}
 	if len(g.firstRows.Values) == 0 {
-		return slots, g.index.Keys(s, slots)
+		return slots, g.keysOf(s, slots)
 	}
 	return slots, column.ReadAll(s, g.keyColumns, rowset.Sorted(g.firstRows.Values[c.Start:c.End()]), column.Current)
 }
