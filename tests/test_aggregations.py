@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa
 import pytest
+
 from deephaven_go import DHError, agg, arrow, dtypes, empty_table, filters, input_table, new_table
 from deephaven_go.table import NodeType, Table
 from deephaven_go.table_factory import InputTable
@@ -29,10 +29,10 @@ def drop(table: InputTable, *ids: int) -> None:
 
 
 @pytest.fixture
-def values() -> Iterator[InputTable]:
+def values() -> InputTable:
     table = input_table({"Id": dtypes.long, "Key": dtypes.string, "X": dtypes.double}, key_cols="Id")
     put(table, (1, "a", 0.1), (2, "b", 5.0), (3, "a", 0.2))
-    yield table
+    return table
 
 
 @pytest.mark.parametrize("visitor", [1e300, 1.7e308, math.inf, math.nan])
@@ -62,7 +62,9 @@ def test_aggregations_agree_with_vector_functions_on_nulls_and_nan() -> None:
 
 def test_big_numbers_keep_their_decimals() -> None:
     table = arrow.to_table(pa.table({"X": [Decimal("2.0"), Decimal("-3.0"), None, Decimal("3.5")]}))
-    result = table.agg_by([f(f"{f.__name__} = X") for f in (agg.sum_, agg.abs_sum, agg.avg, agg.var, agg.std, agg.max_)])
+    result = table.agg_by(
+        [f(f"{f.__name__} = X") for f in (agg.sum_, agg.abs_sum, agg.avg, agg.var, agg.std, agg.max_)]
+    )
     assert rows(result) == [tuple(map(Decimal, ["2.5", "8.5", "0.8333333333", "11.5833333333", "3.4034296428", "3.5"]))]
 
 

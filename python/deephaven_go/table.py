@@ -6,15 +6,13 @@ from deephaven_go._definition import TableDefinitionLike as TableDefinitionLike
 from deephaven_go._hierarchy import NodeType as NodeType
 from deephaven_go._hierarchy import RollupNodeOperationsRecorder as RollupNodeOperationsRecorder
 from deephaven_go._hierarchy import TreeNodeOperationsRecorder as TreeNodeOperationsRecorder
-from deephaven_go._rollup import RollupTable as RollupTable
-from deephaven_go._tree import TreeTable as TreeTable
-from deephaven_go._methods.hierarchies import Hierarchies
 from deephaven_go._methods.aggregating import Aggregating
 from deephaven_go._methods.attributes import Attributes
 from deephaven_go._methods.columns import Columns
 from deephaven_go._methods.columns import Selectable as Selectable
 from deephaven_go._methods.exchange import Exchange
 from deephaven_go._methods.filtering import Filtering
+from deephaven_go._methods.hierarchies import Hierarchies
 from deephaven_go._methods.iteration import Iteration
 from deephaven_go._methods.joins import Joins
 from deephaven_go._methods.joins import NaturalJoinType as NaturalJoinType
@@ -32,6 +30,8 @@ from deephaven_go._proxy import PartitionedTableProxy as PartitionedTableProxy
 from deephaven_go._reshape import NewColumnBehaviorType as NewColumnBehaviorType
 from deephaven_go._reshape import keyed_transpose as keyed_transpose
 from deephaven_go._reshape import table_diff as table_diff
+from deephaven_go._rollup import RollupTable as RollupTable
+from deephaven_go._tree import TreeTable as TreeTable
 
 
 class Table(

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	. "deephavengo/engine/enginetest"
+	et "deephavengo/engine/enginetest"
 	"deephavengo/engine/ops/aggregate"
 	"deephavengo/engine/table"
 )
@@ -16,7 +16,7 @@ var total = aggregate.Reducer[int64, int64, int64]{
 }
 
 func TestCustomWithRemoveIsASum(t *testing.T) {
-	Run(t, 15, func(w *World) {
+	et.Run(t, 15, func(w *et.World) {
 		keys := randomKeys(w)
 		check(w, by(keys, aggregate.Custom(total, "R=I")), w.AnySource(), model(by(keys, of("sum", "R=I"))))
 		w.Step(7)
@@ -28,12 +28,12 @@ func TestCustomWithoutRemoveSeesRowsInOrder(t *testing.T) {
 		Add:    func(text *string, x string) { *text += x + "," },
 		Result: func(text *string) string { return *text },
 	}
-	Run(t, 25, func(w *World) {
+	et.Run(t, 25, func(w *et.World) {
 		keys := randomKeys(w)
-		check(w, by(keys, aggregate.Custom(joined, "R=Sym")), w.AnySource(), func(inputs ...Frame) Frame {
+		check(w, by(keys, aggregate.Custom(joined, "R=Sym")), w.AnySource(), func(inputs ...et.Frame) et.Frame {
 			result := model(by(keys, of("group", "R=Sym")))(inputs...)
 			for _, row := range result.Rows {
-				texts, text := slices.DeleteFunc(row[len(keys)].(Row), isNull), ""
+				texts, text := slices.DeleteFunc(row[len(keys)].(et.Row), isNull), ""
 				row[len(keys)] = nil
 				for _, x := range texts {
 					text += x.(string) + ","
@@ -47,10 +47,10 @@ func TestCustomWithoutRemoveSeesRowsInOrder(t *testing.T) {
 }
 
 func TestCustomWithoutRemoveAddsEachAppendedRowOnce(t *testing.T) {
-	Run(t, 5, func(w *World) {
+	et.Run(t, 5, func(w *et.World) {
 		calls, counting := 0, total
 		counting.Add, counting.Remove = func(*int64, int64) { calls++ }, nil
-		source := w.Source(AppendOnly)
+		source := w.Source(et.AppendOnly)
 		general := source.Share()
 		general.AddOnly, general.AppendOnly = false, false
 		w.Apply(by([]string{"Sym"}, aggregate.Custom(counting, "Id")), w.Keep(table.Follow(general, table.Describe("general"), source, nil), nil))

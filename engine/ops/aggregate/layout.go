@@ -134,7 +134,7 @@ func (l *layout) scatter(ctx *exec.Context, t *dtype.Type, compute func(*vec.Scr
 		default:
 			vec.Scatter(s, all, v, l.places.Values[c.Start:c.End()])
 		}
-		return nil
+		return s.Err()
 	})
 	if err != nil {
 		free()

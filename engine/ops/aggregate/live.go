@@ -44,7 +44,7 @@ func newLive(ctx *exec.Context, g *groups) (*table.Table, error) {
 }
 
 func (l *live) close() {
-	l.groups.free()
+	l.free()
 	l.rowOf.free()
 	l.touched.marks.Free()
 }

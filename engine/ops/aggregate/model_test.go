@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	. "deephavengo/engine/enginetest"
+	et "deephavengo/engine/enginetest"
 	"deephavengo/engine/ops/aggregate"
 )
 
 // split returns the rows of each key, in order of first appearance.
-func split(f Frame, by []string) (groups [][]Row) {
+func split(f et.Frame, by []string) (groups [][]et.Row) {
 	slots := map[string]int{}
 	for _, row := range f.Rows {
 		key := ""
@@ -35,22 +35,22 @@ func unsigned(value any) any {
 	return value
 }
 
-func valuesIn(f Frame, rows []Row, name string) Row {
-	values := Row{}
+func valuesIn(f et.Frame, rows []et.Row, name string) et.Row {
+	values := et.Row{}
 	for _, row := range rows {
 		values = append(values, row[f.Index(name)])
 	}
 	return values
 }
 
-func model(spec aggregate.By) func(...Frame) Frame {
-	return func(inputs ...Frame) Frame {
-		f, result := inputs[0], Frame{Names: slices.Clone(spec.By)}
+func model(spec aggregate.By) func(...et.Frame) et.Frame {
+	return func(inputs ...et.Frame) et.Frame {
+		f, result := inputs[0], et.Frame{Names: slices.Clone(spec.By)}
 		for _, a := range spec.Aggregations {
 			result.Names = append(result.Names, strings.Split(a.Columns[0], "=")[0])
 		}
 		for _, rows := range split(f, spec.By) {
-			var out Row
+			var out et.Row
 			for _, name := range spec.By {
 				out = append(out, rows[0][f.Index(name)])
 			}
@@ -73,7 +73,7 @@ func isNaN(value any) bool { return value != nil && isFloat(value) && math.IsNaN
 
 func isNull(value any) bool { return value == nil }
 
-func reduce(a aggregate.Aggregation, f Frame, rows []Row) any {
+func reduce(a aggregate.Aggregation, f et.Frame, rows []et.Row) any {
 	_, name, _ := strings.Cut(a.Columns[0], "=")
 	switch a.Kind {
 	case "count":
@@ -81,7 +81,7 @@ func reduce(a aggregate.Aggregation, f Frame, rows []Row) any {
 	case "count_where": // of X > 0
 		return int64(len(slices.DeleteFunc(valuesIn(f, rows, "X"), func(x any) bool { return number(x) <= 0 })))
 	case "sorted_first", "sorted_last":
-		rows = slices.SortedStableFunc(slices.Values(rows), func(x, y Row) int { return Compare(x[f.Index(a.Other)], y[f.Index(a.Other)]) })
+		rows = slices.SortedStableFunc(slices.Values(rows), func(x, y et.Row) int { return et.Compare(x[f.Index(a.Other)], y[f.Index(a.Other)]) })
 	case "weighted_sum", "weighted_avg":
 		return weighted(a.Kind, valuesIn(f, rows, name), valuesIn(f, rows, a.Other))
 	}
@@ -105,7 +105,7 @@ func reduce(a aggregate.Aggregation, f Frame, rows []Row) any {
 	return summed(a.Kind, values)
 }
 
-func summed(kind string, values Row) any {
+func summed(kind string, values et.Row) any {
 	var sum, squares float64
 	for _, value := range values {
 		if kind == "abs_sum" {
@@ -132,7 +132,7 @@ func summed(kind string, values Row) any {
 	}
 }
 
-func weighted(kind string, values, weights Row) (result any) {
+func weighted(kind string, values, weights et.Row) (result any) {
 	var products, total float64
 	for i, value := range values {
 		if value == nil || weights[i] == nil {
@@ -151,8 +151,8 @@ func weighted(kind string, values, weights Row) (result any) {
 	return result
 }
 
-func ranked(a aggregate.Aggregation, values Row) any {
-	slices.SortFunc(values, Compare)
+func ranked(a aggregate.Aggregation, values et.Row) any {
+	slices.SortFunc(values, et.Compare)
 	last := len(values) - 1
 	switch {
 	case a.Kind == "max" || isNaN(values[last]):
@@ -179,10 +179,10 @@ func ranked(a aggregate.Aggregation, values Row) any {
 	return reflect.ValueOf(mean).Convert(resultType).Interface()
 }
 
-func distinct(a aggregate.Aggregation, values Row) any {
+func distinct(a aggregate.Aggregation, values et.Row) any {
 	values = slices.DeleteFunc(values, func(value any) bool { return !a.Nulls && (value == nil || isNaN(value)) })
-	slices.SortFunc(values, Compare)
-	values = slices.CompactFunc(values, func(x, y any) bool { return Compare(x, y) == 0 })
+	slices.SortFunc(values, et.Compare)
+	values = slices.CompactFunc(values, func(x, y any) bool { return et.Compare(x, y) == 0 })
 	switch {
 	case len(values) == 0 || a.Kind == "unique" && len(values) > 1:
 		return nil

@@ -162,8 +162,8 @@ func (f *forest) want(n *node, change int) {
 // replant places the uprooted nodes that a root leads to, and frees the families without members. It returns the
 // nodes that the cycle may have changed.
 func (f *forest) replant() []*node {
-	for i := 0; i < len(f.touched); i++ {
-		if n := f.touched[i]; n.uprooted && n.attached {
+	for _, n := range f.touched {
+		if n.uprooted && n.attached {
 			f.walk(n, f.plant)
 		}
 	}

@@ -48,7 +48,7 @@ func newLive(ctx *exec.Context, parent *table.Table, arrays []int, plan *table.P
 			l.others, shape.Columns = l.others.Union(table.ColumnsAt(i)), append(shape.Columns, column.Redirect(l.index, c))
 		}
 	}
-	op := table.Operator{Update: l.update, Stores: append(slices.Clone(l.elements), l.index), Close: l.families.Release}
+	op := table.Operator{Update: l.update, Stores: append(slices.Clone(l.elements), l.index), Close: l.Release}
 	rows, err := parent.InOrder(ctx)
 	if err == nil {
 		err = scan.Serial(ctx, rows, l.enter)
@@ -135,7 +135,7 @@ func (l *live) revise(s *vec.Scratch, c scan.Chunk) error {
 	cells, lengths := l.read(s, c.Keys)
 	previous := column.ReadAll(s, l.sources, c.Keys, column.Previous)
 	if s.Err() != nil {
-		return nil
+		return s.Err()
 	}
 	grown, rewritten, start := vec.Take[piece](s, len(lengths))[:0], vec.Take[piece](s, len(lengths))[:0], len(l.modified)
 	for i, length := range lengths {

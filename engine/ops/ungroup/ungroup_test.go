@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	. "deephavengo/engine/enginetest"
+	et "deephavengo/engine/enginetest"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/bind"
@@ -15,13 +15,13 @@ import (
 	"deephavengo/engine/table"
 )
 
-func model(inputs ...Frame) Frame {
-	result := Frame{Names: inputs[0].Names}
+func model(inputs ...et.Frame) et.Frame {
+	result := et.Frame{Names: inputs[0].Names}
 	for _, row := range inputs[0].Rows {
-		numbers, _ := row[1].(Row)
+		numbers, _ := row[1].(et.Row)
 		for i := range numbers {
 			spread := slices.Clone(row)
-			spread[1], spread[2] = numbers[i], row[2].(Row)[i]
+			spread[1], spread[2] = numbers[i], row[2].(et.Row)[i]
 			result.Rows = append(result.Rows, spread)
 		}
 	}
@@ -29,21 +29,21 @@ func model(inputs ...Frame) Frame {
 }
 
 func TestUngroupMatchesItsModel(t *testing.T) {
-	Run(t, 50, func(w *World) {
+	et.Run(t, 50, func(w *et.World) {
 		arrays := w.Apply(derive.View{Formulas: []string{
 			"X",
 			"Numbers = isNull(Key) ? null : Key < 0 ? new int[0] : Key < 3 ? new int[]{I} : new int[]{I, Key, 7}",
 			"Texts = Key < 0 ? null : Key < 3 ? new String[]{Sym} : new String[]{Text, Sym, `z`}",
-		}}, w.Source(Pick(w, Static, AppendOnly, AddOnly, General, Shuffled, Shuffled, Blink)))
-		result := w.Check(Query{Specs: []ops.Spec{ungroup.Ungroup{}}, Inputs: []*table.Table{arrays}, Model: model})
-		w.Check(Query{Specs: []ops.Spec{filter.Where{Filters: bind.Filters("Numbers > 0")}}, Inputs: []*table.Table{result}})
+		}}, w.Source(et.Pick(w, et.Static, et.AppendOnly, et.AddOnly, et.General, et.Shuffled, et.Shuffled, et.Blink)))
+		result := w.Check(et.Query{Specs: []ops.Spec{ungroup.Ungroup{}}, Inputs: []*table.Table{arrays}, Model: model})
+		w.Check(et.Query{Specs: []ops.Spec{filter.Where{Filters: bind.Filters("Numbers > 0")}}, Inputs: []*table.Table{result}})
 		w.Step(7)
 	})
 }
 
 func TestUngroupRefusesUnequalArraysAndScalars(t *testing.T) {
-	w := NewWorld(t, 0)
-	arrays := w.Apply(derive.View{Formulas: []string{"A = new int[2]", "B = new int[3]", "C = 1"}}, w.Table(nil, nil, Row{}))
+	w := et.NewWorld(t, 0)
+	arrays := w.Apply(derive.View{Formulas: []string{"A = new int[2]", "B = new int[3]", "C = 1"}}, w.Table(nil, nil, et.Row{}))
 	for _, columns := range [][]string{nil, {"C"}, {"Missing"}} {
 		if _, err := ops.Run(w.Ctx, w.Env, ungroup.Ungroup{Columns: columns}, arrays); !errors.Is(err, fault.ErrInput) {
 			t.Errorf("ungrouping %v gave %v", columns, err)

@@ -3,6 +3,7 @@
 from math import inf, nan
 
 import numpy as np
+
 from deephaven import agg, column, dtypes, empty_table, input_table, new_table
 from deephaven.constants import NULL_DOUBLE
 

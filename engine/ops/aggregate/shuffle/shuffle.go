@@ -57,7 +57,7 @@ func (r *Rows) copyBlock(s *vec.Scratch, c scan.Chunk) error {
 	n, blocks := c.Keys.Len(), make([]block, len(r.columns))
 	for i, column := range r.columns {
 		if blocks[i] = column.read(s, c); s.Err() != nil {
-			return nil
+			return s.Err()
 		}
 	}
 	places, origins := vec.Take[uint16](s, n), vec.Take[uint16](s, n)
