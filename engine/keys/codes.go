@@ -58,52 +58,58 @@ func (c *codeCaches) resolve(s *vec.Scratch, x *index, v vec.Vector, slots []int
 		x.resolve(s, &b, slots, insert)
 		return
 	}
-	if recall(known, codes, slots) {
-		return
+	absent := ^c.epoch
+	if insert {
+		absent = 1 // which no negative entry is
 	}
-	rows, absent := negatives(s, slots), ^c.epoch
-	// In sorted rows a new code comes in a long run, of which only the first row is looked up.
-	unknown, repeats := rows[:0], vec.Take[int32](s, len(rows))[:0]
-	for _, row := range rows {
-		if row > 0 && codes[row] == codes[row-1] {
-			repeats = append(repeats, row)
-		} else if insert || slots[row]+1 != absent {
-			unknown = append(unknown, row)
-		}
-		slots[row] = Absent
-	}
-	b, found := textBatch(s, vec.Gather(s, v, unknown).Strings(s)), vec.Take[int32](s, len(unknown))
-	if x.resolve(s, &b, found, insert); s.Err() != nil {
-		return
-	}
-	for i, row := range unknown {
-		slots[row] = found[i]
-		result := found[i] + 1
-		if result == 0 {
-			result = absent
-		}
-		if at := max(int(codes[row])+1, 0); at < len(known) && known[at].Load() != result {
-			known[at].Store(result)
-		}
-	}
-	for _, row := range repeats {
-		slots[row] = slots[row-1]
+	if !recall(known, codes, slots, absent) {
+		learn(s, x, v, known, slots, insert, absent)
 	}
 }
 
-// recall reports whether all codes have slots. The others get a negative one.
-func recall(known []atomic.Int32, codes, slots []int32) bool {
-	var all int32
+func placeOf(code int32) uint { return uint(int(code) | int(code)>>31 + 1) }
+
+// recall gives Absent to the codes that have no slot, and reports whether all of those are known to be absent.
+func recall(known []atomic.Int32, codes, slots []int32, absent int32) bool {
+	var doubt int32
 	slots = slots[:len(codes)]
 	for i, code := range codes {
-		slot := Absent
-		if at := uint(int(code) | int(code)>>31 + 1); at < uint(len(known)) {
-			slot = known[at].Load() - 1
+		var entry int32
+		if at := placeOf(code); at < uint(len(known)) {
+			entry = known[at].Load()
 		}
-		slots[i] = slot
-		all |= slot
+		none := (entry - 1) >> 31
+		slots[i] = (entry - 1) | none
+		doubt |= (entry ^ absent) & none
 	}
-	return all >= 0
+	return doubt == 0
+}
+
+// learn resolves the rows without slots by their strings. A run of one code, as in sorted input, is resolved once.
+func learn(s *vec.Scratch, x *index, v vec.Vector, known []atomic.Int32, slots []int32, insert bool, absent int32) {
+	rows, codes := negatives(s, slots), vec.Values[int32](v)
+	runs := vec.Take[int32](s, len(rows))[:0]
+	for i, row := range rows {
+		if i == 0 || codes[row] != codes[rows[i-1]] {
+			runs = append(runs, codes[row])
+		}
+	}
+	b, found := textBatch(s, vec.OfCodes(v.Dict, runs).Strings(s)), vec.Take[int32](s, len(runs))
+	if x.resolve(s, &b, found, insert); s.Err() != nil {
+		return
+	}
+	for i, code := range runs {
+		for ; len(rows) > 0 && codes[rows[0]] == code; rows = rows[1:] {
+			slots[rows[0]] = found[i]
+		}
+		entry := found[i] + 1
+		if entry == 0 {
+			entry = absent
+		}
+		if at := placeOf(code); at < uint(len(known)) && known[at].Load() != entry {
+			known[at].Store(entry)
+		}
+	}
 }
 
 func (c *codeCaches) noteInsert(x *index) {

@@ -98,4 +98,3 @@ func (t *textKeys) forget(slot int32) {
 		t.objects.Values[slot] = nil
 	}
 }
-

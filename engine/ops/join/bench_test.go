@@ -11,7 +11,9 @@ import (
 	"deephavengo/engine/graph"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/aggregate"
+	"deephavengo/engine/ops/bind"
 	"deephavengo/engine/ops/derive"
+	"deephavengo/engine/ops/filter"
 	"deephavengo/engine/ops/join"
 	"deephavengo/engine/ops/source"
 	"deephavengo/engine/table"
@@ -68,7 +70,7 @@ func BenchmarkStatic(b *testing.B) {
 	}
 }
 
-// BenchmarkTick adds rows to an input table that is joined to itself. Each key has ten rows at first.
+// BenchmarkTick adds rows to an input table that is joined to a fifth of itself. Each key has ten rows at first.
 func BenchmarkTick(b *testing.B) {
 	for name, spec := range map[string]ops.Spec{
 		"natural": join.Natural{Columns: on("K"), Type: join.Last}, "as-of": join.AsOf{Columns: on("K", "T")},
@@ -92,7 +94,10 @@ func tick(b *testing.B, spec ops.Spec, history, keys, rows int) {
 	input, err := source.NewInputFrom(ctx, env.Graph, longs(b, 0, history, 1, key), nil)
 	must(b, err)
 	defer input.Table.Release()
-	result, err := ops.Run(ctx, env, spec, input.Table, input.Table)
+	fifth, err := ops.Run(ctx, env, filter.Where{Filters: []bind.Filter{{Text: "V % 5 == 0"}}}, input.Table)
+	must(b, err)
+	defer fifth.Release()
+	result, err := ops.Run(ctx, env, spec, input.Table, fifth)
 	must(b, err)
 	defer result.Release()
 	for next := history; b.Loop(); next += rows {

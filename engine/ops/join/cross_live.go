@@ -30,7 +30,8 @@ func (j *crossJoin) follow(ctx *exec.Context, p *pairs, plan *table.Plan) (t *ta
 	l := &liveCross{crossJoin: j, pairs: p, rows: new(rowset.Live)}
 	l.rows.Insert(rowset.Run(0, len(p.lefts.Values)))
 	op := table.Operator{Update: l.update, Commit: l.commit, Close: l.close}
-	traits := table.Traits{AddOnly: left.AddOnly && right.AddOnly && !(j.keepLeft && right.Live()) && !(j.keepRight && left.Live())}
+	losesLoneRows := j.keepLeft && right.Live() || j.keepRight && left.Live()
+	traits := table.Traits{AddOnly: left.AddOnly && right.AddOnly && !losesLoneRows}
 	traits.AppendOnly = traits.AddOnly && left.AppendOnly && left.Order == nil && !right.Live()
 	if right.Live() || j.keepRight {
 		j.leftRows, err = grouped.New(ctx, left, j.slots, grouped.Layout{Key: j.leftKey})

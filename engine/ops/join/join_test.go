@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"deephavengo/engine/dtype"
-	. "deephavengo/engine/enginetest"
+	"deephavengo/engine/enginetest"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/aggregate"
 	"deephavengo/engine/ops/derive"
@@ -20,8 +20,8 @@ const seeds, cycles = 32, 6
 
 var shown = []string{"Id", "Time", "Sym", "Key", "Text", "Flag", "I", "L", "D"}
 
-func someSource(w *World) *table.Table {
-	t := w.Source(Pick(w, Static, Static, AppendOnly, AddOnly, General, General, Shuffled, Shuffled))
+func someSource(w *enginetest.World) *table.Table {
+	t := w.Source(enginetest.Pick(w, enginetest.Static, enginetest.Static, enginetest.AppendOnly, enginetest.AddOnly, enginetest.General, enginetest.General, enginetest.Shuffled, enginetest.Shuffled))
 	if t = w.Apply(derive.View{Formulas: shown}, t); w.Rand.IntN(6) == 0 {
 		return w.Apply(ordering.Sort{By: []string{"I"}, Descending: []bool{false}}, t)
 	}
@@ -29,7 +29,7 @@ func someSource(w *World) *table.Table {
 }
 
 // inputs returns two tables, at times one twice or one derived from the other.
-func inputs(w *World) []*table.Table {
+func inputs(w *enginetest.World) []*table.Table {
 	left := someSource(w)
 	switch w.Rand.IntN(8) {
 	case 0:
@@ -37,28 +37,28 @@ func inputs(w *World) []*table.Table {
 	case 1:
 		return []*table.Table{left, w.Apply(ordering.Tail{Rows: 20}, left)}
 	case 2:
-		return []*table.Table{w.Apply(derive.View{Formulas: shown}, w.Source(Blink)), w.Keep(left.Snapshot(w.Ctx))}
+		return []*table.Table{w.Apply(derive.View{Formulas: shown}, w.Source(enginetest.Blink)), w.Keep(left.Snapshot(w.Ctx))}
 	case 3:
-		return []*table.Table{left, w.Apply(derive.View{Formulas: shown}, w.Source(Blink))}
+		return []*table.Table{left, w.Apply(derive.View{Formulas: shown}, w.Source(enginetest.Blink))}
 	default:
 		return []*table.Table{left, someSource(w)}
 	}
 }
 
-func someJoin(w *World, keys ...string) naive {
-	return naive{strings.Fields(Pick(w, keys...)), strings.Fields(Pick(w, "Id", "Id Text", "D Sym I Id"))}
+func someJoin(w *enginetest.World, keys ...string) naive {
+	return naive{strings.Fields(enginetest.Pick(w, keys...)), strings.Fields(enginetest.Pick(w, "Id", "Id Text", "D Sym I Id"))}
 }
 
-func check(w *World, spec ops.Spec, model func(...frame) frame, in ...*table.Table) *table.Table {
+func check(w *enginetest.World, spec ops.Spec, model func(...frame) frame, in ...*table.Table) *table.Table {
 	w.T.Helper()
-	return w.Check(Query{Specs: []ops.Spec{spec}, Inputs: in, Model: model})
+	return w.Check(enginetest.Query{Specs: []ops.Spec{spec}, Inputs: in, Model: model})
 }
 
 var anyKey = []string{"", "Sym", "Flag", "Text", "I", "L", "D", "Time", "Sym Key", "Key L Sym"}
 
 func TestNatural(t *testing.T) {
-	Run(t, seeds, func(w *World) {
-		n, choice := someJoin(w, anyKey...), Pick(w, join.First, join.Last, join.Last, join.ErrorOnDuplicate)
+	enginetest.Run(t, seeds, func(w *enginetest.World) {
+		n, choice := someJoin(w, anyKey...), enginetest.Pick(w, join.First, join.Last, join.Last, join.ErrorOnDuplicate)
 		if choice == join.ErrorOnDuplicate {
 			n.on = []string{"Id"}
 		}
@@ -69,8 +69,8 @@ func TestNatural(t *testing.T) {
 }
 
 func TestWhereIn(t *testing.T) {
-	Run(t, seeds, func(w *World) {
-		n, not := someJoin(w, anyKey...), Pick(w, false, true)
+	enginetest.Run(t, seeds, func(w *enginetest.World) {
+		n, not := someJoin(w, anyKey...), enginetest.Pick(w, false, true)
 		check(w, join.WhereIn{Cols: n.on, Inverted: not}, func(in ...frame) frame {
 			return frame{Names: in[0].Names, Rows: slices.DeleteFunc(slices.Clone(in[0].Rows), func(l row) bool {
 				return n.matches(in[0], l, in[1]) == nil != not
@@ -81,9 +81,9 @@ func TestWhereIn(t *testing.T) {
 }
 
 func TestAsOf(t *testing.T) {
-	Run(t, seeds, func(w *World) {
-		n, stamp := someJoin(w, "", "", "Sym", "Flag", "Sym Key"), Pick(w, "Time", "Time", "I", "D", "Text")
-		spec, sign := join.AsOf{Columns: n.columns()}, Pick(w, ">=", ">", "<=", "<")
+	enginetest.Run(t, seeds, func(w *enginetest.World) {
+		n, stamp := someJoin(w, "", "", "Sym", "Flag", "Sym Key"), enginetest.Pick(w, "Time", "Time", "I", "D", "Text")
+		spec, sign := join.AsOf{Columns: n.columns()}, enginetest.Pick(w, ">=", ">", "<=", "<")
 		spec.On, spec.Reverse = append(spec.On, stamp+sign+stamp), sign[0] == '<'
 		check(w, spec, n.asOf(stamp, spec.Reverse, len(sign) == 1), inputs(w)...)
 		w.Step(cycles)
@@ -91,7 +91,7 @@ func TestAsOf(t *testing.T) {
 }
 
 func TestCross(t *testing.T) {
-	Run(t, seeds, func(w *World) {
+	enginetest.Run(t, seeds, func(w *enginetest.World) {
 		n, outer, in := someJoin(w, append(anyKey, "Id", "Id")...), w.Rand.IntN(3), inputs(w)
 		if len(n.on) == 0 || n.on[0] == "Flag" || len(n.on) == 1 && n.on[0] == "Sym" {
 			small := w.Rand.IntN(2)
@@ -103,11 +103,11 @@ func TestCross(t *testing.T) {
 }
 
 func TestRange(t *testing.T) {
-	Run(t, seeds, func(w *World) {
+	enginetest.Run(t, seeds, func(w *enginetest.World) {
 		n, in := someJoin(w, "Sym", "Key", "Sym Key"), inputs(w)
-		bounds := Pick(w, []string{"I", "Key"}, []string{"I", "I + 9"}, []string{"D", "D + I / 10"}, []string{"Text", "Text + Sym"})
+		bounds := enginetest.Pick(w, []string{"I", "Key"}, []string{"I", "I + 9"}, []string{"D", "D + I / 10"}, []string{"Text", "Text + Sym"})
 		in[0] = w.Apply(derive.UpdateView{Formulas: []string{"End = " + bounds[1]}}, in[0])
-		start, end := Pick(w, "%s <", "%s <=", "<- %s <="), Pick(w, "< End", "<= End", "<= End ->")
+		start, end := enginetest.Pick(w, "%s <", "%s <=", "<- %s <="), enginetest.Pick(w, "< End", "<= End", "<= End ->")
 		spec := join.Range{On: append(slices.Clone(n.on), fmt.Sprintf(start, bounds[0])+bounds[0]+end)}
 		spec.Aggregations = []aggregate.Aggregation{{Kind: "group", Columns: n.columns().Joins}}
 		from, to := rangeEnd{bounds[0], start == "%s <", start[0] == '<'}, rangeEnd{"End", end == "< End", strings.HasSuffix(end, ">")}
@@ -117,13 +117,13 @@ func TestRange(t *testing.T) {
 }
 
 func TestMulti(t *testing.T) {
-	Run(t, seeds, func(w *World) {
+	enginetest.Run(t, seeds, func(w *enginetest.World) {
 		in, spec := append(inputs(w), someSource(w)), join.Multi{}
 		for i := range in {
 			in[i] = w.Apply(derive.View{Formulas: []string{"K = `k` + (Id * 4 + (Key > 2 ? 1 : 0))", "Text"}}, in[i])
 			spec.Inputs = append(spec.Inputs, join.Columns{On: []string{"Z = K"}, Joins: []string{fmt.Sprintf("T%d = Text", i)}})
 		}
-		w.Check(Query{Specs: []ops.Spec{spec}, Inputs: in, Unordered: true, Model: func(in ...frame) frame {
+		w.Check(enginetest.Query{Specs: []ops.Spec{spec}, Inputs: in, Unordered: true, Model: func(in ...frame) frame {
 			out := frame{Names: []string{"Z", "T0", "T1", "T2"}}
 			for i, f := range in {
 				for _, r := range f.Rows {
@@ -141,21 +141,21 @@ func TestMulti(t *testing.T) {
 }
 
 func TestJoinsOfJoins(t *testing.T) {
-	Run(t, seeds/2, func(w *World) {
+	enginetest.Run(t, seeds/2, func(w *enginetest.World) {
 		tables := []*table.Table{someSource(w), someSource(w)}
 		for step := range 3 {
-			c := join.Columns{On: []string{Pick(w, "Text", "Time")}, Joins: []string{fmt.Sprintf("V%d = I", step)}}
-			spec := Pick[ops.Spec](w, join.Natural{Columns: c, Type: join.Last}, join.AsOf{Columns: c}, join.WhereIn{Cols: c.On},
+			c := join.Columns{On: []string{enginetest.Pick(w, "Text", "Time")}, Joins: []string{fmt.Sprintf("V%d = I", step)}}
+			spec := enginetest.Pick[ops.Spec](w, join.Natural{Columns: c, Type: join.Last}, join.AsOf{Columns: c}, join.WhereIn{Cols: c.On},
 				join.Cross{Columns: c}, join.Cross{Columns: c, KeepLeft: true, KeepRight: true})
-			tables = append(tables, check(w, spec, nil, Pick(w, tables...), Pick(w, tables[1:]...)))
+			tables = append(tables, check(w, spec, nil, enginetest.Pick(w, tables...), enginetest.Pick(w, tables[1:]...)))
 		}
 		w.Step(cycles / 2)
 	})
 }
 
 func TestBlinkRowsKeepTheMatchTheyArrivedWith(t *testing.T) {
-	Run(t, seeds/4, func(w *World) {
-		n, left, right := someJoin(w, anyKey...), w.Source(Blink), w.Source(General)
+	enginetest.Run(t, seeds/4, func(w *enginetest.World) {
+		n, left, right := someJoin(w, anyKey...), w.Source(enginetest.Blink), w.Source(enginetest.General)
 		joined := w.Apply(join.Natural{Columns: n.columns(), Type: join.Last}, left, right)
 		w.Shadow(joined)
 		w.Shadow(w.Apply(join.WhereIn{Cols: n.on}, left, right))
@@ -171,7 +171,7 @@ func TestBlinkRowsKeepTheMatchTheyArrivedWith(t *testing.T) {
 }
 
 func TestErrorsSayWhatIsWrong(t *testing.T) {
-	w := NewWorld(t, 0)
+	w := enginetest.NewWorld(t, 0)
 	types := []*dtype.Type{dtype.String, dtype.Int}
 	left := w.Table([]string{"K", "L"}, types, row{"a", int32(1)}, row{"z", int32(2)})
 	right := w.Table([]string{"K", "R"}, types, row{"a", int32(1)}, row{"a", int32(2)})

@@ -127,7 +127,7 @@ func (l *liveMulti) take(ctx *exec.Context, in *multiInput, fresh *[]int64) (cha
 	err = scan.Serial(ctx, come, func(s *vec.Scratch, c scan.Chunk) error {
 		slots := l.slots.Insert(s, column.ReadAll(s, key, c.Keys, column.Current), c.Keys.Len())
 		if s.Fail(l.resultOf.Grow(l.slots.Slots(), rowset.NoKey)); s.Err() != nil {
-			return nil
+			return s.Err()
 		}
 		for _, slot := range slots {
 			if change.moved = append(change.moved, int64(slot)); l.resultOf.Values[slot] == rowset.NoKey {

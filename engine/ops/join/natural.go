@@ -89,7 +89,7 @@ func joinBlink(ctx *exec.Context, by *byKey, plan *table.Plan) (*table.Table, er
 		for i := 0; i < len(sources) && s.Err() == nil; i++ {
 			op.Stores[i].Add(s, c.Keys, sources[i].Read(s, rowset.List(matches), column.Current))
 		}
-		return nil
+		return s.Err()
 	}
 	op.Update = func(ctx *exec.Context) (table.Delta, error) {
 		d := by.left.Delta()

@@ -2,6 +2,7 @@ package grouped
 
 import (
 	"math/bits"
+	"math/rand/v2"
 
 	"deephavengo/engine/mem"
 	"deephavengo/engine/order"
@@ -12,19 +13,24 @@ type cell struct {
 	// slab is the position of the array's slab, or the complement of that of the tree.
 	slab     int32
 	start, n int32
-	// room is 0 for an array that has no room of its own, else one more than the log of its capacity.
+	// room is 0 for an array that has no room of its own, else one more than the log of its size.
 	room    uint8
 	touched bool
 }
 
 func (c *cell) inTree() bool { return c.slab < 0 }
 
-func (c *cell) capacity() int32 { return int32(int64(1) << (c.room & 63) >> 1) }
+func (c *cell) size() int32 { return int32(int64(1) << (c.room & 63) >> 1) }
+
+// capacity leaves a quarter of a large array's room for staggering its start. Arrays fill at about the same rate, so
+// aligned ones would compete for the same few cache sets.
+func (c *cell) capacity() int32 { return c.size() - c.size()&^(ownSlab-1)/4 }
 
 // Arrays of ownSlab entries or more have a slab each. Smaller ones share slabs of up to sharedSlab.
 const (
-	ownSlab    = 1 << 11
-	sharedSlab = 1 << 17
+	ownSlab     = 1 << 11
+	sharedSlab  = 1 << 17
+	lineEntries = 4
 )
 
 // storage holds the arrays and trees of cells. The first slab has the rows that were loaded, without gaps.
@@ -45,14 +51,21 @@ func (st *storage) array(c *cell) []order.Entry {
 // grow moves an array to where it has room for n entries.
 func (st *storage) grow(c *cell, n int32) (err error) {
 	moved := cell{n: c.n, room: uint8(bits.Len32(uint32(n-1)) + 1), touched: c.touched}
-	switch size := moved.capacity(); {
+	if moved.capacity() < n {
+		moved.room++
+	}
+	switch size := moved.size(); {
 	case size >= ownSlab:
 		moved.slab, err = st.addSlab(int(size))
+		moved.start = rand.Int32N(size/4) &^ (lineEntries - 1)
 	case st.freed[moved.room].slab != 0:
 		first := &st.freed[moved.room]
 		link := st.slabs[first.slab].Values[first.start]
 		moved.slab, moved.start, first.slab, first.start = first.slab, first.start, int32(link.Code), int32(link.Key)
 	default:
+		if size >= mostScanned {
+			size += lineEntries
+		}
 		if st.unused.n < size {
 			st.unused.n = max(size, min(2*(st.unused.start+st.unused.n)+8, sharedSlab))
 			st.unused.slab, err = st.addSlab(int(st.unused.n))
@@ -90,7 +103,7 @@ func (st *storage) release(c *cell) {
 	switch {
 	case c.inTree():
 		st.freeTrees = append(st.freeTrees, ^c.slab)
-	case c.capacity() >= ownSlab:
+	case c.size() >= ownSlab:
 		st.slabs[c.slab].Free()
 		st.freeSlabs = append(st.freeSlabs, c.slab)
 	case c.room > 0:

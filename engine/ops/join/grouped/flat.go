@@ -25,7 +25,8 @@ func (r *Rows) Flatten() (f Flat, err error) {
 	if err != nil {
 		return f, err
 	}
-	keys := append(f.Keys.Values[:0], rowset.NoKey)
+	keys := f.Keys.Values[:1]
+	keys[0] = rowset.NoKey
 	for slot := range r.cells.Values {
 		b := r.Bucket(int32(slot))
 		f.spans.Values[slot+1] = Span{len(keys), b.Len()}

@@ -65,7 +65,7 @@ func New(ctx *exec.Context, t *table.Table, slots *keys.Table, layout Layout) (*
 	}
 	r.Gone.when = column.Previous
 	if t.AddOnly || t.Blink {
-		r.longestArray = 1 << 29
+		r.longestArray = 1 << 28
 	}
 	var err error
 	if r.ordered && t.Live() {
