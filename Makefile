@@ -14,7 +14,7 @@ export CGO_CPPFLAGS := -I$(shell $(PYTHON) -c "import sysconfig; print(sysconfig
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export RAPID_SEED ?= 1
 
-.PHONY: demo build test lint test-go test-python test-cgocheck test-install oracle interop bench clean
+.PHONY: demo build test lint test-go test-python test-cgocheck test-install oracle interop bench proto clean
 .NOTPARALLEL:
 
 demo: build
@@ -58,6 +58,12 @@ interop: .venv/deephaven.installed build
 
 bench: .venv/bench.installed build
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Regenerates server/wire/*.pb.go from the .proto files beside them.
+proto: .venv/proto.installed
+	GOBIN=$(CURDIR)/.tools go install google.golang.org/protobuf/cmd/protoc-gen-go
+	$(BIN)/python -m grpc_tools.protoc -I server/wire --plugin=.tools/protoc-gen-go \
+		--go_out=. --go_opt=module=deephavengo server/wire/*.proto
 
 clean:
 	rm -rf .venv .tools .cache build dist python/*.egg-info python/deephaven_go/*.so

@@ -19,10 +19,15 @@ type Ranks struct {
 
 // NewRanks ranks the rows of an entered table. Close it when done.
 func NewRanks(ctx *exec.Context, t *Table) (*Ranks, error) {
-	r := &Ranks{table: t, Ranking: order.RankingOf(t.Order, t.Rows)}
-	if r.Ranking != nil {
-		return r, nil
+	if kept := order.RankingOf(t.Order, t.Rows); kept != nil {
+		return &Ranks{table: t, Ranking: kept}, nil
 	}
+	return NewOwnRanks(ctx, t)
+}
+
+// NewOwnRanks is NewRanks for a table with an order, and never borrows: until Update it has the last cycle's positions.
+func NewOwnRanks(ctx *exec.Context, t *Table) (*Ranks, error) {
+	r := &Ranks{table: t}
 	compare, err := t.Order.Comparator(ctx)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,117 @@
+package feed
+
+import (
+	"time"
+
+	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/table"
+	"deephavengo/server/barrage"
+)
+
+// Subscription turns a table's changes into Barrage updates. One goroutine uses it.
+type Subscription interface {
+	// Send sends a snapshot the first time, and afterwards what has changed, if anything has.
+	Send(ctx *exec.Context, send Send) error
+	// Changed yields when Send may have something to send.
+	Changed() <-chan struct{}
+	// Rest is the least time until the next call of Send.
+	Rest() time.Duration
+	// Amend takes a later request of the subscriber, which the next Send answers.
+	Amend(request barrage.Request) error
+	Close()
+}
+
+// Subscribe returns a subscription for the caller to close. The caller holds t meanwhile.
+func (h *Hub) Subscribe(ctx *exec.Context, t *table.Table, request barrage.Request) (Subscription, error) {
+	v := viewOf(t, request)
+	if request.Viewport != nil {
+		w, err := h.Window(ctx, t, *request.Viewport)
+		return &viewing{Window: w, view: v, sentView: v, amended: true}, err
+	}
+	if !t.Live() || request.Snapshot {
+		return &once{table: t, view: v}, nil
+	}
+	m, err := h.join(ctx, t)
+	if t.Blink {
+		return &backlog{member: m, view: v}, err
+	}
+	return &whole{member: m, view: v}, err
+}
+
+var errAmend = fault.Input("only a subscription with a viewport can be changed, and only to another viewport")
+
+func (*member) Rest() time.Duration         { return 0 }
+func (*member) Amend(barrage.Request) error { return errAmend }
+
+// once is a snapshot of a whole table, keyed by position.
+type once struct {
+	table *table.Table
+	view  view
+}
+
+func (*once) Changed() <-chan struct{}    { return nil }
+func (*once) Rest() time.Duration         { return 0 }
+func (*once) Amend(barrage.Request) error { return errAmend }
+func (*once) Close()                      {}
+
+func (o *once) Send(ctx *exec.Context, send Send) error {
+	u, err := o.read(ctx)
+	if err != nil {
+		return err
+	}
+	return deliver(ctx, u, send)
+}
+
+func (o *once) read(ctx *exec.Context) (*update, error) {
+	leave, err := o.table.Observe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	rows, err := o.table.InOrder(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return newUpdate(ctx, o.table, o.view, barrage.Update{Snapshot: true}, rows, nil, edit{added: barrage.Span(0, int64(rows.Len()))})
+}
+
+// viewing is a subscription to a viewport.
+type viewing struct {
+	*Window
+	view, sentView view
+	amended        bool
+	shown          int64
+}
+
+func (v *viewing) Amend(request barrage.Request) error {
+	if request.Viewport == nil {
+		return errAmend
+	}
+	v.Move(*request.Viewport)
+	v.view.columns, v.amended = viewOf(v.source, request).columns, true
+	return nil
+}
+
+func (v *viewing) Send(ctx *exec.Context, send Send) error {
+	var u *update
+	err := v.Next(ctx, func(c Change) (err error) {
+		if c.Same && !v.amended {
+			return nil
+		}
+		meta, e := barrage.Update{Snapshot: v.amended}, edit{c.Removed, c.Added, c.Modified, c.Columns}
+		if v.amended {
+			meta.Viewport = &v.viewport
+		}
+		if v.view != v.sentView {
+			e = edit{removed: barrage.Span(0, v.shown), added: barrage.Span(0, int64(c.Keys.Len()))}
+		}
+		v.sentView, v.amended, v.shown = v.view, false, int64(c.Keys.Len())
+		u, err = newUpdate(ctx, v.source, v.view, meta, keysAt(ctx, c.Keys, e.added), keysAt(ctx, c.Keys, e.modified), e)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return deliver(ctx, u, send)
+}

@@ -1,0 +1,98 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"net"
+	"time"
+
+	"golang.org/x/net/netutil"
+)
+
+// greetingTime is how long a new connection has to say what it wants.
+const greetingTime = 10 * time.Second
+
+func limited(listener net.Listener, connections int) net.Listener {
+	return netutil.LimitListener(listener, connections)
+}
+
+// port deals the connections of one listener to gRPC and to the web server, by their first bytes.
+type port struct {
+	net.Listener
+	rpc, web *side
+	done     chan struct{}
+}
+
+// side is the listener of one protocol.
+type side struct {
+	*port
+	connections chan net.Conn
+}
+
+func share(listener net.Listener) *port {
+	p := &port{Listener: listener, done: make(chan struct{})}
+	p.rpc, p.web = &side{p, make(chan net.Conn)}, &side{p, make(chan net.Conn)}
+	go p.accept()
+	return p
+}
+
+func (p *port) accept() {
+	defer close(p.done)
+	for {
+		connection, err := p.Accept()
+		switch {
+		case err == nil:
+			go p.deal(connection)
+		case errors.Is(err, net.ErrClosed):
+			return
+		default: // out of file descriptors, until some connection ends
+			time.Sleep(50 * time.Millisecond)
+		}
+	}
+}
+
+func (p *port) deal(connection net.Conn) {
+	const http2Greeting = "PRI "
+	first := make([]byte, len(http2Greeting))
+	err := connection.SetDeadline(time.Now().Add(greetingTime))
+	if err == nil {
+		_, err = io.ReadFull(connection, first)
+	}
+	if err != nil || connection.SetDeadline(time.Time{}) != nil {
+		_ = connection.Close()
+		return
+	}
+	to := p.web
+	if string(first) == http2Greeting {
+		to = p.rpc
+	}
+	select {
+	case to.connections <- &rewound{connection, first}:
+	case <-p.done:
+		_ = connection.Close()
+	}
+}
+
+func (s *side) Accept() (net.Conn, error) {
+	select {
+	case connection := <-s.connections:
+		return connection, nil
+	case <-s.done:
+		return nil, net.ErrClosed
+	}
+}
+
+// rewound is a connection whose first bytes are read again.
+type rewound struct {
+	net.Conn
+	first []byte
+}
+
+func (r *rewound) Read(into []byte) (int, error) {
+	if len(r.first) == 0 {
+		return r.Conn.Read(into)
+	}
+	n := copy(into, r.first)
+	r.first = r.first[n:]
+	return n, nil
+}
