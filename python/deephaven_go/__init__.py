@@ -8,6 +8,7 @@ from deephaven_go._alias import as_deephaven
 from deephaven_go._functions.vectorized import vectorized
 from deephaven_go.csv import read as read_csv
 from deephaven_go.csv import write as write_csv
+from deephaven_go.dbc import read_sql
 from deephaven_go.dherror import DHError
 from deephaven_go.memory import garbage_collect, memory_stats, set_memory_limit
 from deephaven_go.replay import TableReplayer
@@ -39,6 +40,7 @@ __all__ = [
     "merge_sorted",
     "new_table",
     "read_csv",
+    "read_sql",
     "ring_table",
     "set_memory_limit",
     "time_table",
