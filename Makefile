@@ -1,5 +1,5 @@
 # Every target does its own set-up, in .venv and .tools. You need Go, a C compiler and Python 3.11 or later;
-# `interop` and `bench` also need Java 17.
+# `interop` and `bench` also need Java 17 and Maven, and `interop` needs OpenSSL, and PostgreSQL or micromamba.
 
 PYTHON ?= python3
 FILE ?= $(wildcard ../shared/data/quotes.parquet)
@@ -49,8 +49,9 @@ test-cgocheck: .venv/test.installed
 test-install: .venv/test.installed
 	$(BIN)/pytest tests/install
 
-# Gets Deephaven's answers ahead of `interop`. It needs no build, so it can run beside other work.
+# Gets Kafka's jars and Deephaven's answers ahead of `interop`. It needs no build, so it can run beside other work.
 oracle: .venv/deephaven.installed
+	$(BIN)/python -m benchmarks.broker
 	$(BIN)/python tests/interop/oracle.py
 
 interop: .venv/deephaven.installed build

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from benchmarks import kafka
 from benchmarks.engines import forms
 from benchmarks.machine import processor, version
 from benchmarks.model import OURS, Measurement, Settings, Workload, digest
@@ -25,8 +26,8 @@ def measure(workloads: Sequence[Workload], engines: Sequence[str], settings: Set
     """For each workload and engine, one measurement per form."""
     results: Results = {}
     for engine in engines:
-        for form in dict.fromkeys(form for workload in workloads for form in forms(engine, workload)):
-            paths = {w: _path(w, engine, form, settings) for w in workloads if form in forms(engine, w)}
+        for form in dict.fromkeys(form for workload in workloads for form in _forms(engine, workload)):
+            paths = {w: _path(w, engine, form, settings) for w in workloads if form in _forms(engine, w)}
             kept = {w: path for w, path in paths.items() if reuse_peers and path.exists()}
             for workload, path in kept.items():
                 results.setdefault((workload, engine), []).append(Measurement(**json.loads(path.read_text())))
@@ -36,6 +37,10 @@ def measure(workloads: Sequence[Workload], engines: Sequence[str], settings: Set
                     paths[workload].parent.mkdir(parents=True, exist_ok=True)
                     paths[workload].write_text(json.dumps(asdict(result)))
     return results
+
+
+def _forms(engine: str, workload: Workload) -> tuple[str, ...]:
+    return (kafka.FORM,) if workload.kind == "kafka" and workload.spellings(engine) else forms(engine, workload)
 
 
 def _path(workload: Workload, engine: str, form: str, settings: Settings) -> Path:
@@ -52,6 +57,8 @@ def _run(
         print(f"Measuring {len(workloads)} workloads on {engine} {form}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as scratch:
             job = Job(engine, form, tuple(workloads), settings, scratch)
+            if form == kafka.FORM:
+                job = kafka.KafkaJob(engine, form, job.workloads, settings, scratch, kafka.shared_broker(settings))
             Path(job.results_path).touch()
             command = [sys.executable, "-c", "from benchmarks.worker import main; main()"]
             process = subprocess.run(command, input=pickle.dumps(job), cwd=HERE.parent, capture_output=True)

@@ -248,6 +248,15 @@ FUNCTIONS = (
     ),
 )
 
+KAFKA = Workload(
+    "JSON to an append-only table, 1M records",
+    "consumer.consume(config, topic, offsets=consumer.ALL_PARTITIONS_SEEK_TO_BEGINNING,"
+    " key_spec=consumer.KeyValueSpec.IGNORE, value_spec=consumer.json_spec(columns),"
+    " table_type=consumer.TableType.append())",
+    kind="kafka",
+    rows=MILLION,
+)
+
 GROUPS = (
     Group("Start-up", (START_UP,), each=(Target(40, "deephaven"),)),
     Group("Start-up memory", (START_UP,), "peak MB", each=(Target(8, "deephaven"),)),
@@ -261,4 +270,5 @@ GROUPS = (
     live("Live, one row a tick, slowest ticks", 1, 6, "p99 ms"),
     Group("Python functions", FUNCTIONS, each=(TWICE_DEEPHAVEN,)),
     Group("Files", FILES, mean=Target(1.5, BEST_PEER), each=(Target(1, BEST_PEER), TWICE_DEEPHAVEN)),
+    Group("Kafka", (KAFKA,), each=(Target(3, "deephaven"),)),
 )

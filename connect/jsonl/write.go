@@ -24,7 +24,7 @@ func Write(ctx *exec.Context, t *table.Table, path string, chosen []string, prog
 	return files.WriteRows(ctx, path, rows, len(names), progress, func(s *vec.Scratch, text []byte, lo, hi int) []byte {
 		fields := make([]func([]byte, int) []byte, len(names))
 		for c := range fields {
-			fields[c] = appender(s, columns[c].(*column.Packed).Vector().Slice(lo, hi))
+			fields[c] = Appender(s, columns[c].(*column.Packed).Vector().Slice(lo, hi))
 		}
 		for row := range hi - lo {
 			text = append(text, '{')
@@ -40,7 +40,8 @@ func Write(ctx *exec.Context, t *table.Table, path string, chosen []string, prog
 	})
 }
 
-func appender(s *vec.Scratch, values vec.Vector) func(text []byte, row int) []byte {
+// Appender returns the function that appends the JSON of one of the values.
+func Appender(s *vec.Scratch, values vec.Vector) func(text []byte, row int) []byte {
 	values = values.Flat(s)
 	format, t := library.Formatter(values), values.Type
 	var spelled []byte
@@ -62,7 +63,7 @@ func appender(s *vec.Scratch, values vec.Vector) func(text []byte, row int) []by
 }
 
 func appendArray(s *vec.Scratch, text []byte, elements vec.Vector) []byte {
-	element := appender(s, elements)
+	element := Appender(s, elements)
 	text = append(text, '[')
 	for i := range elements.Len() {
 		if i > 0 {

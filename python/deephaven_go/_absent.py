@@ -16,10 +16,12 @@ JVM_LOG = "it reports on the JVM or on console commands; use update_performance_
 REASONS = {
     name: reason
     for reason, names in {
-        JAVA: """jcompat query_library configuration dtypes.from_jtype experimental.ema""",
+        JAVA: """jcompat query_library configuration dtypes.from_jtype experimental.ema
+            stream.kafka.consumer.object_processor_spec""",
         SERVER: """appmode plugin plugin_authorization pandasplugin server systemic_obj_tracker ui""",
         OUT_OF_SCOPE: """learn experimental.iceberg experimental.s3 experimental.sql""",
-        NOT_YET: """barrage dbc json plot read_sql uri stream.kafka kafka_consumer kafka_producer
+        NOT_YET: """barrage dbc.odbc json plot uri stream.kafka.cdc
+            stream.kafka.consumer.protobuf_spec stream.kafka.consumer.ProtobufProtocol
             experimental.table_data_service table.SearchDisplayMode""",
         "operations build the indexes that they need": "experimental.data_index",
         JVM_LOG: "perfmon",

@@ -30,6 +30,10 @@ type Publisher struct {
 	columns []*blinkColumn
 	next    int64
 
+	delivered atomic.Int64
+	// delivering is closed by the next delivery, if someone waits for that.
+	delivering atomic.Pointer[chan struct{}]
+
 	failure    atomic.Pointer[error]
 	ended      atomic.Bool
 	onFlush    atomic.Pointer[func(*exec.Context) error]
@@ -61,6 +65,14 @@ func (p *Publisher) Add(ctx *exec.Context, t *table.Table) error {
 		return err
 	}
 	return p.queue.push(ctx, b)
+}
+
+// Delivered returns how many rows have reached the table, and a channel that is closed when more may have. It is for
+// one goroutine, that paces itself.
+func (p *Publisher) Delivered() (rows int64, more <-chan struct{}) {
+	signal := make(chan struct{})
+	p.delivering.Store(&signal)
+	return p.delivered.Load(), signal
 }
 
 // Fail fails the table, after it has shown the rows added before.
@@ -162,6 +174,10 @@ func concatenate(ctx *exec.Context, batches []batch, position, n int) (*column.P
 }
 
 func (p *Publisher) commit() {
+	p.delivered.Store(p.next)
+	if signal := p.delivering.Swap(nil); signal != nil {
+		close(*signal)
+	}
 	for _, c := range p.columns {
 		c.previous.drop()
 		if p.shown.Empty() {

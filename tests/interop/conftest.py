@@ -1,0 +1,35 @@
+"""Other people's servers, started on loopback once for all tests that ask for them."""
+
+import itertools
+
+import pytest
+
+from benchmarks.broker import Broker
+from servers import certificates, postgres
+
+_topic_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def keys(tmp_path_factory):
+    """The folder of the test authority and the certificates that it signed."""
+    return certificates.make(tmp_path_factory.mktemp("keys"))
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory, keys):
+    """Apache Kafka. `broker.config` connects to it; a test that kills it must start it again."""
+    with Broker(tmp_path_factory.mktemp("kafka"), ("SSL", "SASL_SSL"), certificates.broker_settings(keys)) as running:
+        yield running
+
+
+@pytest.fixture
+def new_topic(broker):
+    """Makes an empty topic with some number of partitions, and returns its name."""
+    return lambda partitions=1: broker.create_topic(f"topic-{next(_topic_numbers)}", partitions)
+
+
+@pytest.fixture(scope="session")
+def postgres_uri():
+    with postgres.running() as uri:
+        yield uri
