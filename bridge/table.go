@@ -14,7 +14,7 @@ func init() {
 	register("column_types", property(columnTypes))
 	register("is_refreshing", property(func(t *table.Table) any { return t.Live() }))
 	register("is_blink", property(func(t *table.Table) any { return t.Blink }))
-	register("is_flat", property(isFlat))
+	register("is_flat", property(func(t *table.Table) any { return t.IsFlat() }))
 	register("is_failed", property(func(t *table.Table) any { return t.Live() && t.Node().Err() != nil }))
 	register("explain", property(func(t *table.Table) any { return t.Plan.String() }))
 	register("snapshot", func(c *call) (any, error) { return compute(c, c.table(0).Snapshot) })
@@ -54,10 +54,6 @@ func columnTypes(t *table.Table) any {
 		described[i] = tuple{t.Names[i], kind.Name, element}
 	}
 	return described
-}
-
-func isFlat(t *table.Table) any {
-	return !t.Live() && t.Order == nil && (t.Size() == 0 || t.Rows.At(t.Size()-1) == int64(t.Size()-1))
 }
 
 func size(c *call) (any, error) {

@@ -33,9 +33,11 @@ func BenchmarkSort(b *testing.B) {
 		return generate(b, dtype.String, func() string { return fmt.Sprint("name", rand.IntN(n)) })
 	}
 	for name, keys := range map[string]func(*testing.B) []Key{
-		"uniform":       func(b *testing.B) []Key { return []Key{uniform(b)} },
-		"normal":        func(b *testing.B) []Key { return []Key{generate(b, dtype.Double, rand.NormFloat64)} },
-		"longs":         func(b *testing.B) []Key { return []Key{generate(b, dtype.Long, func() int64 { return rand.Int64N(1e6) })} },
+		"uniform": func(b *testing.B) []Key { return []Key{uniform(b)} },
+		"normal":  func(b *testing.B) []Key { return []Key{generate(b, dtype.Double, rand.NormFloat64)} },
+		"longs": func(b *testing.B) []Key {
+			return []Key{generate(b, dtype.Long, func() int64 { return rand.Int64N(1e6) })}
+		},
 		"strings":       func(b *testing.B) []Key { return []Key{texts(b, 1e6)} },
 		"symbol+double": func(b *testing.B) []Key { return []Key{texts(b, 1e3), uniform(b)} },
 	} {

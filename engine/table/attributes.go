@@ -1,12 +1,23 @@
 package table
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
 
 // SortableAttribute has the only columns by which a table may be sorted, joined by commas.
 const SortableAttribute = "SortableColumns"
+
+// SortedAttribute says by which columns a table is sorted, such as "Sym=Ascending".
+const SortedAttribute = "SortedColumns"
+
+// AttributesInAnyOrder returns a copy of the attributes that still hold when the rows are in another order.
+func (t *Table) AttributesInAnyOrder() map[string]any {
+	kept := maps.Clone(t.Attributes)
+	delete(kept, SortedAttribute)
+	return kept
+}
 
 // SortableAfter returns the attributes of a table that has t's rows and other columns: only the limit on sorting
 // carries over. sources has, for each name, the column of t that it repeats, or "".

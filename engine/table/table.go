@@ -38,6 +38,8 @@ type Shape struct {
 	Names   []string
 	Columns []column.Column
 	Traits
+	// Flattened marks a live table whose rows formulas number by position, though their keys never move.
+	Flattened bool
 	// Attributes is never changed once a table has it.
 	Attributes map[string]any
 }
@@ -96,6 +98,14 @@ func (t *Table) Share() Shape {
 
 // Live reports whether the table can change.
 func (t *Table) Live() bool { return t.node != nil }
+
+// IsFlat reports whether each row's k is its position.
+func (t *Table) IsFlat() bool {
+	if !t.Live() {
+		return t.Order == nil && (t.Size() == 0 || t.Rows.At(t.Size()-1) == int64(t.Size()-1))
+	}
+	return t.Flattened
+}
 
 // Node returns the table's node, or nil if it is static.
 func (t *Table) Node() *graph.Node { return t.node }

@@ -118,6 +118,9 @@ func (f *Frame) Compile(ctx *exec.Context, text string) (*Formula, error) {
 func (f *Frame) bind(ctx *exec.Context, program *formula.Program) (*Formula, error) {
 	columns, positions := make([]column.Column, len(program.Inputs)), make([]int, len(program.Inputs))
 	for i, wanted := range program.Inputs {
+		if wanted.Kind == formula.Key && f.Table.Flattened && f.Table.Blink {
+			wanted.Kind = formula.Position
+		}
 		if err := f.checkStable(wanted, program.Text); err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@
 package derive
 
 import (
+	"maps"
 	"slices"
 
 	"deephavengo/engine/column"
@@ -89,7 +90,9 @@ func (m method) apply(ctx *exec.Context, env ops.Env, spec Formulas, parent *tab
 	}
 	attributes := parent.SortableAfter(names, origins)
 	if m.keepsOthers && !m.stores {
-		attributes = parent.Attributes
+		sortable := attributes
+		attributes = parent.AttributesInAnyOrder() // a formula may replace a sorted column
+		maps.Copy(attributes, sortable)
 	}
 	if m.packs && !parent.Live() {
 		defer frame.Release()
@@ -162,7 +165,7 @@ func reshaped(parent *table.Table, names []string, columns []column.Column) tabl
 	for _, c := range columns {
 		c.Retain()
 	}
-	return table.Shape{Rows: parent.Rows, Order: order.Retained(parent.Order), Names: names, Columns: columns, Traits: parent.Traits}
+	return table.Shape{Rows: parent.Rows, Order: order.Retained(parent.Order), Names: names, Columns: columns, Traits: parent.Traits, Flattened: parent.Flattened}
 }
 
 func pack(ctx *exec.Context, parent *table.Table, shape table.Shape, plan *table.Plan) (*table.Table, error) {

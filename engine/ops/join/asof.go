@@ -87,7 +87,7 @@ func (a AsOf) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*tabl
 	if err != nil {
 		return nil, err
 	}
-	st, err := groupByStamp(ctx, m, leftStamp, rightStamp)
+	st, err := groupByStamp(ctx, m, grouped.Layout{Key: m.leftKey, Stamp: []int{leftStamp}}, rightStamp)
 	if err != nil {
 		return nil, err
 	}
@@ -108,14 +108,14 @@ func (m *match) takeStamps() (left, right int, err error) {
 	return left, right, err
 }
 
-func groupByStamp(ctx *exec.Context, m *match, leftStamp, rightStamp int) (state, error) {
+func groupByStamp(ctx *exec.Context, m *match, left grouped.Layout, rightStamp int) (state, error) {
 	st, err := newState(m)
 	if err != nil {
 		return st, err
 	}
 	st.rightRows, err = grouped.New(ctx, m.right, st.slots, grouped.Layout{Key: m.rightKey, Stamp: []int{rightStamp}, InRowOrder: true})
 	if err == nil && m.right.Live() {
-		st.leftRows, err = grouped.New(ctx, m.left, st.slots, grouped.Layout{Key: m.leftKey, Stamp: []int{leftStamp}})
+		st.leftRows, err = grouped.New(ctx, m.left, st.slots, left)
 	}
 	if err != nil {
 		st.free()

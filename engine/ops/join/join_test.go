@@ -105,8 +105,11 @@ func TestCross(t *testing.T) {
 func TestRange(t *testing.T) {
 	enginetest.Run(t, seeds, func(w *enginetest.World) {
 		n, in := someJoin(w, "Sym", "Key", "Sym Key"), inputs(w)
-		bounds := enginetest.Pick(w, []string{"I", "Key"}, []string{"I", "I + 9"}, []string{"D", "D + I / 10"}, []string{"Text", "Text + Sym"})
-		in[0] = w.Apply(derive.UpdateView{Formulas: []string{"End = " + bounds[1]}}, in[0])
+		bounds := enginetest.Pick(w, []string{"I", "Key"}, []string{"I", "I + 9"}, []string{"D", "D + I / 10"}, []string{"Text", "Text + Sym"},
+			[]string{"Wide", "Key == 1 ? null : Wide + (1L << (Id * 7 % 40))"})
+		for i := range in {
+			in[i] = w.Apply(derive.UpdateView{Formulas: []string{"Wide = I * 1000L", "End = " + bounds[1]}}, in[i])
+		}
 		start, end := enginetest.Pick(w, "%s <", "%s <=", "<- %s <="), enginetest.Pick(w, "< End", "<= End", "<= End ->")
 		spec := join.Range{On: append(slices.Clone(n.on), fmt.Sprintf(start, bounds[0])+bounds[0]+end)}
 		spec.Aggregations = []aggregate.Aggregation{{Kind: "group", Columns: n.columns().Joins}}

@@ -50,7 +50,7 @@ func lookupJoin(ctx *exec.Context, m *match, by matcher, leftReads table.ColumnS
 		by.free()
 		index := adoptIndex(matches).KeyBy(m.left.Rows)
 		defer index.Release()
-		return table.Static(m.extend(m.left.Share(), index), plan, m.left, m.right), nil
+		return table.Static(m.extend(m.shareLeft(), index), plan, m.left, m.right), nil
 	}
 	defer matches.Free()
 	l.index = column.NewStore(dtype.Long)
@@ -59,7 +59,7 @@ func lookupJoin(ctx *exec.Context, m *match, by matcher, leftReads table.ColumnS
 		op.Release()
 		return nil, err
 	}
-	shape := m.extend(m.left.Share(), l.index)
+	shape := m.extend(m.shareLeft(), l.index)
 	if m.right.Live() {
 		shape.Traits = table.Traits{}
 	}

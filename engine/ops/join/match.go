@@ -33,6 +33,8 @@ func (c Columns) plan(operation string) *table.Plan {
 
 // match is a join's arguments, as positions in its inputs.
 type match struct {
+	// attributes are the result's.
+	attributes        map[string]any
 	left, right       *table.Table
 	leftKey, rightKey []int
 	// added has the right columns that the result gets, and names has what it calls them.
@@ -147,6 +149,13 @@ func changedColumns(changed table.ColumnSet, positions []int, first int) table.C
 		}
 	}
 	return table.ColumnsAt(affected...)
+}
+
+// shareLeft returns the left's shape with its attributes.
+func (m *match) shareLeft() table.Shape {
+	shape := m.left.Share()
+	shape.Attributes = m.attributes
+	return shape
 }
 
 // extend adds the right columns to a shape, read at the keys in index.

@@ -43,6 +43,7 @@ func (n Natural) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*t
 	if err != nil {
 		return nil, err
 	}
+	m.attributes = m.left.Attributes
 	by, err := newByKey(ctx, m, n.Type)
 	if err != nil {
 		return nil, err
@@ -77,7 +78,7 @@ func followLeft(m *match, shape table.Shape, plan *table.Plan, reads, added tabl
 
 // joinBlink copies the right values, since a blink row never changes, though its match may before it leaves.
 func joinBlink(ctx *exec.Context, by *byKey, plan *table.Plan) (*table.Table, error) {
-	shape, sources, op := by.left.Share(), by.right.At(by.added), table.Operator{Close: by.free}
+	shape, sources, op := by.shareLeft(), by.right.At(by.added), table.Operator{Close: by.free}
 	shape.Names = append(shape.Names, by.names...)
 	for _, source := range sources {
 		store := column.NewStore(source.Type())

@@ -48,7 +48,7 @@ func (b *byKey) extendBySlot(index column.Column) table.Shape {
 	keys := column.Wrap(vec.Of(dtype.Long, answers.Values[1:]), answers.Free)
 	defer keys.Release()
 	b.answers = mem.Array[int64]{}
-	shape := b.left.Share()
+	shape := b.shareLeft()
 	shape.Names = append(shape.Names, b.names...)
 	for _, source := range b.right.At(b.added) {
 		c := &bySlot{index: mem.Retained(index), slots: rowset.Run(0, b.slots.Slots())}

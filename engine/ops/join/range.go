@@ -60,7 +60,8 @@ func (r Range) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*tab
 		return nil, err
 	}
 	j.start, j.end = bound{m.left.Columns[start], parts[3] == "<", parts[1] != ""}, bound{m.left.Columns[end], parts[5] == "<", parts[7] != ""}
-	if j.state, err = groupByStamp(ctx, m, end, stamp); err != nil {
+	byPlace := grouped.Layout{Key: m.leftKey, Stamp: []int{start, end}, Computed: &places{start: j.start.Column, end: j.end.Column}}
+	if j.state, err = groupByStamp(ctx, m, byPlace, stamp); err != nil {
 		return nil, err
 	}
 	plan := Columns{r.On, m.names}.plan("range_join")
@@ -107,7 +108,7 @@ func (r Range) findGroups(m *match) error {
 
 // shape takes over the vector columns, and returns their positions. One with a left column's name replaces it.
 func (j *rangeJoin) shape(vectors []column.Column) (table.Shape, table.ColumnSet) {
-	shape, positions := j.left.Share(), make([]int, len(vectors))
+	shape, positions := j.shareLeft(), make([]int, len(vectors))
 	for i, name := range j.names {
 		if positions[i] = slices.Index(shape.Names, name); positions[i] >= 0 {
 			shape.Columns[positions[i]].Release()

@@ -17,13 +17,12 @@ import (
 
 var keyLists = dtype.VectorOf(dtype.Long)
 
-// liveRanges is a range join to a live table. It stores each left row's list of right keys. Left rows are sorted by
-// their ends, so those whose ranges may hold a stamp lie between it and the widest range after it.
+// liveRanges is a range join to a live table. It stores each left row's list of right keys.
 type liveRanges struct {
 	*rangeJoin
 	lists  *column.Store
 	added  table.ColumnSet
-	widest uint64
+	widths widths
 }
 
 // follow takes over the join.
@@ -59,30 +58,27 @@ func (l *liveRanges) listsOf(s *vec.Scratch, rows rowset.Keys) []any {
 	for i, r := range ranges {
 		if lists[i] = nil; r.lo != noRange && s.Err() == nil {
 			lists[i] = vec.Of(dtype.Long, l.rightRows.Bucket(r.slot).AppendKeys(nil, r.lo, r.hi))
-			l.widest = max(l.widest, ends[i]-min(starts[i], ends[i]))
+			l.widths.note(starts[i], ends[i])
 			s.Fail(s.Ctx.Err())
 		}
 	}
 	return lists
 }
 
-// reach is a reacher. Left rows without an end come first in their bucket, and are always within reach.
+// reach is a reacher.
 func (l *liveRanges) reach(s *vec.Scratch, rows rowset.Keys, when column.When, reached []stretch) []stretch {
 	stamps := l.rightRows.Stamps(s, rows, when)
 	for row, slot := range l.rightRows.Find(s, rows, when) {
-		for _, r := range []stretch{{slot, 0, l.leftRows.Bucket(slot).CountBelow(1)}, l.around(s, slot, stamps.At(row))} {
-			if r.lo < r.hi {
-				reached = append(reached, r)
-			}
-		}
+		low, high := l.around(s, slot, stamps.At(row))
+		reached = l.widths.overlapping(reached, l.leftRows.Bucket(slot), slot, low, high)
 	}
 	return reached
 }
 
-// around returns the left rows whose ranges may hold the stamp, or be widened to it.
-func (l *liveRanges) around(s *vec.Scratch, slot int32, stamp grouped.Stamp) stretch {
-	left, right := l.leftRows.Bucket(slot), l.rightRows.Bucket(slot)
-	low, high := stamp.Code, stamp.Code
+// around returns the codes between which a range must reach to hold the stamp, or to be widened to it.
+func (l *liveRanges) around(s *vec.Scratch, slot int32, stamp grouped.Stamp) (low, high uint64) {
+	right := l.rightRows.Bucket(slot)
+	low, high = stamp.Code, stamp.Code
 	if l.end.widened {
 		low = 0
 		if earlier := l.rightRows.Count(s, right, stamp, false); earlier > 0 {
@@ -95,11 +91,7 @@ func (l *liveRanges) around(s *vec.Scratch, slot int32, stamp grouped.Stamp) str
 			high = right.At(later).Code
 		}
 	}
-	hi := left.Len()
-	if high < math.MaxUint64-l.widest {
-		hi = left.CountBelow(high + l.widest + 1)
-	}
-	return stretch{slot, left.CountBelow(low), hi}
+	return low, high
 }
 
 func (l *liveRanges) update(ctx *exec.Context) (table.Delta, error) {

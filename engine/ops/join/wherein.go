@@ -42,7 +42,8 @@ func (w WhereIn) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*t
 		by.free()
 		return nil, err
 	}
-	shape, plan := m.left.Share(), table.Describe("where_in", w.Cols...)
+	m.attributes = m.left.Attributes
+	shape, plan := m.shareLeft(), table.Describe("where_in", w.Cols...)
 	if shape.Rows = rows; w.Inverted {
 		plan = table.Describe("where_not_in", w.Cols...)
 	}

@@ -27,7 +27,7 @@ type Constituents struct {
 	CheckOnly bool `json:"check_only"`
 }
 
-// Flatten gives the rows the keys 0 to n-1 where they can keep them: in a static or append-only table.
+// Flatten makes k each row's position. Where positions never change, the rows get the keys 0 to n-1.
 type Flatten struct{}
 
 // Apply implements ops.Spec.
@@ -40,11 +40,20 @@ func (Merge) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*table
 
 // Apply implements ops.Spec.
 func (Flatten) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*table.Table, error) {
-	t := inputs[0]
-	if n := t.Size(); !t.AppendOnly || !t.Live() && t.Order == nil && (n == 0 || t.Rows.At(n-1) == int64(n-1)) {
+	t, plan := inputs[0], table.Describe("flatten")
+	if t.IsFlat() {
 		return mem.Retained(t), nil
 	}
-	return stack(ctx, t, inputs, table.Describe("flatten"), t)
+	if !t.AppendOnly {
+		shape := t.Share()
+		shape.Flattened, shape.AddOnly, shape.Attributes = true, false, t.Attributes
+		return table.Follow(shape, plan, t, nil), nil
+	}
+	result, err := stack(ctx, t, inputs, plan, t)
+	if err == nil {
+		result.Flattened, result.Attributes = true, t.Attributes
+	}
+	return result, err
 }
 
 // Apply implements ops.Spec.
@@ -129,7 +138,7 @@ func align(like, t *table.Table) ([]int, error) {
 func commonAttributes(tables []*table.Table) (common map[string]any) {
 	for i, t := range tables {
 		if i == 0 {
-			common = maps.Clone(t.Attributes)
+			common = t.AttributesInAnyOrder()
 		}
 		maps.DeleteFunc(common, func(name string, value any) bool { return !reflect.DeepEqual(t.Attributes[name], value) })
 	}

@@ -84,7 +84,7 @@ func (o *byColumns) Arrange(ctx *exec.Context, keys []int64) error {
 // reordered returns the parent's shape in another order, which it takes over.
 func reordered(parent *table.Table, o order.Order) table.Shape {
 	shape := parent.Share()
-	shape.Attributes = parent.Attributes
+	shape.Attributes = parent.AttributesInAnyOrder()
 	if shape.Order != nil {
 		shape.Order.Release()
 	}

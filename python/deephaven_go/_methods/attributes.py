@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Attributes(TableBase):
-    """Attributes pass through `where`, `sort`, `update_view` and `flatten`, and through a `merge` that agrees."""
+    """Attributes pass through filters, sorts, `update_view`, `flatten`, `natural_join` and a `merge` that agrees."""
 
     def attributes(self) -> dict[str, Any]:
         """Return the attributes. A live table's include AddOnly, AppendOnly and BlinkTable where they hold."""

@@ -49,7 +49,7 @@ class Ordering(TableBase):
         return self._apply("reverse")
 
     def flatten(self) -> Table:
-        """Make each row's key, `k`, its position. A live table that is not append-only is returned as it is."""
+        """Make each row's key, `k`, its position."""
         return self._apply("flatten")
 
     def head(self, num_rows: int) -> Table:

@@ -56,7 +56,7 @@ class Properties(TableBase):
 
     @property
     def is_flat(self) -> bool:
-        """Whether the table is static and its row keys are its positions."""
+        """Whether each row's key, `k`, is its position."""
         return _core.is_flat(self._handle)
 
     @property

@@ -1,6 +1,6 @@
 """Merges, filter objects, attributes and tables of tables."""
 
-from deephaven import SortDirection, agg, column, filters, merge, merge_sorted, new_table
+from deephaven import SortDirection, agg, column, filters, input_table, merge, merge_sorted, new_table
 from deephaven.filters import ColumnName, Filter, PatternMode
 from deephaven.table import PartitionedTable, Selectable, keyed_transpose, table_diff
 
@@ -10,6 +10,9 @@ check(merge([words, words.reverse()]).sort("W"))
 check(merge_sorted([trades.tail(9), trades.head(7).drop_columns("Size").update("Size = 1L")], "Id"))
 check(trades.where("Venue = 2").flatten().update("Key = k"))
 check([trades.where("Venue = 2").is_flat, trades.reverse().flatten().is_flat])
+live = input_table(init_table=trades, key_cols="Id").sort("Price")
+check([table.is_flat for table in [live, live.flatten(), live.flatten().view("Id"), live.flatten().where("Id > 1")]])
+check_raises(live.flatten().update, "Key = k")
 check_raises(merge, [])
 check_raises(merge, [trades, trades.drop_columns("Id")])
 check_raises(merge, [trades, trades.update("Id = Size")])
@@ -34,6 +37,10 @@ check(trades.update(Selectable.parse("Next = Id + 1").with_serial()))
 marked = trades.with_attributes({"Owner": "risk", "Level": 2}).with_unique_keys("Id")
 check(sorted(marked.without_attributes("Level").attributes().items()))
 check(marked.flatten().attributes()["Owner"])
+for derived in [marked.natural_join(words, "Id"), marked.where_not_in(words, "Id"), marked.aj(words, "Id")]:
+    check(derived.attributes().get("Owner", ""))
+check_raises(trades.restrict_sort_to("Sym").where_in(words, "Id").sort, "Id")
+check("SortedColumns" in trades.with_order_for_column("Id").reverse().attributes())
 check(trades.restrict_sort_to("Sym").where("Id > 3").sort("Sym"))
 check_raises(trades.restrict_sort_to("Sym").drop_columns("Size").sort, "Id")
 check(numbers.sort("D").assert_sorted("D"))

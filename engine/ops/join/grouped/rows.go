@@ -22,6 +22,8 @@ type Layout struct {
 	Key []int
 	// Stamp has the position of the column that sorts each bucket, if one does.
 	Stamp []int
+	// Computed, if set, sorts them instead, and Stamp has the columns that it reads.
+	Computed column.Column
 	// InRowOrder is set when rows with equal stamps must be in row order, as opposed to any order.
 	InRowOrder bool
 }
@@ -71,7 +73,9 @@ func New(ctx *exec.Context, t *table.Table, slots *keys.Table, layout Layout) (*
 	if r.ordered && t.Live() {
 		r.forest.Tie, err = t.Order.Comparator(ctx)
 	}
-	if len(layout.Stamp) > 0 {
+	if layout.Computed != nil {
+		r.sortBy(layout.Computed)
+	} else if len(layout.Stamp) > 0 {
 		r.sortBy(t.Columns[layout.Stamp[0]])
 	}
 	if err == nil {
