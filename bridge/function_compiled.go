@@ -6,6 +6,7 @@ import "C"
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync/atomic"
 
 	"deephavengo/engine/dtype"
@@ -28,10 +29,14 @@ type compiledFunction struct {
 	checkedAt atomic.Uint64
 }
 
-type compilation struct {
+type code struct {
 	program *udf.Program // nil if the function cannot be compiled
 	step    *udf.Step    // nil if it cannot be compiled for a fold
 	refusal error
+}
+
+type compilation struct {
+	code
 	// unchanged is nil, or a Python function that tells whether all names still have their values.
 	unchanged *opaque
 }
@@ -85,12 +90,36 @@ func (f *compiledFunction) compile() (*compilation, error) {
 		made.refusal = errors.New(display(refusal))
 		return made, nil
 	}
-	var source udf.Source
-	if err := json.Unmarshal([]byte(display(C.PyTuple_GetItem(answer, 0))), &source); err != nil {
-		return nil, err
+	made.code, err = compileSource(display(C.PyTuple_GetItem(answer, 0)), f.signature)
+	return made, err
+}
+
+// recentCode is keyed by source and signature, and guarded by the GIL. Compiling takes as long as 100,000 rows.
+var recentCode = map[string]code{}
+
+func compileSource(text string, signature udf.Signature) (made code, err error) {
+	const mostRecent = 256
+	key, shared := fmt.Sprint(text, signature.Result), true
+	for _, parameter := range signature.Parameters {
+		// A program has its constants built in, and remembers results for strings.
+		shared = shared && parameter.Constant.Len() == 0 && parameter.Type != dtype.String
+		key += parameter.Type.Name + string(parameter.Nulls)
 	}
-	if made.program, made.refusal = udf.Compile(source, f.signature); made.refusal == nil && made.program.Type == dtype.Double {
-		made.step = udf.CompileStep(source, f.signature)
+	if known, ok := recentCode[key]; ok && shared {
+		return known, nil
+	}
+	var source udf.Source
+	if err := json.Unmarshal([]byte(text), &source); err != nil {
+		return made, err
+	}
+	if made.program, made.refusal = udf.Compile(source, signature); made.refusal == nil && made.program.Type == dtype.Double {
+		made.step = udf.CompileStep(source, signature)
+	}
+	if len(recentCode) >= mostRecent {
+		clear(recentCode)
+	}
+	if shared {
+		recentCode[key] = made
 	}
 	return made, nil
 }
