@@ -219,10 +219,10 @@ def test_a_dictionary_string_is_converted_once():
 
 
 def test_a_function_may_use_tables():
-    def count(n):
+    def evens_below(n):
         return empty_table(n).where("count_inner(ii)").size
 
-    assert values(empty_table(4), "count(i)") == [0, 1, 1, 2]
+    assert values(empty_table(4), "evens_below(i)") == [0, 1, 1, 2]
 
 
 def count_inner(x):
