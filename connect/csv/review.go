@@ -46,7 +46,7 @@ func (f *file) review(ctx *exec.Context, columns []column.Column) error {
 	}
 	s := vec.NewScratch(ctx)
 	defer s.Close()
-	sample, err := f.split(s, block{at: f.blocks[0].at, rows: min(f.blocks[0].rows, sampledRecords)})
+	sample, err := f.split(s, block{at: f.blocks[0].at, rows: min(f.rows, sampledRecords)})
 	if err != nil {
 		return err
 	}
