@@ -6,6 +6,7 @@ import (
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
+	"deephavengo/engine/formula/masked"
 	"deephavengo/engine/vec"
 )
 
@@ -30,13 +31,24 @@ func measuring[R any](names, doc string, measure func(length int) R) signature {
 	return overCells(names, doc, types(sequence), typeOf[R](), func(c *cellCall) { set(c, measure(scalar[any](c, 0).(vec.Vector).Len())) })
 }
 
-// picking defines a function whose elements are those at the indices that pick writes. A negative index gives null.
-func picking(names, doc string, pick func(indices []int64, array vec.Vector)) signature {
-	return ofArray(names, doc, sequence, sequence, func(c *cellCall, array vec.Vector) {
-		indices := buffer[int64](c, 0, array.Len())
-		pick(indices, array)
-		c.gather(array, indices)
-	})
+func reverse(c *cellCall, array vec.Vector) {
+	indices := c.positions(array.Len())
+	slices.Reverse(indices)
+	c.gather(array, indices)
+}
+
+func forwardFill(c *cellCall, array vec.Vector) {
+	defer c.S.Rewind(c.S.Mark())
+	indices, nulls := c.positions(array.Len()), masked.New(c.S, array.Len())
+	if len(indices) == 0 {
+		c.gather(array, nil)
+		return
+	}
+	masked.Nulls(nulls, array)
+	for i := range masked.Rows(nulls) {
+		indices[i] = indices[max(i-1, 0)]
+	}
+	c.gather(array, indices)
 }
 
 // part is the elements from one position up to another, with nulls outside the array.
@@ -145,20 +157,8 @@ func arrayFunctions() []signature {
 			return call(b, "Arrays.copyOfRange", args[0], long(b, 0), args[1])
 		}),
 		checkedMacro("concat", "The elements of all the arrays.", types(sequence), sequence, joinArrays).repeating(),
-		picking(withObj("reverse"), "The elements from last to first.", func(indices []int64, _ vec.Vector) {
-			for i := range indices {
-				indices[i] = int64(len(indices) - 1 - i)
-			}
-		}),
-		picking(withObj("forwardFill"), "The elements, with the latest value in place of each null.", func(indices []int64, array vec.Vector) {
-			latest := int64(-1)
-			for i := range indices {
-				if array.NoNulls || !isNullAt(array, i) {
-					latest = int64(i)
-				}
-				indices[i] = latest
-			}
-		}),
+		ofArray(withObj("reverse"), "The elements from last to first.", sequence, sequence, reverse),
+		ofArray(withObj("forwardFill"), "The elements, with the latest value in place of each null.", sequence, sequence, forwardFill),
 	},
 		generators(),
 		logic("and", "Whether all, or any, are true. A second argument stands for the nulls.", 0), logic("or", "", 1),

@@ -6,7 +6,6 @@ import (
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
-	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
@@ -27,6 +26,11 @@ type cellCall struct {
 	row  int
 	err  error
 	made vec.Vector // the row's result, after make
+
+	// The arguments and the results without their vectors, which are slow to copy for each row.
+	args    []operand[byte]
+	arrays  []operand[any]
+	results unsafe.Pointer
 
 	block   vec.Vector
 	work    int
@@ -55,6 +59,13 @@ func cellKernel(step func(c *cellCall)) expr.Kernel {
 func newCellCall(call expr.Call) *cellCall {
 	c := &cellCall{Call: call, out: call.Out(), room: roomOf(call)}
 	c.out.FillNull()
+	c.results = unsafe.Pointer(unsafe.SliceData(c.out.Bytes()))
+	for _, arg := range c.Args {
+		c.args = append(c.args, operand[byte]{arg.Bytes(), -min(arg.Len()-1, 1)})
+		if arg.Type.Elem != nil {
+			c.arrays = append(c.arrays, read[any](arg))
+		}
+	}
 	return c
 }
 
@@ -72,8 +83,8 @@ func (c *cellCall) pollIfDue() {
 }
 
 func (c *cellCall) hasArrays() bool {
-	for i := range c.Args {
-		if c.Args[i].Type.Elem != nil && scalar[any](c, i) == nil {
+	for i := range c.arrays {
+		if c.arrays[i].at(c.row) == nil {
 			return false
 		}
 	}
@@ -81,13 +92,17 @@ func (c *cellCall) hasArrays() bool {
 }
 
 // place is where an argument holds the row's value.
-func (c *cellCall) place(arg int) int { return min(c.row, c.Args[arg].Len()-1) }
+func (c *cellCall) place(arg int) int { return c.row & c.args[arg].keep }
 
-func scalar[T any](c *cellCall, arg int) T { return vec.Values[T](c.Args[arg])[c.place(arg)] }
+// scalar reads an argument. T is the Go type of its kind.
+func scalar[T any](c *cellCall, arg int) (value T) {
+	return *(*T)(unsafe.Pointer(&c.args[arg].values[c.place(arg)*int(unsafe.Sizeof(value))]))
+}
 
-func set[T any](c *cellCall, value T) { vec.Values[T](c.out)[c.row] = value }
-
-func (c *cellCall) setBool(value bool) { set(c, value) }
+// set writes the result. T is the Go type of its kind.
+func set[T any](c *cellCall, value T) {
+	*(*T)(unsafe.Add(c.results, c.row*int(unsafe.Sizeof(value)))) = value
+}
 
 // setElement makes an element the result. An index outside the array leaves null.
 func (c *cellCall) setElement(array vec.Vector, index int64) {
@@ -102,6 +117,8 @@ func copyElement(dst vec.Vector, to int, src vec.Vector, from int) {
 		vec.Values[int64](dst)[to] = vec.Values[int64](src)[from]
 	case dtype.Int32, dtype.Float32:
 		vec.Values[int32](dst)[to] = vec.Values[int32](src)[from]
+	case dtype.Text:
+		vec.Values[string](dst)[to] = vec.Values[string](src)[from]
 	default:
 		vec.Copy(dst.Slice(to, to+1), src.Slice(from, from+1))
 	}
@@ -161,66 +178,16 @@ func (c *cellCall) generate(n int64) bool {
 // gather sets the result to the elements at the indices.
 func (c *cellCall) gather(array vec.Vector, indices []int64) {
 	if c.make(len(indices)) {
-		mark := c.S.Mark()
-		for lo := 0; lo < len(indices); lo += pollElements {
-			part := indices[lo:min(lo+pollElements, len(indices))]
-			vec.Copy(c.made.Slice(lo, lo+len(part)), vec.GatherFrom(c.S, array, part, 0))
-			c.S.Rewind(mark)
-		}
+		gatherers[array.Type.Kind](c.made, array, indices)
 	}
 }
 
-// wide is a type in which functions of numeric arrays compute.
-type wide interface{ int64 | float64 }
-
-// buffer returns n values that last until the next row, or none if memory is short.
-func buffer[T wide](c *cellCall, slot, n int) []T {
-	if len(c.buffers[slot]) < n {
-		if !c.affords(n, 8) {
-			return nil
-		}
-		c.buffers[slot] = make([]int64, max(n, min(2*n, blockElements)))
-	}
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(c.buffers[slot]))), n)
+var gatherers = [...]func(dst, src vec.Vector, indices []int64){
+	dtype.Int8: gatherAs[int8], dtype.Uint16: gatherAs[uint16], dtype.Int16: gatherAs[int16], dtype.Int32: gatherAs[int32],
+	dtype.Int64: gatherAs[int64], dtype.Float32: gatherAs[float32], dtype.Float64: gatherAs[float64],
+	dtype.Text: gatherAs[string], dtype.Any: gatherAs[any],
 }
 
-func wideType[T wide]() *dtype.Type {
-	if T(1)/2 == 0 {
-		return dtype.Long
-	}
-	return dtype.Double
-}
-
-// widened returns the elements of an array of a fixed kind: the array's own, or else those of the slot's buffer.
-func widened[T wide](c *cellCall, slot int, array vec.Vector) []T {
-	if array.Type.Kind == wideType[T]().Kind {
-		return vec.Values[T](array)
-	}
-	values := buffer[T](c, slot, array.Len())
-	if len(values) > 0 {
-		loops[T]{}.cast(vec.Of(wideType[T](), values), array)
-	}
-	return values
-}
-
-// present is widened without the nulls.
-func present[T wide](c *cellCall, array vec.Vector) []T {
-	values := widened[T](c, 0, array)
-	if array.NoNulls || !kernel.AnyNull(values) {
-		return values
-	}
-	kept, null, count := buffer[T](c, 0, len(values)), dtype.Null[T](), 0
-	for _, x := range values[:len(kept)] {
-		if kept[count] = x; x != null {
-			count++
-		}
-	}
-	return kept[:count]
-}
-
-// store sets the result to an array of the values, converted to its element type.
-func store[T wide](c *cellCall, values []T) {
-	if c.make(len(values)) && len(values) > 0 {
-		numeric[c.made.Kind()].cast(c.made, vec.Of(wideType[T](), values))
-	}
+func gatherAs[T any](dst, src vec.Vector, indices []int64) {
+	vec.GatherValues(vec.Values[T](dst), vec.Values[T](src), indices, 0)
 }

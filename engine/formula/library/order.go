@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"math/bits"
 	"slices"
 
 	"deephavengo/engine/dtype"
@@ -22,8 +23,8 @@ func floatKey(x float64) int64 {
 	case math.IsNaN(x):
 		return nanKey
 	}
-	bits := int64(math.Float64bits(x))
-	return bits ^ int64(uint64(bits>>63)>>1)
+	key := int64(math.Float64bits(x))
+	return key ^ int64(uint64(key>>63)>>1)
 }
 
 const nanKey = 0x7FF8 << 48
@@ -66,6 +67,22 @@ func (c *cellCall) compare(a vec.Vector, i int, b vec.Vector, j int) int {
 	return order
 }
 
+// comparer orders the positions of an array of strings or objects.
+func (c *cellCall) comparer(array vec.Vector) func(i, j int64) int {
+	if array.Type.Kind == dtype.Text {
+		texts := vec.Values[string](array)
+		return func(i, j int64) int { return dtype.CompareStrings(texts[i], texts[j]) }
+	}
+	cells := vec.Values[any](array)
+	return func(i, j int64) int {
+		order, ok := vec.CompareObjects(cells[i], cells[j])
+		if !ok {
+			c.err = errNoOrder
+		}
+		return order
+	}
+}
+
 // keys returns, in the first buffer, integers that order as the elements do. A null's is null.
 func (c *cellCall) keys(array vec.Vector) []int64 {
 	keys := buffer[int64](c, 0, array.Len())
@@ -78,10 +95,10 @@ func (c *cellCall) keys(array vec.Vector) []int64 {
 	case array.Kind().Fixed():
 		copy(keys, widened[int64](c, 0, array))
 	default:
-		order, key := c.positions(array.Len()), dtype.NullLong
-		slices.SortFunc(order, func(i, j int64) int { return c.compare(array, int(i), array, int(j)) })
+		order, key, compare := c.positions(array.Len()), dtype.NullLong, c.comparer(array)
+		slices.SortFunc(order, compare)
 		for rank, i := range order {
-			if !isNullAt(array, int(i)) && (rank == 0 || c.compare(array, int(order[rank-1]), array, int(i)) != 0) {
+			if rank > 0 && compare(order[rank-1], i) != 0 || rank == 0 && !isNullAt(array, int(i)) {
 				key = int64(rank)
 			}
 			keys[i] = key
@@ -105,6 +122,20 @@ func (c *cellCall) ranked(array vec.Vector, descending bool) (order, keys []int6
 		for i := range keys {
 			keys[i] = ^keys[i]
 		}
+	}
+	if len(order) == 0 {
+		return order, keys
+	}
+	// Keys that are close together leave room for the position, and then sort as plain integers.
+	if lowest, shift := slices.Min(keys), bits.Len(uint(len(keys))); bits.Len64(uint64(slices.Max(keys)-lowest))+shift < 64 {
+		for i := range order {
+			order[i] |= (keys[i] - lowest) << shift
+		}
+		slices.Sort(order)
+		for i := range order {
+			order[i] &= 1<<shift - 1
+		}
+		return order, keys
 	}
 	slices.SortFunc(order, func(i, j int64) int {
 		if keys[i] != keys[j] {

@@ -53,7 +53,7 @@ func membership(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
 
 // extremeOf returns the position of the first lowest or highest value, or of the first NaN. All nulls give -1.
 func extremeOf[T wide](values []T, highest bool) (position int, isNaN bool) {
-	null := dtype.Null[T]()
+	null := nullOf[T]()
 	position = slices.IndexFunc(values, func(x T) bool { return x != null })
 	if position < 0 {
 		return -1, false
@@ -77,12 +77,13 @@ func (c *cellCall) extreme(array vec.Vector, highest bool) (position int, isNaN 
 	} else if array.Kind().Fixed() {
 		return extremeOf(widened[int64](c, 0, array), highest)
 	}
-	position = -1
+	position, compare := -1, c.comparer(array)
 	for i := range array.Len() {
-		if isNullAt(array, i) {
-			continue
-		}
-		if order := c.compare(array, i, array, max(position, 0)); position < 0 || order != 0 && (order > 0) == highest {
+		if position < 0 {
+			if !isNullAt(array, i) {
+				position = i
+			}
+		} else if order := compare(int64(i), int64(position)); order != 0 && (order > 0) == highest && !isNullAt(array, i) {
 			position = i
 		}
 	}

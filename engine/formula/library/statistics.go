@@ -22,11 +22,11 @@ func familyOf[T wide]() *dtype.Type {
 
 // statistic defines a function of the values that are not null. Without any it gives null.
 func statistic[T wide](names, doc string, f func([]T) T) signature {
-	return ofArray(names, doc, familyOf[T](), wideType[T](), func(c *cellCall, array vec.Vector) {
-		if values := present[T](c, array); len(values) > 0 {
+	return overCells(names, doc, types(familyOf[T]()), wideType[T](), func(c *cellCall) {
+		if values := present[T](c, c.array(0)); len(values) > 0 {
 			set(c, f(values))
 		}
-	})
+	}).spreading()
 }
 
 // paired is statistic for the pairs that have no null.
@@ -36,8 +36,8 @@ func paired[T wide](names, doc string, f func(x, y []T) T) signature {
 		if c.err == nil && len(x) != len(y) {
 			c.err = differentLengths(len(x), len(y))
 		}
-		if c.err == nil && (kernel.AnyNull(x) || kernel.AnyNull(y)) {
-			keptX, keptY, null, count := buffer[T](c, 0, len(x)), buffer[T](c, 1, len(x)), dtype.Null[T](), 0
+		if c.err == nil && (hasNull(x) || hasNull(y)) {
+			keptX, keptY, null, count := buffer[T](c, 0, len(x)), buffer[T](c, 1, len(x)), nullOf[T](), 0
 			for i := range min(len(keptX), len(keptY)) {
 				if x[i] != null && y[i] != null {
 					keptX[count], keptY[count] = x[i], y[i]
@@ -154,7 +154,7 @@ func statistics() []signature {
 			sequence, dtype.Long, countPresent),
 		counting("countPos", "How many are above, below or equal to zero.", kernel.Gt), counting("countNeg", "", kernel.Lt), counting("countZero", "", kernel.Eq),
 		ofArray("containsNonFinite", "Whether any element is null, NaN or infinite.", numbers, dtype.Bool, func(c *cellCall, array vec.Vector) {
-			c.setBool(slices.ContainsFunc(widened[float64](c, 0, array), func(x float64) bool { return x == dtype.NullDouble || x-x != 0 }))
+			set(c, slices.ContainsFunc(widened[float64](c, 0, array), func(x float64) bool { return x == dtype.NullDouble || x-x != 0 }))
 		}),
 		statistic("sum", "The sum, that of the magnitudes, or the product. Integers wrap.", stats.Sum[int64]), statistic("sum", "", stats.Sum[float64]),
 		statistic("absSum", "", stats.AbsSum[int64]), statistic("absSum", "", stats.AbsSum[float64]),

@@ -2,9 +2,10 @@ package library
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"deephavengo/engine/dtype"
@@ -86,8 +87,10 @@ func withZone(p *chrono.Pattern, zone *time.Location) *chrono.Pattern {
 
 // simpleDateFormat differs from a DateTimeFormatter in having the local zone, and in counting milliseconds with S.
 func simpleDateFormat(source string) (*chrono.Pattern, error) {
-	if odd := regexp.MustCompile(`u+|S{4,}|(?:^|[^S])SS?(?:$|[^S])`).FindString(regexp.MustCompile(`'[^']*'`).ReplaceAllString(source, "")); odd != "" {
-		return nil, fmt.Errorf("%q is not supported in a SimpleDateFormat", odd)
+	for i, letters := range strings.Split(source, "'") {
+		if i%2 == 0 && (strings.Contains(letters, "SSSS") || strings.ContainsAny(strings.ReplaceAll(letters, "SSS", ""), "uS")) {
+			return nil, errors.New("a SimpleDateFormat does not support the letter u, and takes milliseconds only as SSS")
+		}
 	}
 	p, err := chrono.NewPattern(source)
 	if err != nil {

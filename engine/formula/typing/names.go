@@ -112,6 +112,8 @@ func (t *typer) reach(kind MemberKind, name string, n *syntax.Node, args []*expr
 	})
 }
 
+func isMethod(name string) bool { return name[0] == '.' }
+
 // memberName is the library's name for a member.
 func memberName(kind MemberKind, name string) string {
 	if kind == Item {
@@ -164,7 +166,7 @@ func (t *typer) call(n *syntax.Node, hint *dtype.Type) *expr.Node {
 		args, _ := t.arguments(n, false)
 		return t.apply(name, n.At, args...)
 	case len(path) == 1 || used == 0 && constant == 0 && library.HasStatics(name):
-		return t.failf(n.At, "there is no function named %s.%s", name, t.suggest(name, library.FunctionNames()))
+		return t.failf(n.At, "there is no function named %s.%s", name, t.suggest(name, slices.DeleteFunc(library.FunctionNames(), isMethod)))
 	}
 	return t.method(n, t.resolved(callee.Args[0], path[:len(path)-1], value, used), hint)
 }
