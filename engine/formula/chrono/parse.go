@@ -140,7 +140,7 @@ func parseWithZone(text string) (local DateTime, zone *time.Location, region str
 	c := cursor{rest: text}
 	local = c.dateTime()
 	switch {
-	case c.failed || c.rest == "" || !strings.Contains(" Zz+-", c.rest[:1]):
+	case c.failed || c.rest == "" || strings.IndexByte(" Zz+-", c.rest[0]) < 0:
 		return local, nil, "", fmt.Errorf("%.100q is not a time with a zone, such as 2024-03-01T09:30 ET", text)
 	case c.rest == "z":
 		c.rest = "Z"

@@ -49,7 +49,7 @@ func compile(source, refused string) (*Pattern, error) {
 			quoted, next.literal = !quoted, ""
 		case !quoted && (c|0x20-'a' < 26 || strings.IndexByte("[]{}#", c) >= 0):
 			length = len(rest) - len(strings.TrimLeft(rest, rest[:1]))
-			if !strings.Contains(dateLetters+clockLetters+zoneLetters, rest[:1]) || rest[:1] == refused || length > 9 {
+			if strings.IndexByte(dateLetters+clockLetters+zoneLetters, c) < 0 || rest[:1] == refused || length > 9 {
 				return nil, fmt.Errorf("%.20q is not supported in a pattern of time", rest[:length])
 			}
 			next = piece{letter: c, count: length}

@@ -38,8 +38,11 @@ func memorable(v vec.Vector) bool {
 		return true
 	}
 	codes := vec.Values[int32](v)
-	return len(codes) > 2 && !(codes[0] < codes[len(codes)/2] && codes[len(codes)/2] < codes[len(codes)-1] &&
-		int(codes[len(codes)-1])-int(codes[0]) < 2*len(codes))
+	if len(codes) <= 2 {
+		return false
+	}
+	first, middle, last := codes[0], codes[len(codes)/2], codes[len(codes)-1]
+	return first >= middle || middle >= last || int(last)-int(first) >= 2*len(codes)
 }
 
 // recall evaluates a node, through its memo if it has one.

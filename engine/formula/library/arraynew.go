@@ -138,7 +138,7 @@ func steps[T wide](doc string, t *dtype.Type) signature {
 		}
 		values := buffer[T](c, 0, int(count))
 		for i := range values {
-			values[i] = start + T(T(i)*step)
+			values[i] = start + T(i)*step
 		}
 		numeric[t.Kind].cast(c.made.Slice(0, len(values)), vec.Of(wideType[T](), values))
 	}))

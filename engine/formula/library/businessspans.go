@@ -21,9 +21,10 @@ func stepping(infix, doc string, kind business.Kind) []signature {
 	})
 	move := func(b *expr.Builder, c, x, days *expr.Node) *expr.Node {
 		date, zone := core.on(b, c, dateIn(b, c, x), days), call(b, ".timeZone", c)
-		if x.Type == dtype.LocalDate {
+		switch x.Type {
+		case dtype.LocalDate:
 			return date
-		} else if x.Type == dtype.String {
+		case dtype.String:
 			return call(b, "formatDate", date)
 		}
 		moved := call(b, "toInstant", date, call(b, "toLocalTime", instantOf(b, x), zone), zone)

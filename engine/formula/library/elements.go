@@ -81,7 +81,8 @@ func (c *batch) add() {
 			c.err = differentLengths(n, c.array(i).Len())
 		}
 	}
-	for lo, hi := 0, 0; lo < n && c.err == nil; lo = hi {
+	var hi int
+	for lo := 0; lo < n && c.err == nil; lo = hi {
 		used := len(c.rows)
 		hi = min(n, lo+batchElements-used)
 		for i, arg := range c.Args {

@@ -34,7 +34,7 @@ func MatchValue(v vec.Vector, to *dtype.Type) (converted vec.Vector, ok bool) {
 	if err != nil {
 		return converted, false
 	}
-	if rank(v.Type) > 0 && rank(to) > 0 && !(v.Type.IsFloating() && to.IsFloating()) {
+	if rank(v.Type) > 0 && rank(to) > 0 && (!v.Type.IsFloating() || !to.IsFloating()) {
 		back, _ := castInto(vec.Make(v.Type, 1), converted)
 		if back.Get(0) != v.Get(0) {
 			return converted, false
@@ -100,7 +100,7 @@ const scannedMembers = 24
 
 func (loops[T]) in(members vec.Vector) func(expr.Call, []uint64) {
 	values := vec.Values[T](members)
-	isNaN := func(x T) bool { return x != x } //nolint:gocritic,staticcheck // the test for NaN that suits every T
+	isNaN := func(x T) bool { return x != x } //nolint:gocritic // the test for NaN that suits every T
 	hasNaN := slices.ContainsFunc(values, isNaN)
 	if len(values) <= scannedMembers && !hasNaN {
 		return func(c expr.Call, mask []uint64) { kernel.In(mask, vec.Values[T](c.Args[0]), values) }

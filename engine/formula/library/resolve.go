@@ -118,10 +118,11 @@ func resolve(name string, args []*expr.Node) (best *signature, spread bool) {
 	return nil, false
 }
 
-// Accepts reports whether some overload takes the arguments, or may once their values are known.
+// Accepts reports whether some overload takes the arguments, or may once their values are known. An array
+// of one element or none does not count: count(X) is more likely the caller's own function.
 func Accepts(name string, args []*expr.Node) bool {
-	sig, _ := resolve(name, args)
-	return sig != nil
+	sig, spread := resolve(name, args)
+	return sig != nil && (!spread || len(args) > len(sig.params))
 }
 
 // Apply builds a call of a function or an operator. It may change args.

@@ -63,7 +63,7 @@ func extremeOf[T wide](values []T, highest bool) (position int, isNaN bool) {
 		if highest && x <= best || !highest && x >= best || x == null {
 			continue
 		}
-		if x != x { //nolint:gocritic,staticcheck // the test for NaN that suits every T
+		if x != x { //nolint:gocritic // the test for NaN that suits every T
 			return i, true
 		}
 		position, best = i, x

@@ -50,7 +50,8 @@ func byZone[R any](names, doc string, params []*dtype.Type, loop func(offsets *c
 	return perRow(names, doc, params, func(args []vec.Vector, out []R) (err error) {
 		zones := vec.Values[any](args[len(args)-1])
 		known := map[any]*chrono.Offsets{}
-		for lo, hi := 0, 0; lo < len(out) && err == nil; lo = hi {
+		var hi int
+		for lo := 0; lo < len(out) && err == nil; lo = hi {
 			zone := zones[lo]
 			for hi = lo + 1; hi < len(zones) && zones[hi] == zone; {
 				hi++

@@ -50,7 +50,7 @@ func Parse(format string, arguments int) ([]Directive, error) {
 		if d.width, rest = cutNumber(unflagged); strings.HasPrefix(rest, ".") {
 			d.Precision, rest = cutNumber(rest[1:])
 		}
-		if rest == "" || !strings.Contains("sSdxXofeEgGbBcC%n", rest[:1]) || max(d.width, d.Precision) > widest {
+		if rest == "" || strings.IndexByte("sSdxXofeEgGbBcC%n", rest[0]) < 0 || max(d.width, d.Precision) > widest {
 			return nil, fmt.Errorf("%.12q is not supported in a format", format[len(literal):])
 		}
 		switch format = rest[1:]; rest[0] {

@@ -181,7 +181,8 @@ func unescape(body string, offset int) ([]uint16, error) {
 			units, i = append(units, uint16(meanings[simple])), i+2
 			continue
 		}
-		digits, base, length := "", 8, 0
+		var digits string
+		base, length := 8, 0
 		if rest[0] == 'u' && len(rest) >= 5 {
 			digits, base, length = rest[1:5], 16, 5
 		} else {

@@ -332,7 +332,7 @@ func (p *parser) creation(start int) *Node {
 		return p.arrayOf(class+dimensions, start, at)
 	}
 	var lengths []*Node
-	more := ""
+	var more string
 	for p.expect("["); ; p.advance() {
 		lengths = append(lengths, p.expression())
 		p.expect("]")

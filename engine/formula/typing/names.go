@@ -124,7 +124,7 @@ func memberName(kind MemberKind, name string) string {
 
 // arguments types a call's arguments after the given ones. With keywords, name=value is one, else a comparison.
 func (t *typer) arguments(n *syntax.Node, withKeywords bool, given ...*expr.Node) (args []*expr.Node, keywords []string) {
-	args, keywords = given, make([]string, len(given))
+	args, keywords = given, slices.Repeat([]string{""}, len(given))
 	for _, arg := range n.Args[1:] {
 		keyword := ""
 		if name, value := arg.Keyword(); withKeywords && t.columnType(name) == nil {

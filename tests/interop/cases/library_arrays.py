@@ -129,7 +129,11 @@ check_formulas(
 
 # %% searching
 algorithms = ["BS_ANY", "BS_LOWEST", "BS_HIGHEST"]
-searches = [f"{name}(new int[]{{1, 3, 3, 3, 3, 7, 7}}, Id, {how})" for name in ["binSearchIndex", "rawBinSearchIndex"] for how in algorithms]
+searches = [
+    f"{name}(new int[]{{1, 3, 3, 3, 3, 7, 7}}, Id, {how})"
+    for name in ["binSearchIndex", "rawBinSearchIndex"]
+    for how in algorithms
+]
 check_formulas(numbers, "\n".join([*searches, "Arrays.binarySearch(new double[]{1, 2.5, 7}, Id)"]))
 
 # %% arrays from values

@@ -4,7 +4,10 @@ plain = numbers.where("!isNull(I) && !isNull(L) && !isNull(D) && !isNull(F) && !
 
 # %% numeric functions
 names = "cbrt cosh sinh tanh expm1 log10 log1p toDegrees toRadians ulp nextUp nextDown getExponent"
-check_formulas(numbers, "\n".join(f"{name}({x})" for name in names.split() for x in ["D", "Id * 0.3f"] if "f" not in x or name[0] in "ung"))
+check_formulas(
+    numbers,
+    "\n".join(f"{name}({x})" for name in names.split() for x in ["D", "Id * 0.3f"] if "f" not in x or name[0] in "ung"),
+)
 check_formulas(
     numbers,
     """
@@ -72,7 +75,16 @@ check_formulas(
 )
 
 # %% overflow is refused
-for formula in ["addExact(I, 1)", "multiplyExact(L, 2L)", "toIntExact(L)", "castInt(L)", "castDouble(L)", "clamp(I, 5, 0)", "parseInt(`1.5`)", "parseDouble(`inf`)"]:
+for formula in [
+    "addExact(I, 1)",
+    "multiplyExact(L, 2L)",
+    "toIntExact(L)",
+    "castInt(L)",
+    "castDouble(L)",
+    "clamp(I, 5, 0)",
+    "parseInt(`1.5`)",
+    "parseDouble(`inf`)",
+]:
     check_raises(numbers.update, f"X = {formula}")
 
 # %% Java's classes of numbers
@@ -133,19 +145,23 @@ check_formulas(
 )
 
 # %% big numbers
-big = numbers.update(["X = java.math.BigDecimal.valueOf(Id * 1237L - 5005, 3)", "N = java.math.BigInteger.TEN.pow(Id * 3) - 7"])
+big = numbers.update(
+    ["X = java.math.BigDecimal.valueOf(Id * 1237L - 5005, 3)", "N = java.math.BigInteger.TEN.pow(Id * 3) - 7"]
+)
 expressions = """
 X + X; X - 1; X * 0.1; 2.5f * X; X / 3; X / (X * X); X % 2; -X; X + N; X + I; N + L; N * N; N / 3; N % 7; N * 0.5; -N
 X > 0; X == -5.005; N < X; N >= L; X.compareTo(BigDecimal.ONE); (double)X; X.intValue(); N.longValue(); N.doubleValue()
-X.add(X); X.subtract(BigDecimal.TEN); X.multiply(X); X.divide(BigDecimal.valueOf(8)); X.remainder(BigDecimal.ONE); X.pow(3)
-X.divide(BigDecimal.valueOf(7), 4, RoundingMode.HALF_EVEN); X.divide(BigDecimal.valueOf(7), RoundingMode.UP)
-X.divide(BigDecimal.valueOf(7), MathContext.DECIMAL32); X.multiply(X, new MathContext(3)); X.round(new MathContext(2, RoundingMode.FLOOR))
-X.abs().sqrt(MathContext.DECIMAL64); X.setScale(2, RoundingMode.HALF_UP); X.setScale(2, RoundingMode.HALF_DOWN); X.setScale(5)
-X.setScale(-1, RoundingMode.CEILING); X.negate(); X.max(BigDecimal.ZERO); X.min(BigDecimal.ZERO); X.signum(); X.scale(); X.precision()
-X.unscaledValue(); X.toBigInteger(); X.movePointRight(5); X.movePointLeft(9); X.movePointLeft(9).toPlainString()
-X.movePointRight(5).stripTrailingZeros(); new BigDecimal(Id * 0.1); BigDecimal.valueOf(Id * 1e6); BigDecimal.valueOf(Id * 1e-4)
-new BigDecimal(`1.50e` + Id); new BigDecimal(N); new BigInteger(`-ff` + Id, 16); N.add(N); N.divide(BigInteger.TEN); N.mod(BigInteger.TEN)
-N.gcd(BigInteger.valueOf(9)); N.pow(2); N.abs().sqrt(); N.shiftLeft(3); N.shiftRight(1); N.and(BigInteger.TEN); N.bitLength(); N.toString(16)
+X.add(X); X.subtract(BigDecimal.TEN); X.multiply(X); X.divide(BigDecimal.valueOf(8)); X.remainder(BigDecimal.ONE)
+X.pow(3); X.divide(BigDecimal.valueOf(7), 4, RoundingMode.HALF_EVEN); X.divide(BigDecimal.valueOf(7), RoundingMode.UP)
+X.divide(BigDecimal.valueOf(7), MathContext.DECIMAL32); X.multiply(X, new MathContext(3))
+X.round(new MathContext(2, RoundingMode.FLOOR)); X.abs().sqrt(MathContext.DECIMAL64)
+X.setScale(2, RoundingMode.HALF_UP); X.setScale(2, RoundingMode.HALF_DOWN); X.setScale(5)
+X.setScale(-1, RoundingMode.CEILING); X.negate(); X.max(BigDecimal.ZERO); X.min(BigDecimal.ZERO); X.signum(); X.scale()
+X.precision(); X.unscaledValue(); X.toBigInteger(); X.movePointRight(5); X.movePointLeft(9)
+X.movePointLeft(9).toPlainString(); X.movePointRight(5).stripTrailingZeros(); new BigDecimal(Id * 0.1)
+BigDecimal.valueOf(Id * 1e6); BigDecimal.valueOf(Id * 1e-4); new BigDecimal(`1.50e` + Id); new BigDecimal(N)
+new BigInteger(`-ff` + Id, 16); N.add(N); N.divide(BigInteger.TEN); N.mod(BigInteger.TEN); N.gcd(BigInteger.valueOf(9))
+N.pow(2); N.abs().sqrt(); N.shiftLeft(3); N.shiftRight(1); N.and(BigInteger.TEN); N.bitLength(); N.toString(16)
 N.max(BigInteger.TEN); N.signum(); String.format(`%,.2f %,d`, X, N)
 """
 for name in ["BigDecimal", "BigInteger", "RoundingMode", "MathContext"]:

@@ -13,17 +13,20 @@ LEAVES = {
     "T": ["'2024-03-10T06:30Z' + Id * 999_999_999_999L", "epochSecondsToInstant(S * 5000L)"],
 }
 RULES = {
-    "I": "{I} + {I}; {I} - {I}; {I} * {I}; {I} % 5; -{I}; {I} & {I}; {I} | {I}; {I} ^ {I}; (int){L}; (int){D}; abs({I}); "
-    "min({I}, {I}); max({I}, {I}); {B} ? {I} : {I}; replaceIfNull({I}, {I}); floorMod({I}, 7); {S}.length(); "
-    "{S}.indexOf({S}); {S}.compareTo({S}); hourOfDay({T}, 'ET', true); dayOfYear({T}, 'JP'); compare({I}, {I})",
-    "L": "{L} + {I}; {I} - {L}; {L} * {L}; {L} % -9; (long){I}; (long){F}; round({D}); {B} ? {L} : {L}; max({L}, {L}); "
-    "sum({I}, {I}); epochMillis({T}); {T} - {T}; count({D}, {D}); floorDiv({L}, 1000L)",
+    "I": "{I} + {I}; {I} - {I}; {I} * {I}; {I} % 5; -{I}; {I} & {I}; {I} | {I}; {I} ^ {I}; (int){L}; (int){D}; "
+    "abs({I}); min({I}, {I}); max({I}, {I}); {B} ? {I} : {I}; replaceIfNull({I}, {I}); floorMod({I}, 7); "
+    "{S}.length(); {S}.indexOf({S}); {S}.compareTo({S}); hourOfDay({T}, 'ET', true); dayOfYear({T}, 'JP'); "
+    "compare({I}, {I})",
+    "L": "{L} + {I}; {I} - {L}; {L} * {L}; {L} % -9; (long){I}; (long){F}; round({D}); {B} ? {L} : {L}; "
+    "max({L}, {L}); sum({I}, {I}); epochMillis({T}); {T} - {T}; count({D}, {D}); floorDiv({L}, 1000L)",
     "F": "{F} + {I}; {F} * {F}; {L} - {F}; {F} / {F}; (float){D}; (float){L}; -{F}; abs({F}); {B} ? {F} : {F}",
-    "D": "{D} + {D}; {D} - {I}; {L} * {D}; {F} * {D}; {I} / {I}; {D} / {L}; {F} / {I}; {D} % 3; -{D}; (double){F}; sqrt({D}); "
-    "floor({D}); rint({D}); abs({D}); {B} ? {D} : {D}; replaceIfNaN({D}, {D}); diffSeconds({T}, {T})",
-    "B": "{I} < {I}; {I} >= {L}; {L} == {L}; {D} > 0.5; {F} <= 2; {D} != {D}; {I} == {D}; {B} && {B}; {B} || {B}; !{B}; {B} != {B}; "
-    "isNull({I}); isNull({D}); isNaN({D}); isFinite({F}); {S} < {S}; {S}.contains({S}); {T} <= {T}; inRange({I}, -5, 50)",
-    "S": "{S} + {S}; {S} + {B}; {S}.toUpperCase(); {S}.trim(); {S}.replace(`b`, {S}); {B} ? {S} : {S}; {S} + formatDate({T}, 'ET')",
+    "D": "{D} + {D}; {D} - {I}; {L} * {D}; {F} * {D}; {I} / {I}; {D} / {L}; {F} / {I}; {D} % 3; -{D}; (double){F}; "
+    "sqrt({D}); floor({D}); rint({D}); abs({D}); {B} ? {D} : {D}; replaceIfNaN({D}, {D}); diffSeconds({T}, {T})",
+    "B": "{I} < {I}; {I} >= {L}; {L} == {L}; {D} > 0.5; {F} <= 2; {D} != {D}; {I} == {D}; {B} && {B}; {B} || {B}; "
+    "!{B}; {B} != {B}; isNull({I}); isNull({D}); isNaN({D}); isFinite({F}); {S} < {S}; {S}.contains({S}); "
+    "{T} <= {T}; inRange({I}, -5, 50)",
+    "S": "{S} + {S}; {S} + {B}; {S}.toUpperCase(); {S}.trim(); {S}.replace(`b`, {S}); {B} ? {S} : {S}; "
+    "{S} + formatDate({T}, 'ET')",
     "T": "{T} + 'PT90m'; {T} - DAY; lowerBin({T}, HOUR); upperBin({T}, 'PT7m'); atMidnight({T}, 'ET'); {B} ? {T} : {T}",
 }
 
