@@ -72,7 +72,7 @@ class KafkaJob(Job):
             times.append((self._filled_at(engine, table) - start) * 1000)
         assert table is not None
         result = checksum(engine.to_arrow(table.snapshot().view(list(_COLUMNS))))
-        return Measurement({"median ms": median(times[_WARM_UPS:])}, result, self.form)
+        return Measurement({"median ms": median(times[_WARM_UPS:])}, result)
 
     def _filled_at(self, engine: Ours, table: Any) -> float:
         filled, rows = threading.Event(), self.settings.scaled(_ROWS)
