@@ -159,6 +159,18 @@ func (f *forest) want(n *node, change int) {
 	}
 }
 
+// rematch changes whether a node matches, and leaves it in its place.
+func (f *forest) rematch(n *node, matches bool) {
+	if n.matches = matches; n.depth == 0 || n.counted == matches {
+		return
+	}
+	if n.counted = matches; matches {
+		f.want(n, 1)
+	} else {
+		f.want(n, -1)
+	}
+}
+
 // replant places the uprooted nodes that a root leads to, and frees the families without members. It returns the
 // nodes that the cycle may have changed.
 func (f *forest) replant() []*node {

@@ -112,7 +112,10 @@ func (op *operator) close() {
 
 func (op *operator) update(ctx *exec.Context) (table.Delta, error) {
 	d := op.parent.Delta()
-	changed := d.ModifiedIn(op.reads)
+	changed, err := op.relinked(ctx, d.ModifiedIn(op.reads))
+	if err != nil {
+		return table.Delta{}, err
+	}
 	for gone, i := rowset.Union(d.Removed, changed), 0; i < gone.Len(); i++ {
 		op.detach(op.nodes.Get(gone.At(i)))
 	}
@@ -126,21 +129,52 @@ func (op *operator) update(ctx *exec.Context) (table.Delta, error) {
 	return op.publish(ctx, d)
 }
 
+// relinked returns the modified rows whose links really changed, since each costs as much as its subtree. The others
+// only take in whether they match.
+func (op *operator) relinked(ctx *exec.Context, modified rowset.Keys) (rowset.Keys, error) {
+	var changed []int64
+	err := scan.Serial(ctx, modified, func(s *vec.Scratch, c scan.Chunk) error {
+		l := op.linksOf(s, c.Keys)
+		for i := 0; i < c.Keys.Len() && s.Err() == nil; i++ {
+			if n := op.nodes.Get(c.Keys.At(i)); n.own != l.own[i] || n.above != l.above[i] || n.open != passes(l.open, i) {
+				changed = append(changed, n.row)
+			} else {
+				op.rematch(n, passes(l.matches, i))
+			}
+		}
+		return nil
+	})
+	return rowset.Sorted(changed), err
+}
+
+// links is what a chunk of rows says about their nodes.
+type links struct {
+	ids           []vec.Vector
+	own, above    []*family
+	open, matches []uint64
+}
+
+func (op *operator) linksOf(s *vec.Scratch, rows rowset.Keys) links {
+	ids, parents := column.ReadAll(s, op.ids, rows, column.Current), column.ReadAll(s, op.parents, rows, column.Current)
+	open, matches := op.prune.Mask(s, rows, column.Current), op.match.Mask(s, rows, column.Current)
+	return links{ids, op.familiesOf(s, ids), op.familiesOf(s, parents), open, matches}
+}
+
+func passes(mask []uint64, i int) bool { return mask[i>>6]>>(i&63)&1 != 0 }
+
 func (op *operator) enter(s *vec.Scratch, c scan.Chunk) error {
-	ids, parents := column.ReadAll(s, op.ids, c.Keys, column.Current), column.ReadAll(s, op.parents, c.Keys, column.Current)
-	open, matches := op.prune.Mask(s, c.Keys, column.Current), op.match.Mask(s, c.Keys, column.Current)
-	own, above := op.familiesOf(s, ids), op.familiesOf(s, parents)
+	l := op.linksOf(s, c.Keys)
 	for i := 0; i < c.Keys.Len() && s.Err() == nil; i++ {
 		n := op.nodes.Get(c.Keys.At(i))
 		if n == nil {
 			n = &node{row: c.Keys.At(i)}
 			s.Fail(op.nodes.AddOne(n.row, n))
 		}
-		if own[i] != nil && own[i].head != nil {
-			return fault.Input("two rows have the identifier %v", ids[0].Get(i))
+		if l.own[i] != nil && l.own[i].head != nil {
+			return fault.Input("two rows have the identifier %v", l.ids[0].Get(i))
 		}
-		n.open, n.matches = open[i>>6]>>(i&63)&1 != 0, matches[i>>6]>>(i&63)&1 != 0
-		op.attach(n, own[i], above[i])
+		n.open, n.matches = passes(l.open, i), passes(l.matches, i)
+		op.attach(n, l.own[i], l.above[i])
 	}
 	return nil
 }
