@@ -49,6 +49,9 @@ var links = []link{
 	{2, false, `aj {"on": ["V"], "joins": ["W = Key"], "reverse": true}` + joined},
 	{2, false, `join {"on": ["Sym", "Key"], "joins": ["W = V"]}` + joined + capped},
 	{2, false, `join {"on": ["Key", "V"], "joins": ["W = V"], "keep_left": true}` + joined + capped},
+	{2, false, `join {"on": ["Key", "V"], "joins": ["W = V"], "keep_left": true, "keep_right": true}` + joined + capped},
+	{2, false, `range_join {"on": ["Sym", "<- Key <= V <= V"], "aggs": [{"kind": "group", "columns": ["W = V"]}]}` +
+		"\nupdate {\"formulas\": [\"W = (int)sum(W)\"]}" + joined},
 	{2, false, `merge {}` + capped},
 	{1, false, `flatten {}`},
 	{1, true, `partition_by {"by": ["Sym"], "column": "T", "drop_empty": true}` + "\n" + mergeAll},

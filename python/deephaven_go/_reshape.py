@@ -83,6 +83,8 @@ def keyed_transpose(
     rows, columns = names(row_by_cols), names(col_by_cols)
     if not rows or not columns:
         raise DHError(message="keyed_transpose needs at least one column in each of row_by_cols and col_by_cols")
+    if not isinstance(new_column_behavior, NewColumnBehaviorType):
+        raise DHError(message=f"new_column_behavior is a NewColumnBehaviorType, not {new_column_behavior!r}")
     cells = table.agg_by(aggs, rows + columns, initial_groups is not None, initial_groups)
     outputs, several = cells.column_names[len(rows) + len(columns) :], isinstance(aggs, Sequence) and len(aggs) > 1
     parts = cells.partition_by(columns)

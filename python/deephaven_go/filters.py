@@ -123,8 +123,9 @@ def pattern(mode: PatternMode, col: str, regex: str, invert_pattern: bool = Fals
     """Pass the strings that a regular expression matches, or with invert_pattern those it does not. Null fails both."""
     if not isinstance(mode, PatternMode):
         raise DHError(message=f"mode is PatternMode.MATCHES or PatternMode.FIND, not {mode!r}")
-    whole = regex if mode is PatternMode.MATCHES else f"(?s:.*)(?:{regex})(?s:.*)"
-    return Filter("template", "!{}.matches({})" if invert_pattern else "{}.matches({})", ColumnName(col), whole)
+    finds = "java.util.regex.Pattern.compile({1}).matcher({0}).find()"
+    test = "{0}.matches({1})" if mode is PatternMode.MATCHES else finds
+    return Filter("template", f"!{test}" if invert_pattern else test, ColumnName(col), regex)
 
 
 def eq(left: _Operand, right: _Operand) -> Filter:

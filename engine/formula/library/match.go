@@ -36,11 +36,18 @@ func MatchValue(v vec.Vector, to *dtype.Type) (converted vec.Vector, ok bool) {
 	}
 	if rank(v.Type) > 0 && rank(to) > 0 && (!v.Type.IsFloating() || !to.IsFloating()) {
 		back, _ := castInto(vec.Make(v.Type, 1), converted)
-		if back.Get(0) != v.Get(0) {
+		if back.Get(0) != v.Get(0) && !isSentinel(v, to) {
 			return converted, false
 		}
 	}
 	return expr.Scalar(to, converted.Get(0)), true
+}
+
+// isSentinel reports whether a wider number is the null of a signed integer type, as Python's constants are.
+func isSentinel(v vec.Vector, of *dtype.Type) bool {
+	wide, err := castInto(vec.Make(dtype.Double, 1), v)
+	signed := of == dtype.Byte || of == dtype.Short || of == dtype.Int
+	return signed && err == nil && wide.Get(0) == any(float64(int64(-1)<<(8*of.Kind.Width()-1)))
 }
 
 // In builds the test of whether x is in a set of its own type. Unlike ==, it finds NaN.

@@ -23,6 +23,7 @@ for condition in [
     filters.pattern(PatternMode.FIND, "N", "[Ab]", True),
     filters.pattern(PatternMode.MATCHES, "W", "(?i)a.*l"),
     filters.pattern(PatternMode.MATCHES, "N", "b").not_(),
+    filters.pattern(PatternMode.FIND, "W", "\\Q,,"),
     filters.in_("W", ["a,b,,c", "", "`"]),
     filters.and_([filters.is_not_null("N"), filters.ne(ColumnName("N"), ColumnName("W"))]),
     filters.or_([filters.is_null("N"), filters.ge(ColumnName("Id"), 6), Filter.from_("Id = 0")]),
@@ -30,6 +31,7 @@ for condition in [
     filters.le(3, ColumnName("Id")).with_serial(),
 ]:
     check(words.where(condition))
+check_raises(lambda: words.where(filters.pattern(PatternMode.FIND, "W", "a)|(b")))
 check(words.agg_by(agg.count_where("Count", filters.in_("Id", [1, 2, 99]))))
 check(trades.update(Selectable.parse("Next = Id + 1").with_serial()))
 
@@ -60,6 +62,7 @@ check(parts.keys())
 check(parts.merge())
 check(parts.get_constituent(["A", 1]))
 check(parts.get_constituent([None, 1]))
+check(parts.get_constituent(["B", NULL_INT]))
 check(parts.get_constituent(["Z", 1]) is None)
 check(parts.filter("Venue = 2").sort("Sym").merge())
 check(trades.head(0).partition_by("Sym").merge())
@@ -93,3 +96,4 @@ check(keyed_transpose(trades, [agg.sum_("Size"), agg.last("Price")], "Sym", "Ven
 check(keyed_transpose(words.where("Id in 0, 1, 3, 5, 6"), agg.max_(["Id", "Again = Id"]), "N", "W"))
 check(keyed_transpose(trades, agg.count_("N"), "Sym", "Venue", trades.tail(1).update("Sym = `Z`")))
 check_raises(keyed_transpose, trades, agg.count_("N"), [], "Sym")
+check_raises(keyed_transpose, trades, agg.count_("N"), "Venue", "Sym", None, "ignore")
