@@ -81,7 +81,7 @@ func (c *Call) follow(subscription feed.Subscription, interval time.Duration) er
 		if err := subscription.Send(c.Ctx, c.send); err != nil {
 			return err
 		}
-		if rest := max(interval, subscription.Rest()); rest > 0 {
+		if rest := max(interval, subscription.Rest()); rest > barrage.AtOnce {
 			changed, rested = nil, time.After(rest)
 		}
 	}

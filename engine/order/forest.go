@@ -104,6 +104,28 @@ func (f *Forest) Insert(t *Tree, e Entry) error {
 	return f.insertAt(t, n, at, e)
 }
 
+// InsertRun adds n rows, with the keys from first on and the code 0, at a rank, without comparing.
+func (f *Forest) InsertRun(t *Tree, rank int, first int64, n int) error {
+	var entries [leafRows]Entry
+	for done := 0; done < n; {
+		var err error
+		if rank+done < t.Len() {
+			leaf, at := t.seek(rank + done)
+			err, done = f.insertAt(t, leaf, at, Entry{Key: first + int64(done)}), done+1
+		} else {
+			run := entries[:min(leafRows, n-done)]
+			for i := range run {
+				run[i].Key = first + int64(done+i)
+			}
+			err, done = f.Append(t, run...), done+len(run)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Append adds rows that are in order and come after all of the tree's, without comparing.
 func (f *Forest) Append(t *Tree, entries ...Entry) error {
 	for len(entries) > 0 {

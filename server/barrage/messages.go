@@ -20,6 +20,9 @@ const (
 	snapshotKind     = 7
 )
 
+// AtOnce is the shortest interval that a request can name. Deephaven takes 0 for a second, so we take this for 0.
+const AtOnce = time.Millisecond
+
 // Viewport is some row positions, counted from the table's end if Reverse is set.
 type Viewport struct {
 	Positions Ranges

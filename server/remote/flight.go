@@ -1,0 +1,71 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"google.golang.org/grpc"
+
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
+	"deephavengo/engine/table"
+	"deephavengo/server/records"
+	"deephavengo/server/wire"
+)
+
+// open starts a Flight call with its first message. The call ends with its context.
+func (c *Client) open(call context.Context, method string, first any) (grpc.ClientStream, error) {
+	if _, err := c.ping(call); err != nil {
+		return nil, err
+	}
+	kind := &grpc.StreamDesc{ServerStreams: true, ClientStreams: method == "DoExchange"}
+	stream, err := c.connection.NewStream(c.authorized(call), kind, wire.Flight+method)
+	if err != nil {
+		return nil, err
+	}
+	if err := stream.SendMsg(first); err != nil && !errors.Is(err, io.EOF) { // after EOF, receiving gives the cause
+		return nil, err
+	}
+	return stream, nil
+}
+
+// Snapshot returns a static copy of the table of a ticket.
+func (c *Client) Snapshot(ctx *exec.Context, ticket []byte) (t *table.Table, err error) {
+	err = c.call(ctx, func(call context.Context) error {
+		stream, err := c.open(call, "DoGet", &flight.Ticket{Ticket: ticket})
+		if err != nil {
+			return err
+		}
+		reader := records.NewReader(stream)
+		defer reader.Close()
+		schema, err := reader.Schema()
+		if err != nil {
+			return err
+		}
+		t, err = reader.ReadTable(exec.From(call), schema, func(bytes int) error { return mem.Check(bytes, 1) })
+		return err
+	})
+	if err != nil && t != nil {
+		t.Release()
+		return nil, err
+	}
+	return t, err
+}
+
+// Action runs a Flight action, and calls each, on another goroutine, with every result.
+func (c *Client) Action(ctx *exec.Context, name string, body []byte, each func(result []byte) error) error {
+	return c.call(ctx, func(call context.Context) error {
+		stream, err := c.open(call, "DoAction", &flight.Action{Type: name, Body: body})
+		for err == nil {
+			var result flight.Result
+			if err = stream.RecvMsg(&result); errors.Is(err, io.EOF) {
+				return nil
+			} else if err == nil {
+				err = each(result.Body)
+			}
+		}
+		return err
+	})
+}
