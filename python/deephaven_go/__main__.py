@@ -7,7 +7,7 @@ import runpy
 import sys
 import threading
 
-from deephaven_go import DHError, as_deephaven
+from deephaven_go import DHError, _serve_command, as_deephaven
 
 
 def _demo(args: argparse.Namespace) -> None:
@@ -42,6 +42,8 @@ def main() -> None:
     run.add_argument("script")
     run.add_argument("arguments", nargs=argparse.REMAINDER, help="the script's own arguments")
     run.set_defaults(run=_run)
+
+    _serve_command.declare(commands.add_parser("serve", help="run a script and serve its tables"))
 
     args = parser.parse_args()
     try:

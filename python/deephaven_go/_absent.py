@@ -18,9 +18,9 @@ REASONS = {
     for reason, names in {
         JAVA: """jcompat query_library configuration dtypes.from_jtype experimental.ema
             stream.kafka.consumer.object_processor_spec""",
-        SERVER: """appmode plugin plugin_authorization pandasplugin server systemic_obj_tracker ui""",
+        SERVER: """appmode plugin plugin_authorization pandasplugin systemic_obj_tracker ui""",
         OUT_OF_SCOPE: """learn experimental.iceberg experimental.s3 experimental.sql""",
-        NOT_YET: """barrage dbc.odbc json plot uri stream.kafka.cdc
+        NOT_YET: """dbc.odbc json plot stream.kafka.cdc
             stream.kafka.consumer.protobuf_spec stream.kafka.consumer.ProtobufProtocol
             experimental.table_data_service table.SearchDisplayMode""",
         "operations build the indexes that they need": "experimental.data_index",
