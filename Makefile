@@ -10,6 +10,8 @@ EXTENSION_SOURCES := setup.py pyproject.toml go.mod go.sum \
 	$(shell find * -name '*.go' -not -name '*_test.go' -o -name '*.[chs]')
 
 export GOEXPERIMENT := simd
+# As in setup.py, so that the lints and the extension share compiled packages.
+export GOFLAGS += -trimpath -buildvcs=false
 export CGO_CPPFLAGS := -I$(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export RAPID_SEED ?= 1
@@ -33,9 +35,8 @@ lint: .venv/test.installed $(GOLANGCI)
 	GOEXPERIMENT= $(GOLANGCI) run ./engine/kernel/...
 
 test-go:
-	go test -race -tags invariants ./...
-	GOEXPERIMENT= go build ./engine/...
-	GOEXPERIMENT= go test ./engine/kernel/...
+	go test -vet=off -race -tags invariants ./...
+	GOEXPERIMENT= go test -vet=off ./engine/kernel/... ./engine/exact
 
 test-python: .venv/test.installed build
 	$(BIN)/pytest --doctest-modules python tests --ignore tests/interop --ignore tests/install
