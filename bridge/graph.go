@@ -4,6 +4,7 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"time"
@@ -24,6 +25,11 @@ func init() {
 	updateGraph.OnFailure = reportFailure
 	register("await_update", awaitUpdate)
 	register("cycles", func(*call) (any, error) { return int64(updateGraph.Cycles()), nil })
+	register("due_cycle", func(*call) (any, error) { return int64(updateGraph.DueCycle()), nil })
+	register("await_cycle", func(c *call) (any, error) {
+		number, t := uint64(c.integer(0)), c.table(1)
+		return nil, c.run(func(ctx *exec.Context) error { return cmp.Or(updateGraph.AwaitCycle(ctx, number), t.Node().Err()) })
+	})
 	register("step", func(c *call) (any, error) { return nil, c.run(updateGraph.Step) })
 	register("flush", func(c *call) (any, error) {
 		var t *table.Table

@@ -4,7 +4,7 @@ import gc
 import threading
 import time
 import weakref
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 import pytest
 
@@ -176,6 +176,18 @@ def test_async_writes_confirm_in_order(source):
     source.add_async(rows(1, 2), lambda: done.put(source.size > 0))
     source.delete_async(rows(1), lambda: done.put(source.size))
     assert [done.get(timeout=10), done.get(timeout=10)] == [True, 1]
+
+
+def test_an_async_write_is_confirmed_by_its_own_step(source):
+    done = SimpleQueue()
+    with source.update_graph.manual() as graph:
+        source.add_async(rows(1), lambda: done.put(source.size))
+        with pytest.raises(Empty):
+            done.get(timeout=0.05)
+        graph.step()
+        source.add_async(rows(2), lambda: done.put(source.size))
+        assert done.get(timeout=10) == 1
+    assert done.get(timeout=10) == 2
 
 
 def test_a_published_failure_reaches_descendants_with_its_cause(source):

@@ -304,12 +304,21 @@ func (g *Graph) Flush(ctx *exec.Context) error {
 	if ctx.Locked || g.Manual() {
 		return nil
 	}
+	return g.AwaitCycle(ctx, g.DueCycle())
+}
+
+// DueCycle is the number of the cycle that takes in the last of what has woken a node so far.
+func (g *Graph) DueCycle() uint64 {
 	g.inbox.Lock()
-	target := g.Cycles()
+	defer g.inbox.Unlock()
 	if len(g.woken) > 0 {
-		target++
+		return g.Cycles() + 1
 	}
-	g.inbox.Unlock()
-	_, err := g.Await(ctx, -1, func() bool { return g.published.Load() >= target })
+	return g.Cycles()
+}
+
+// AwaitCycle blocks until the listeners of that cycle have run, in manual mode too.
+func (g *Graph) AwaitCycle(ctx *exec.Context, number uint64) error {
+	_, err := g.Await(ctx, -1, func() bool { return g.published.Load() >= number })
 	return err
 }

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
+import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,7 +15,10 @@ from deephaven_go.dherror import DHError, report
 from deephaven_go.table import Table
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from queue import SimpleQueue
+
+_STARTING = threading.Lock()
+_SECONDS_AT_EXIT = 2
 
 
 class InputTable(Table):
@@ -68,24 +73,39 @@ class InputTable(Table):
         on_success: Callable[[], None] | None,
         on_error: Callable[[Exception], None] | None,
     ) -> None:
+        _core.write_input(self._input, table, deletes, False)
+        cycle = _core.due_cycle()
+
         def confirm() -> None:
             try:
-                _core.flush(self)
+                _core.await_cycle(cycle, self)
                 if on_success:
                     on_success()
             except Exception as error:
                 report("a write to an input table", error, on_error)
 
-        _core.write_input(self._input, table, deletes, False)
         if on_success or on_error:
-            _confirmations().submit(confirm)
+            with _STARTING:
+                _confirmations().put(confirm)
 
 
 @functools.cache
-def _confirmations() -> Executor:
-    from concurrent.futures import ThreadPoolExecutor
+def _confirmations() -> SimpleQueue[Callable[[], None] | None]:
+    """Start the thread that runs callbacks in turn. An executor would hang the exit if their cycle never came."""
+    from queue import SimpleQueue
 
-    return ThreadPoolExecutor(1, "input_table")
+    tasks: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+
+    def serve() -> None:
+        for task in iter(tasks.get, None):
+            task()
+            del task  # it holds a table
+
+    thread = threading.Thread(target=serve, name="input_table", daemon=True)
+    thread.start()
+    atexit.register(thread.join, _SECONDS_AT_EXIT)
+    atexit.register(tasks.put, None)
+    return tasks
 
 
 def input_table(
