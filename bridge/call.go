@@ -4,9 +4,7 @@ package main
 import "C"
 
 import (
-	"encoding/json"
-	"strings"
-
+	"deephavengo/engine"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/table"
@@ -74,9 +72,7 @@ func (c *call) tables(i int) []*table.Table { return argument(c, i, listOf(table
 // decode reads argument i, the text that _base.encode makes, into a struct.
 func (c *call) decode(i int, into any) {
 	if text := c.text(i); c.err == nil {
-		decoder := json.NewDecoder(strings.NewReader(text))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(into); err != nil {
+		if err := engine.DecodeArguments([]byte(text), into); err != nil {
 			c.err = fault.Input("wrong arguments: %w", err)
 		}
 	}

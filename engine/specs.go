@@ -2,9 +2,6 @@
 package engine
 
 import (
-	"bytes"
-	"encoding/json"
-
 	"deephavengo/engine/fault"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/aggregate"
@@ -100,9 +97,8 @@ func Decode(name string, arguments []byte) (ops.Spec, error) {
 	if !known {
 		return nil, fault.Input("there is no operation %q", name)
 	}
-	decoded, decoder := empty(), json.NewDecoder(bytes.NewReader(arguments))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(decoded); err != nil {
+	decoded := empty()
+	if err := DecodeArguments(arguments, decoded); err != nil {
 		return nil, fault.Input("wrong arguments for %s: %w", name, err)
 	}
 	return decoded, nil

@@ -182,3 +182,9 @@ def test_table_diff_tells_null_from_empty_and_looks_into_arrays() -> None:
         "Column S first differs at row 0",
         "Column A first differs at row 1",
     ]
+
+
+@pytest.mark.parametrize(("size", "shown"), [(1.5, "1.5"), ("3", "a string"), ([3], "a list")])
+def test_an_argument_of_the_wrong_type_is_named(size, shown):
+    with pytest.raises(DHError, match=f"size takes an integer of up to 64 bits, not {shown}"):
+        empty_table(size)
