@@ -35,6 +35,9 @@ func (b *Builder) Write(s *vec.Scratch, worker, start int, v vec.Vector) {
 	if !b.sawNulls.Load() && HasNulls(v) {
 		b.sawNulls.Store(true)
 	}
+	if v.Type.Kind == dtype.Any {
+		s.Fail(mem.CheckHeap())
+	}
 	into := b.values.Slice(start, start+v.Len())
 	if b.strings == nil {
 		if !vec.SameMemory(into, v) {

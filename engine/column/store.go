@@ -95,6 +95,9 @@ func (st *Store) encode(s *vec.Scratch, values vec.Vector) vec.Vector {
 	if s.Err() != nil {
 		return values
 	}
+	if st.typ.Kind == dtype.Any {
+		s.Fail(mem.CheckHeap())
+	}
 	st.sawNulls = st.sawNulls || HasNulls(values)
 	if st.strings.dict == nil {
 		return values

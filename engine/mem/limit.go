@@ -3,6 +3,8 @@ package mem
 import (
 	"fmt"
 	"math"
+	"runtime"
+	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 
@@ -41,10 +43,37 @@ func SetLimit(bytes int64) { chosenLimit.Store(bytes) }
 // Check refuses count values of width bytes that would not fit. Call it before a large allocation on Go's heap,
 // where running out is fatal.
 func Check(count, width int) error {
-	if size := float64(count) * float64(width); size >= offHeapBytes && size > float64(Limit()-InUse()) {
+	switch size := float64(count) * float64(width); {
+	case size < offHeapBytes:
+		return nil
+	case size > float64(Limit()-InUse()):
 		return refuse(size)
+	default:
+		return checkHeap(int64(size))
 	}
-	return nil
+}
+
+// CheckHeap fails if Go's heap has outgrown the limit. Call it while storing values that live there, such as arrays.
+func CheckHeap() error { return checkHeap(0) }
+
+// heapAllowance is the part of Go's heap that does not count, since the engine's own structures need it.
+const heapAllowance = 64 << 20
+
+func checkHeap(size int64) error {
+	const mostCollections = 2 // a sync.Pool gives up its buffers in the second
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	for collections := 0; ; collections++ {
+		metrics.Read(sample)
+		heap := int64(sample[0].Value.Uint64())
+		if heap <= heapAllowance || InUse()+heap-heapAllowance+size <= Limit() {
+			return nil
+		}
+		if collections == mostCollections {
+			return fault.Memory("cannot allocate more: tables hold %s, their arrays, objects and work in progress take %s, and the limit is %s",
+				describe(float64(InUse())), describe(float64(heap+size)), describe(float64(Limit())))
+		}
+		runtime.GC()
+	}
 }
 
 func charge(size int) error {

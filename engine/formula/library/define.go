@@ -7,6 +7,7 @@ import (
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/formula/masked"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -137,12 +138,12 @@ func orFalse(b *expr.Builder, x *expr.Node) *expr.Node { return b.Logic(expr.And
 // largestChunk bounds the bytes that one call may make from nothing, so that a formula cannot exhaust memory.
 const largestChunk = 1 << 30
 
-var errTooLarge = fmt.Errorf("the results for one chunk of rows would take more than %d bytes", largestChunk)
+var errTooLarge = fmt.Errorf("the results for one chunk of rows would take more than %d bytes, or a quarter of the memory limit", largestChunk)
 
 // roomOf is the bytes that a call may make. Compiling cannot be interrupted, so large constants wait for the rows.
 func roomOf(c expr.Call) int {
 	if c.Folding {
 		return 1 << 20
 	}
-	return largestChunk
+	return int(min(largestChunk, max(mem.Limit()/4, 64<<20)))
 }

@@ -1,8 +1,10 @@
 package library
 
 import (
+	"cmp"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -130,7 +132,7 @@ func texts(c expr.Call, write func(text []byte, row int) ([]byte, error)) vec.Ve
 		if room -= len(text); room < 0 {
 			err = errTooLarge
 		} else if err == nil && len(text) >= longText {
-			err = c.Poll()
+			err = cmp.Or(c.Poll(), mem.Check(len(text), 1))
 		}
 		if err != nil {
 			return c.Fail(err)
