@@ -199,3 +199,50 @@ def test_a_table_that_cannot_fit_raises():
             print(empty_table(2).update("X = ii").size)
     """
     assert run(script) == "2"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        'empty_table(10**6).update("X = new long[1000 + i % 2]")',
+        'input_table(init_table=empty_table(10**6).update("N = i % 2")).update("X = new long[1000 + N]")',
+        'empty_table(1).update_view(["X = `ab` + i"] + ["X = X + X"] * 40).select()',
+    ],
+)
+def test_arrays_and_long_strings_count_against_the_limit(work):
+    script = f"""
+        from deephaven_go.memory import set_memory_limit
+        set_memory_limit(50 * 2**20)
+        try:
+            {work}
+        except MemoryError:
+            print(empty_table(2).update("X = new long[i]").size)
+    """
+    assert run(script) == "2"
+
+
+def test_exit_runs_due_callbacks_and_does_not_wait_for_a_step_that_never_comes():
+    script = """
+        source, row = input_table({"X": dtypes.long}), new_table({"X": [1]})
+        source.add(row)
+        source.add_async(row, lambda: (time.sleep(0.05), print("confirmed")))
+        source.update_graph.flush()
+        stepping = source.update_graph.manual()
+        stepping.__enter__()
+        source.add_async(row, lambda: print("too early"), lambda error: None)
+    """
+    assert run(script) == "confirmed"
+
+
+@pytest.mark.parametrize("method", ["update_view", "lazy_update"])
+def test_a_function_that_reads_its_own_column_raises(method):
+    script = f"""
+        def peek(x) -> int:
+            return len(t.to_string())
+        t = empty_table(3).{method}("X = peek(i)")
+        try:
+            t.to_string()
+        except DHError as error:
+            print("the table that it is computing" in str(error))
+    """
+    assert run(script) == "True"

@@ -1,23 +1,43 @@
-package derive
+package exec
 
-import "deephavengo/engine/exec"
+import (
+	"sync/atomic"
 
-// turn is a lock whose waiters can be interrupted, since its holder may run foreign code for any length of time.
-type turn chan struct{}
+	"deephavengo/engine/fault"
+)
 
-func newTurn() turn {
-	t := make(turn, 1)
-	t.give()
+// Turn is a lock whose waiters can be stopped, for a holder that may work or run foreign code for any length of time.
+type Turn struct {
+	free chan struct{}
+	// holder is the holder's Context.Reader, or 0.
+	holder atomic.Uint64
+}
+
+// NewTurn returns a turn that nobody holds.
+func NewTurn() *Turn {
+	t := &Turn{free: make(chan struct{}, 1)}
+	t.Give()
 	return t
 }
 
-func (t turn) take(ctx *exec.Context) error {
+// Take waits for the turn. It refuses a call from the holder's own thread, which would wait for ever.
+func (t *Turn) Take(ctx *Context) error {
 	select {
-	case <-t:
-		return nil
+	case <-t.free:
 	default:
-		return ctx.Wait(t)
+		if ctx.Reader != 0 && ctx.Reader == t.holder.Load() {
+			return fault.Input("a function cannot read the table that it is computing")
+		}
+		if err := ctx.Wait(t.free); err != nil {
+			return err
+		}
 	}
+	t.holder.Store(ctx.Reader)
+	return nil
 }
 
-func (t turn) give() { t <- struct{}{} }
+// Give ends the turn.
+func (t *Turn) Give() {
+	t.holder.Store(0)
+	t.free <- struct{}{}
+}

@@ -52,7 +52,7 @@ func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows row
 			return err
 		}
 		added := t.Len() - before
-		if err := t.expect(before, hi-start, end-hi); err != nil {
+		if err := t.expect(ctx, before, hi-start, end-hi); err != nil {
 			return err
 		}
 		// A key that is new in a stretch costs a serial search each time it occurs there.
@@ -68,7 +68,7 @@ func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows row
 
 // expect makes room for the keys to come, to save growing step by step. If keys are drawn evenly, the share of rows
 // whose keys were known is the share of all keys that were.
-func (t *Table) expect(before, rowsDone, rowsLeft int) error {
+func (t *Table) expect(ctx *exec.Context, before, rowsDone, rowsLeft int) error {
 	const mostGrowth, margin = 32, 1.1
 	now := t.Len()
 	if t.hash.count < now || now < cachedBuckets || rowsLeft == 0 {
@@ -83,7 +83,7 @@ func (t *Table) expect(before, rowsDone, rowsLeft int) error {
 	if err := t.words.Reserve((expected - now) * t.hash.width); err != nil {
 		return err
 	}
-	return t.hash.reserve(expected)
+	return t.hash.reserve(ctx, expected)
 }
 
 // mostlyFrom samples whether most slots are at least first, as when rows are sorted by their keys.

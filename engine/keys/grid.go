@@ -141,7 +141,7 @@ func (x *index) move(slot int32) error {
 		*cell = slot
 		return nil
 	}
-	if err := x.hash.reserve(x.hash.count + 1); err != nil {
+	if err := x.hash.reserve(nil, x.hash.count+1); err != nil {
 		return err
 	}
 	x.hash.place(x.stored(slot), x.hash.tagOf(x.stored(slot)), slot)

@@ -3,8 +3,10 @@ package keys
 import (
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"unsafe"
 
+	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
@@ -160,8 +162,9 @@ func (h *hashed) place(k key, tag uint32, slot int32) {
 	}
 }
 
-// reserve makes room for n keys, in half of the lanes or a little more. Then one key in twenty leaves its home.
-func (h *hashed) reserve(n int) error {
+// reserve makes room for n keys, in half of the lanes or a little more. Then one key in twenty leaves its home. The
+// context may be nil. After an error the table is as it was.
+func (h *hashed) reserve(ctx *exec.Context, n int) error {
 	if n <= h.limit {
 		return nil
 	}
@@ -171,17 +174,36 @@ func (h *hashed) reserve(n int) error {
 	if err != nil {
 		return err
 	}
-	clear(buckets.Values)
-	old := h.buckets
-	*h = hashed{buckets: buckets, width: h.width, limit: size * halvesPerBucket / 2}
-	for i := range old.Values {
-		b := &old.Values[i]
+	grown := hashed{buckets: buckets, width: h.width, limit: size * halvesPerBucket / 2}
+	if err = inStretches(ctx, buckets.Values, func(fresh []bucket) { clear(fresh) }); err == nil {
+		err = inStretches(ctx, h.buckets.Values, grown.placeAll)
+	}
+	if err == nil {
+		*h, grown = grown, *h
+	}
+	grown.buckets.Free()
+	return err
+}
+
+func (h *hashed) placeAll(old []bucket) {
+	for i := range old {
+		b := &old[i]
 		for lane := range b.used() {
 			k := b.key(lane, h.width)
 			h.place(k, h.tagOf(k), *b.slotPlusOne(lane, h.width)-1)
 		}
 	}
-	old.Free()
+}
+
+func inStretches(ctx *exec.Context, buckets []bucket, visit func([]bucket)) error {
+	for stretch := range slices.Chunk(buckets, cachedBuckets) {
+		if ctx != nil && len(buckets) > cachedBuckets {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+		}
+		visit(stretch)
+	}
 	return nil
 }
 

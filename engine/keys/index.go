@@ -109,9 +109,9 @@ func (x *index) addAbsent(s *vec.Scratch, b *batch, tags []uint32, slots []int32
 			if i%prefetchRows == 0 {
 				x.hash.prefetchAfter(tags, i)
 			}
-			slots[row], err = x.addHashed(b, row, k, tags[i])
+			slots[row], err = x.addHashed(s, b, row, k, tags[i])
 		} else if cell := x.grid.cell(k.first); cell == nil {
-			slots[row], err = x.addHashed(b, row, k, x.hash.tagOf(k))
+			slots[row], err = x.addHashed(s, b, row, k, x.hash.tagOf(k))
 		} else {
 			if *cell < 0 {
 				*cell = x.store(b, row, k)
@@ -129,9 +129,9 @@ func (x *index) addAbsent(s *vec.Scratch, b *batch, tags []uint32, slots []int32
 }
 
 // addHashed searches again, since an earlier row of the batch may have had the key.
-func (x *index) addHashed(b *batch, row int32, k key, tag uint32) (slot int32, err error) {
+func (x *index) addHashed(s *vec.Scratch, b *batch, row int32, k key, tag uint32) (slot int32, err error) {
 	if x.hash.count == x.hash.limit {
-		if err := x.hash.reserve(x.hash.count + 1); err != nil {
+		if err := x.hash.reserve(s.Ctx, x.hash.count+1); err != nil {
 			return 0, err
 		}
 	}

@@ -41,13 +41,16 @@ func (k *Kept) RemoveAll(keys rowset.Keys) error {
 }
 
 // InsertAll puts rows in the tree by Tie alone. They come in row order if the tree is empty.
-func (k *Kept) InsertAll(keys rowset.Keys) (err error) {
+func (k *Kept) InsertAll(ctx *exec.Context, keys rowset.Keys) (err error) {
 	inOrder := k.Len() == 0
 	for i := 0; i < keys.Len() && err == nil; i++ {
 		if inOrder {
 			err = k.Append(&k.Tree, Entry{Key: keys.At(i)})
 		} else {
 			err = k.Insert(&k.Tree, Entry{Key: keys.At(i)})
+		}
+		if err == nil && (i+1)%ctx.ChunkRows == 0 {
+			err = ctx.Err()
 		}
 	}
 	return err
@@ -59,13 +62,24 @@ func (k *Kept) Comparator(*exec.Context) (Comparator, error) {
 }
 
 // Arrange implements Order.
-func (k *Kept) Arrange(_ *exec.Context, keys []int64) error {
-	for i, key := range keys {
-		keys[i] = int64(k.Rank(key))
+func (k *Kept) Arrange(ctx *exec.Context, keys []int64) error {
+	if err := replaceEach(ctx, keys, func(key int64) int64 { return int64(k.Rank(key)) }); err != nil {
+		return err
 	}
-	slices.Sort(keys)
-	for i, rank := range keys {
-		keys[i] = k.At(int(rank))
+	if err := rowset.Sort(ctx, keys); err != nil {
+		return err
+	}
+	return replaceEach(ctx, keys, func(rank int64) int64 { return k.At(int(rank)) })
+}
+
+func replaceEach(ctx *exec.Context, values []int64, replacement func(int64) int64) error {
+	for chunk := range slices.Chunk(values, ctx.ChunkRows) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for i, value := range chunk {
+			chunk[i] = replacement(value)
+		}
 	}
 	return nil
 }

@@ -18,15 +18,18 @@ type Live struct {
 }
 
 // LiveCopy returns a live set with the keys of set.
-func LiveCopy(ctx *exec.Context, set Set) *Live {
+func LiveCopy(ctx *exec.Context, set Set) (*Live, error) {
 	s := vec.NewScratch(ctx)
 	defer s.Close()
 	live := new(Live)
 	for lo := 0; lo < set.Len(); lo += ctx.ChunkRows {
 		live.Insert(set.Chunk(s, lo, min(lo+ctx.ChunkRows, set.Len())))
 		s.Reset()
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 	}
-	return live
+	return live, nil
 }
 
 // Insert adds ascending keys, none of which is in the set.
@@ -49,6 +52,18 @@ func (l *Live) Insert(keys Keys) {
 	default:
 		l.bits.AddMany(unsafe.Slice((*uint64)(unsafe.Pointer(keys.list)), keys.n))
 	}
+}
+
+// InsertAll is Insert for any number of keys. If it is stopped, it has added only some.
+func (l *Live) InsertAll(ctx *exec.Context, keys Keys) error {
+	for _, isRun := keys.AsRun(); !isRun && keys.n > stretchKeys; keys = keys.Slice(stretchKeys, keys.n) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		l.Insert(keys.Slice(0, stretchKeys))
+	}
+	l.Insert(keys)
+	return nil
 }
 
 // Remove drops ascending keys, all of which are in the set.

@@ -97,6 +97,9 @@ func Subset(ctx *exec.Context, parent Set, words []uint64) (Set, error) {
 			kept = append(kept, chunk.At(int(rank)-lo))
 		}
 		s.Reset()
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 	}
 	return Sorted(kept), nil
 }

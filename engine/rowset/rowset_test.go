@@ -48,7 +48,7 @@ func TestAlgebraAndLiveSets(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := someKeys(t), someKeys(t)
 		either := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
-		live := LiveCopy(exec.New(nil), Sorted(b))
+		live, _ := LiveCopy(exec.New(nil), Sorted(b))
 		checkSet(t, Union(Sorted(a), Sorted(b)), either)
 		for _, other := range []Set{Sorted(b), live} {
 			checkSet(t, Minus(Sorted(a), other), without(a, b))

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     from deephaven_go.table import Table
 
+_BLOCK_ROWS = 1 << 16
+
 
 def to_numpy(table: Table, cols: Sequence[str] | None = None) -> NDArray[Any]:
     """Return a copy of columns of one type, with a row for each row. A null number is its sentinel, such as NULL_INT.
@@ -27,11 +29,19 @@ def to_numpy(table: Table, cols: Sequence[str] | None = None) -> NDArray[Any]:
     kinds = {name: str(getattr(column, "type", "object")) for name, column in columns.items()}
     if len(set(kinds.values())) != 1:
         raise DHError(message=f"an array needs one or more columns of one type, and these are {kinds}")
-    arrays = [_frames.as_numpy(column) for column in columns.values()]
-    if set(kinds.values()) == {"string"} and not any(column.null_count for column in columns.values()):
-        # Fixed-width text would drop a trailing zero character.
-        arrays = [text if ((text := array.astype(str)) == array).all() else array for array in arrays]
-    return np.stack(arrays).T
+    is_text = set(kinds.values()) == {"string"} and not any(column.null_count for column in columns.values())
+    return np.stack([(_as_text if is_text else _frames.as_numpy)(column) for column in columns.values()]).T
+
+
+def _as_text(column: Any) -> NDArray[Any]:
+    """Convert strings a block at a time, since numpy does not look out for Ctrl-C."""
+    blocks = []
+    for start in range(0, max(len(column), 1), _BLOCK_ROWS):
+        coded = column.slice(start, _BLOCK_ROWS).dictionary_encode()
+        strings = _frames.as_numpy(coded.dictionary)
+        text = strings.astype(str)  # which drops a trailing zero character
+        blocks.append((text if (text == strings).all() else strings)[coded.indices.to_numpy()])
+    return np.concatenate(blocks)
 
 
 def to_table(np_array: NDArray[Any], cols: Sequence[str]) -> Table:

@@ -27,7 +27,7 @@ func cache(ctx *exec.Context, frame *bind.Frame, f *bind.Formula) (int, error) {
 	if err != nil { // these inputs cannot be compared, so each row is a case of its own
 		return view(ctx, frame, f)
 	}
-	c := &cached{formula: mem.Retained(f), slots: slots, turn: newTurn()}
+	c := &cached{formula: mem.Retained(f), slots: slots, turn: exec.NewTurn()}
 	c.OnFree(func() {
 		f.Release()
 		slots.Free()
@@ -46,7 +46,7 @@ type cached struct {
 	mem.Ref
 	formula *bind.Formula
 
-	turn  turn
+	turn  *exec.Turn
 	slots *keys.Table
 	// results are by slot, on Go's heap. A Dynamic formula's type widens as they come.
 	results vec.Vector
@@ -59,12 +59,12 @@ func (c *cached) Read(s *vec.Scratch, rows rowset.Keys, when column.When) vec.Ve
 	return column.SkipMissing(s, rows, func(present rowset.Keys) vec.Vector {
 		inputs := column.ReadAll(s, c.formula.Inputs, present, when)
 		if s.Err() == nil {
-			s.Fail(c.turn.take(s.Ctx))
+			s.Fail(c.turn.Take(s.Ctx))
 		}
 		if s.Err() != nil {
 			return s.Nulls(c.Type(), present.Len())
 		}
-		defer c.turn.give()
+		defer c.turn.Give()
 		slots := c.slots.Insert(s, inputs, present.Len())
 		if c.learn(s, inputs, slots); s.Err() != nil {
 			return s.Nulls(c.results.Type, present.Len())

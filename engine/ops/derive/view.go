@@ -60,13 +60,13 @@ type kept struct {
 	positions column.Column
 	longest   atomic.Pointer[column.Packed]
 
-	growing  turn
+	growing  *exec.Turn
 	prefixes []*column.Packed
 	failure  error
 }
 
 func newKept(f *bind.Formula, parent *table.Table, rows rowset.Sequence, positions column.Column) *kept {
-	k := &kept{formula: f, rows: rows, positions: positions, growing: newTurn()}
+	k := &kept{formula: f, rows: rows, positions: positions, growing: exec.NewTurn()}
 	held := []mem.Counted{mem.Retained(f), mem.Retained(positions), mem.Retained(parent)} // the parent owns rows
 	k.OnFree(func() {
 		mem.ReleaseAll(held)
@@ -99,10 +99,10 @@ func (k *kept) computed() int {
 }
 
 func (k *kept) grow(ctx *exec.Context, needed int) error {
-	if err := k.growing.take(ctx); err != nil {
+	if err := k.growing.Take(ctx); err != nil {
 		return err
 	}
-	defer k.growing.give()
+	defer k.growing.Give()
 	computed := k.computed()
 	if needed <= computed || k.failure != nil {
 		return k.failure

@@ -1,7 +1,6 @@
 package filter
 
 import (
-	"slices"
 	"sync/atomic"
 
 	"deephavengo/engine/column"
@@ -94,7 +93,9 @@ func (v *sieve) passInOrder(ctx *exec.Context, rows rowset.Sequence) (rowset.Key
 		passed = c.Keys.Pick(s, positions[:count]).AppendTo(passed)
 		return mem.Check(len(passed), 8)
 	})
-	slices.Sort(passed)
+	if err == nil {
+		err = rowset.Sort(ctx, passed)
+	}
 	return rowset.Sorted(passed), err
 }
 

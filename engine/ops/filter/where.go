@@ -25,6 +25,10 @@ func (w Where) Apply(ctx *exec.Context, env ops.Env, inputs ...*table.Table) (*t
 	}
 	f := &liveFilter{sieve: newSieve(parent, condition)}
 	rows, err := f.sieve.subset(ctx, parent.Rows)
+	if err == nil && parent.Live() {
+		f.rows, err = rowset.LiveCopy(ctx, rows)
+		rows = f.rows
+	}
 	if err != nil {
 		frame.Release()
 		return nil, err
@@ -32,10 +36,6 @@ func (w Where) Apply(ctx *exec.Context, env ops.Env, inputs ...*table.Table) (*t
 	shape, plan := parent.Share(), table.Describe("where", bind.Join(w.Filters))
 	shape.Rows, shape.Traits, plan.Notes = rows, frame.Traits, append(f.sieve.explain(), condition.Notes...)
 	shape.Attributes = parent.Attributes
-	if parent.Live() {
-		f.rows = rowset.LiveCopy(ctx, rows)
-		shape.Rows = f.rows
-	}
 	return table.Derive(shape, plan, frame.Operator(f.update), parent), nil
 }
 

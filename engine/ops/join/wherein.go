@@ -38,6 +38,10 @@ func (w WhereIn) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*t
 	if err == nil {
 		rows, err = rowset.Subset(ctx, m.left.Rows, words)
 	}
+	if err == nil && (m.left.Live() || m.right.Live()) {
+		f.rows, err = rowset.LiveCopy(ctx, rows)
+		rows = f.rows
+	}
 	if err != nil {
 		by.free()
 		return nil, err
@@ -46,10 +50,6 @@ func (w WhereIn) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*t
 	shape, plan := m.shareLeft(), table.Describe("where_in", w.Cols...)
 	if shape.Rows = rows; w.Inverted {
 		plan = table.Describe("where_not_in", w.Cols...)
-	}
-	if m.left.Live() || m.right.Live() {
-		f.rows = rowset.LiveCopy(ctx, rows)
-		shape.Rows = f.rows
 	}
 	if m.right.Live() {
 		shape.Traits = table.Traits{Blink: m.left.Blink, AddOnly: m.left.AddOnly && m.right.AddOnly && !w.Inverted}

@@ -3,7 +3,6 @@ package ordering
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
@@ -146,14 +145,18 @@ func window(ctx *exec.Context, parent *table.Table, plan *table.Plan, fixed bool
 		if err != nil {
 			return nil, err
 		}
-		rows = ascending(keys)
+		if rows, err = ascending(ctx, keys); err != nil {
+			return nil, err
+		}
 	}
 	shape := parent.Share()
 	shape.Rows = rows
 	return table.Static(shape, plan, parent), nil
 }
 
-func ascending(keys []int64) rowset.Keys {
-	slices.Sort(keys)
-	return rowset.Sorted(keys)
+func ascending(ctx *exec.Context, keys []int64) (rowset.Keys, error) {
+	if err := rowset.Sort(ctx, keys); err != nil {
+		return rowset.Keys{}, err
+	}
+	return rowset.Sorted(keys), nil
 }

@@ -3,7 +3,6 @@ package ordering
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
@@ -22,14 +21,14 @@ type staticOrder struct {
 	byColumns
 	rows rowset.Set
 
-	mutex  sync.Mutex
+	turn   *exec.Turn
 	sorted mem.Array[int64]
 	// ranks has the place in sorted of each row, in key order.
 	ranks mem.Array[uint32]
 }
 
 func staticSort(ctx *exec.Context, parent *table.Table, by []sorting.Key, plan *table.Plan) (*table.Table, error) {
-	o := &staticOrder{byColumns: holdColumns(parent, by), rows: parent.Rows}
+	o := &staticOrder{byColumns: holdColumns(parent, by), rows: parent.Rows, turn: exec.NewTurn()}
 	o.OnFree(func() {
 		o.release()
 		o.sorted.Free()
@@ -62,8 +61,10 @@ func (o *staticOrder) Listed(ctx *exec.Context, rows rowset.Set) (rowset.Sequenc
 	if rows != o.rows {
 		return nil, nil
 	}
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
+	if err := o.turn.Take(ctx); err != nil {
+		return nil, err
+	}
+	defer o.turn.Give()
 	if len(o.sorted.Values) < rows.Len() {
 		unsorted, err := listRows(ctx, o.ties, rows)
 		if err == nil {
@@ -77,9 +78,11 @@ func (o *staticOrder) Listed(ctx *exec.Context, rows rowset.Set) (rowset.Sequenc
 }
 
 func (o *staticOrder) Slice(ctx *exec.Context, rows rowset.Set, lo, hi int) ([]int64, error) {
-	o.mutex.Lock()
+	if err := o.turn.Take(ctx); err != nil {
+		return nil, err
+	}
 	done := rows == o.rows && len(o.sorted.Values) == rows.Len()
-	o.mutex.Unlock()
+	o.turn.Give()
 	if done || o.ties != nil {
 		return nil, nil
 	}
@@ -104,8 +107,10 @@ func (o *staticOrder) Comparator(ctx *exec.Context) (order.Comparator, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
+	if err := o.turn.Take(ctx); err != nil {
+		return nil, err
+	}
+	defer o.turn.Give()
 	if len(o.ranks.Values) < sorted.Len() {
 		if o.ranks, err = mem.Make[uint32](sorted.Len()); err != nil {
 			return nil, err

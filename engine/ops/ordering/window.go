@@ -66,7 +66,10 @@ func (w *slider) slide(ctx *exec.Context, up table.Delta) (d table.Delta, err er
 	if err != nil {
 		return d, err
 	}
-	left := ascending(outside)
+	left, err := ascending(ctx, outside)
+	if err != nil {
+		return d, err
+	}
 	if err := w.drop(left); err != nil {
 		return d, err
 	}
@@ -75,13 +78,18 @@ func (w *slider) slide(ctx *exec.Context, up table.Delta) (d table.Delta, err er
 		return d, err
 	}
 	if w.tree != nil {
-		if err := w.tree.InsertAll(rowset.List(inside)); err != nil {
+		if err := w.tree.InsertAll(ctx, rowset.List(inside)); err != nil {
 			return d, err
 		}
 	}
-	entered := ascending(inside)
+	entered, err := ascending(ctx, inside)
+	if err != nil {
+		return d, err
+	}
 	d.Modified, d.Columns = rowset.Intersect(up.Modified, w.rows), up.Columns
-	w.rows.Insert(entered)
+	if err := w.rows.InsertAll(ctx, entered); err != nil {
+		return d, err
+	}
 	d.Added, d.Reordered = rowset.Minus(entered, moved), rowset.Intersect(moved, entered)
 	d.Removed = rowset.Union(rowset.Union(removed, left), rowset.Minus(moved, entered))
 	d.Modified = rowset.Union(d.Modified, rowset.Intersect(d.Reordered, up.Modified))
@@ -147,7 +155,11 @@ func keysAt(ctx *exec.Context, rows rowset.Sequence, ranges ...[2]int) (keys []i
 		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, some...)
+		if len(keys) == 0 {
+			keys = some
+		} else {
+			keys = append(keys, some...)
+		}
 	}
 	return keys, nil
 }

@@ -20,7 +20,11 @@ type backlog struct {
 }
 
 func (sn *snapshotter) incremental(ctx *exec.Context, shape *table.Shape, initial bool) (update, error) {
-	b := &backlog{snapshotter: sn, written: rowset.LiveCopy(ctx, sn.source.Rows), displaced: new(rowset.Live)}
+	written, err := rowset.LiveCopy(ctx, sn.source.Rows)
+	if err != nil {
+		return nil, err
+	}
+	b := &backlog{snapshotter: sn, written: written, displaced: new(rowset.Live)}
 	if sn.source.Order != nil {
 		compare, err := sn.source.Order.Comparator(ctx)
 		if err != nil {
@@ -66,7 +70,7 @@ func (b *backlog) catchUp(ctx *exec.Context) (d table.Delta, err error) {
 			err = b.order.RemoveAll(displaced)
 		}
 		if err == nil {
-			err = b.order.InsertAll(placed)
+			err = b.order.InsertAll(ctx, placed)
 		}
 		if err != nil {
 			return d, err
