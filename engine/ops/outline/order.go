@@ -59,27 +59,35 @@ func (f *forest) Listed(ctx *exec.Context, rows rowset.Set) (rowset.Sequence, er
 	return rowset.List(keys), err
 }
 
+// brood numbers the children of a node that has an identifier. Nil stands above the roots.
+func (n *node) brood() int32 {
+	if n == nil {
+		return 0
+	}
+	return n.own.slot + 1
+}
+
 func (f *forest) list(ctx *exec.Context) ([]int64, error) {
 	rows, err := f.parent.InOrder(ctx)
 	if err != nil {
 		return nil, err
 	}
-	children := map[*node][]*node{}
+	children := make([][]*node, len(f.families)+1) // by brood
 	err = scan.Serial(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
 		for _, row := range c.Keys.Values(s) {
 			if n := f.nodes.Get(row); n.shownAt > 0 {
-				children[n.up] = append(children[n.up], n)
+				children[n.up.brood()] = append(children[n.up.brood()], n)
 			}
 		}
 		return nil
 	})
 	keys := make([]int64, 0, f.shown.Len())
-	for pending := [][]*node{children[nil]}; len(pending) > 0 && err == nil; {
+	for pending := [][]*node{children[0]}; len(pending) > 0 && err == nil; {
 		last := len(pending) - 1
 		if siblings := pending[last]; len(siblings) == 0 {
 			pending = pending[:last]
-		} else {
-			keys, pending = append(keys, siblings[0].row), append(pending[:last], siblings[1:], children[siblings[0]])
+		} else if keys, pending[last] = append(keys, siblings[0].row), siblings[1:]; siblings[0].own != nil {
+			pending = append(pending, children[siblings[0].brood()])
 		}
 	}
 	return keys, err
