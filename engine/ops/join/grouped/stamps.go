@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/order"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/sorting"
@@ -79,7 +80,7 @@ func (r *Rows) Count(s *vec.Scratch, b Bucket, stamp Stamp, orEqual bool) int {
 			if e.Code != stamp.Code {
 				return e.Code < stamp.Code
 			}
-			result := r.StampOf(s, e).Compare(stamp)
+			result := r.compareTied(s, e, stamp)
 			return result < 0 || orEqual && result == 0
 		})
 	case !orEqual:
@@ -89,6 +90,16 @@ func (r *Rows) Count(s *vec.Scratch, b Bucket, stamp Stamp, orEqual bool) int {
 	default:
 		return b.CountBelow(stamp.Code + 1)
 	}
+}
+
+// compareTied orders a row and a stamp with the same code. It copies no string.
+func (r *Rows) compareTied(s *vec.Scratch, e order.Entry, stamp Stamp) int {
+	text, isText := stamp.value.(string)
+	if !isText || e.Code == 0 || r.stamp.Type() != dtype.String {
+		return r.StampOf(s, e).Compare(stamp)
+	}
+	defer s.Rewind(s.Mark())
+	return dtype.CompareStrings(r.stamp.Read(s, rowset.Run(e.Key, 1), column.Current).Strings(s)[0], text)
 }
 
 func (r *Rows) sortBy(stamp column.Column) {
