@@ -30,7 +30,7 @@ class Workload:
     duckdb: Code = ()  # A query.
     numpy: Code = ()  # An expression over arrays named after the columns.
     setup: str = ""  # Statements that run, untimed, before `table`.
-    kind: Literal["static", "live", "start-up", "read", "write", "kafka"] = "static"
+    kind: Literal["static", "live", "start-up", "read", "write", "kafka", "network"] = "static"
     rows: int = FULL_SIZE  # Of the input, or of one tick, at full size.
     ordered_by: str = ""  # The column whose order the checksum covers.
     ours_only: bool = False

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks import kafka
+from benchmarks import kafka, network
 from benchmarks.engines import forms
 from benchmarks.machine import processor, version
 from benchmarks.model import OURS, Measurement, Settings, Workload, digest
@@ -40,6 +40,8 @@ def measure(workloads: Sequence[Workload], engines: Sequence[str], settings: Set
 
 
 def _forms(engine: str, workload: Workload) -> tuple[str, ...]:
+    if workload.kind == "network" and workload.spellings(engine):
+        return (network.FORM,)
     return (kafka.FORM,) if workload.kind == "kafka" and workload.spellings(engine) else forms(engine, workload)
 
 
@@ -57,6 +59,8 @@ def _run(
         print(f"Measuring {len(workloads)} workloads on {engine} {form}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as scratch:
             job = Job(engine, form, tuple(workloads), settings, scratch)
+            if form == network.FORM:
+                job = network.NetworkJob(engine, form, job.workloads, settings, scratch)
             if form == kafka.FORM:
                 job = kafka.KafkaJob(engine, form, job.workloads, settings, scratch, kafka.shared_broker(settings))
             Path(job.results_path).touch()

@@ -257,6 +257,21 @@ KAFKA = Workload(
     rows=MILLION,
 )
 
+_DOWNLOAD = "Download 5M rows of int, double, string"
+NETWORK = (
+    Workload(_DOWNLOAD, "download Venue X Sym", kind="network", rows=5 * MILLION, targets=(Target(6, "deephaven"),)),
+    Workload("Upload 5M rows of two numbers", "upload Id X", kind="network", rows=5 * MILLION),
+    Workload("Add a row, until a subscriber of the sort hears", "tick Id X", kind="network", rows=600),
+    Workload(
+        "The download's rows by subscription, 100k a tick",
+        "subscribe Venue X Sym",
+        kind="network",
+        rows=5 * MILLION,
+        ours_only=True,
+        targets=(within(2, _DOWNLOAD),),
+    ),
+)
+
 GROUPS = (
     Group("Start-up", (START_UP,), each=(Target(40, "deephaven"),)),
     Group("Start-up memory", (START_UP,), "peak MB", each=(Target(8, "deephaven"),)),
@@ -270,5 +285,6 @@ GROUPS = (
     live("Live, one row a tick, slowest ticks", 1, 6, "p99 ms"),
     Group("Python functions", FUNCTIONS, each=(TWICE_DEEPHAVEN,)),
     Group("Files", FILES, mean=Target(1.5, BEST_PEER), each=(Target(1, BEST_PEER), TWICE_DEEPHAVEN)),
+    Group("Network", NETWORK, each=(TWICE_DEEPHAVEN,)),
     Group("Kafka", (KAFKA,), each=(Target(3, "deephaven"),)),
 )

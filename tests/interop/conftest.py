@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from benchmarks.broker import Broker
-from servers import certificates, postgres
+from servers import certificates, postgres, tables
 
 _topic_numbers = itertools.count()
 
@@ -33,3 +33,11 @@ def new_topic(broker):
 def postgres_uri():
     with postgres.running() as uri:
         yield uri
+
+
+@pytest.fixture(scope="session")
+def deephaven_port(tmp_path_factory):
+    """The port of a Deephaven server whose key is `tables.KEY`."""
+    port = tables.free_port()
+    with tables.deephaven(tmp_path_factory.mktemp("deephaven"), port):
+        yield port
