@@ -105,7 +105,8 @@ class NetworkJob(Job):
         address = f"dh+plain://127.0.0.1:{self.server.port}/scope/t?psk={self.server.psk}"
         command = [sys.executable, "-c", _SUBSCRIBER]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as subscriber:
-            assert subscriber.stdin and subscriber.stdout
+            assert subscriber.stdin
+            assert subscriber.stdout
             for _ in range(6):
                 self.server.publish("t", source := factory.input_table(table.definition))
                 print(address, table.size, file=subscriber.stdin, flush=True)

@@ -5,6 +5,7 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/aggregate"
+	"deephavengo/engine/ops/aggregate/parts"
 	"deephavengo/engine/ops/compare"
 	"deephavengo/engine/ops/derive"
 	"deephavengo/engine/ops/filter"
@@ -59,7 +60,7 @@ var specs = map[string]func() ops.Spec{
 	"tail_pct":       spec[ordering.TailShare],
 	"slice_pct":      spec[ordering.SliceShare],
 
-	"agg_by":          spec[aggregate.By],
+	"agg_by":          spec[parts.By],
 	"agg_all_by":      spec[aggregate.AllBy],
 	"select_distinct": spec[aggregate.SelectDistinct],
 	"head_by":         spec[aggregate.HeadBy],

@@ -81,7 +81,8 @@ def serve(
 
     Clients log in with ``psk``, which is generated unless given, or with ``anonymous`` without one. A host other than
     loopback needs a key and TLS, or ``insecure``. Clients' formulas can name only columns, built-ins and ``variables``.
-    ``console`` lets clients run any Python in this process; a dict is then their globals. docs/server.md lists ``limits``.
+    ``console`` lets clients run any Python in this process; a dict is then their globals.
+    docs/server.md lists the ``limits``.
 
     >>> from deephaven_go import empty_table, uri
     >>> with serve({"numbers": empty_table(3).update("X = i")}, port=0) as server:

@@ -7,6 +7,7 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/aggregate"
+	"deephavengo/engine/ops/aggregate/parts"
 	"deephavengo/server/wire"
 )
 
@@ -14,7 +15,7 @@ func (o *Operation) aggregate(r *wire.Aggregate) ops.Spec {
 	if r.InitialGroups != nil {
 		o.Sources = append(o.Sources, r.InitialGroups)
 	}
-	return aggregate.By{Aggregations: o.aggregations(r.Aggregations), By: r.By, PreserveEmpty: r.PreserveEmpty}
+	return parts.By{Aggregations: o.aggregations(r.Aggregations), By: r.By, PreserveEmpty: r.PreserveEmpty}
 }
 
 func (o *Operation) aggregations(requested []*wire.Aggregation) []aggregate.Aggregation {
@@ -28,7 +29,7 @@ func (o *Operation) aggregations(requested []*wire.Aggregation) []aggregate.Aggr
 		case *wire.CountWhere:
 			all[i] = aggregate.Aggregation{Kind: kind, Columns: []string{r.Name}, Filters: filtersOf(r.Filters)}
 		case *wire.Partition:
-			all[i] = aggregate.Aggregation{Kind: kind, Columns: []string{r.Name}}
+			all[i] = aggregate.Aggregation{Kind: kind, Columns: []string{r.Name}, DropKeys: !r.KeepKeys}
 		case *wire.Formula:
 			all[i] = aggregate.Aggregation{Kind: kind, Formula: r.Formula.GetName()}
 		default:

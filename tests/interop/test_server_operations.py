@@ -33,9 +33,24 @@ TYPES = pa.table(
         "Text": ["é", None],
     }
 )
-SIMPLE = "sum_ abs_sum avg var std min_ max_ first last median group count_distinct distinct unique".split()
-WINDOWS = "sum avg count min max prod std group".split()
-DECAYS = "ema ems emmin emmax emstd".split()
+SIMPLE = [
+    "sum_",
+    "abs_sum",
+    "avg",
+    "var",
+    "std",
+    "min_",
+    "max_",
+    "first",
+    "last",
+    "median",
+    "group",
+    "count_distinct",
+    "distinct",
+    "unique",
+]
+WINDOWS = ["sum", "avg", "count", "min", "max", "prod", "std", "group"]
+DECAYS = ["ema", "ems", "emmin", "emmax", "emstd"]
 AGGREGATIONS = [
     *(getattr(agg, name)(cols=f"A_{name} = X") for name in SIMPLE),
     agg.count_("Count"),
@@ -47,7 +62,10 @@ AGGREGATIONS = [
     agg.sorted_last("N", "Highest = Id"),
 ]
 STEPS = [
-    *(getattr(by, name)(f"U_{name} = X") for name in "cum_sum cum_prod cum_min cum_max forward_fill delta".split()),
+    *(
+        getattr(by, name)(f"U_{name} = X")
+        for name in ["cum_sum", "cum_prod", "cum_min", "cum_max", "forward_fill", "delta"]
+    ),
     by.delta("Zeroed = N", by.DeltaControl.ZERO_DOMINATES),
     by.ema_tick(2, "Reset = X", by.OperationControl(on_null=by.BadDataBehavior.RESET)),
     by.cum_count_where("Seen", "X > 0"),
@@ -64,13 +82,15 @@ STEPS = [
 ]
 N, SYM = filters.ColumnName("N"), filters.ColumnName("Sym")
 CONDITIONS = {
-    **{name: getattr(filters, name)(N, 2) for name in "eq ne lt le gt ge".split()},
+    **{name: getattr(filters, name)(N, 2) for name in ["eq", "ne", "lt", "le", "gt", "ge"]},
     "columns": filters.lt(N, filters.ColumnName("Id")),
     "double": filters.gt(filters.ColumnName("X"), 1.5),
     "any case": filters.eq(SYM, "b", case_sensitive=False),
     "in": filters.in_("N", [3, 7]),
     "in any case": filters.in_("Sym", ["A", "b"], case_sensitive=False),
-    "combined": filters.or_([filters.is_null("X"), filters.and_([filters.is_not_null("N"), filters.not_(filters.eq(SYM, "a"))])]),
+    "combined": filters.or_(
+        [filters.is_null("X"), filters.and_([filters.is_not_null("N"), filters.not_(filters.eq(SYM, "a"))])]
+    ),
     "matches": filters.matches("Sym", "a.*"),
     "does not match": filters.matches("Sym", "a", invert=True),
     "contains": filters.contains("Sym", "b", case_sensitive=False),
@@ -101,7 +121,9 @@ OPERATIONS = {
     "upload": lambda s, t, r: s.import_table(TYPES),
     "upload in batches": lambda s, t, r: s.import_table(pa.concat_tables([ROWS, ROWS]).combine_chunks()),
     "empty_table": lambda s, t, r: s.empty_table(3).update("I = ii"),
-    "time_table": lambda s, t, r: s.time_table("PT1H", "2020-01-01T00:00:00 UTC").where("Timestamp < '2020-01-01T00:00:00 UTC'"),
+    "time_table": lambda s, t, r: s.time_table("PT1H", "2020-01-01T00:00:00 UTC").where(
+        "Timestamp < '2020-01-01T00:00:00 UTC'"
+    ),
     **{
         name: lambda s, t, r, name=name: getattr(t, name)(["Id", "Y = X * 2"])
         for name in ("update", "lazy_update", "view", "update_view", "select")
@@ -122,7 +144,7 @@ OPERATIONS = {
     "ungroup": lambda s, t, r: t.group_by("Sym").ungroup(),
     **{
         name: lambda s, t, r, name=name: getattr(t.drop_columns("Time"), name)("Sym")
-        for name in "first_by last_by sum_by avg_by std_by var_by median_by min_by max_by".split()
+        for name in ["first_by", "last_by", "sum_by", "avg_by", "std_by", "var_by", "median_by", "min_by", "max_by"]
     },
     "count_by": lambda s, t, r: t.count_by("Count", "Sym"),
     "agg_by": lambda s, t, r: t.agg_by(AGGREGATIONS, "Sym"),

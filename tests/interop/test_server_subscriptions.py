@@ -1,5 +1,6 @@
 """Subscriptions between us, Deephaven and pydeephaven-ticking."""
 
+import contextlib
 import random
 
 import pyarrow as pa
@@ -15,12 +16,14 @@ from deephaven_go.stream import add_only_to_blink, blink_to_append_only
 from servers import tables
 from servers.tables import KEY, KEY_LOGIN, eventually, log_in
 
-SCHEMA = pa.schema({"Id": pa.int64(), "Rank": pa.float64(), "Note": pa.string(), "Flag": pa.bool_(), "Day": pa.date64()})
+SCHEMA = pa.schema(
+    {"Id": pa.int64(), "Rank": pa.float64(), "Note": pa.string(), "Flag": pa.bool_(), "Day": pa.date64()}
+)
 QUERIES = {
     "sorted": 'source.sort(["Rank", "Id"])',
     "filtered": 'source.where("Id % 3 > 0")',
     "grouped": 'source.sort("Id").view(["Id", "Note", "Part = Id % 4"]).group_by("Part").sort("Part")',
-    "big numbers": 'source.view(["Id", "Big = java.math.BigDecimal.valueOf(Id - 30, 2)"])',
+    "big numbers": 'source.view(["Id", "Big = java.math.BigDecimal.valueOf(Id * 10 - 301, 2)"])',
 }
 
 
@@ -46,7 +49,9 @@ def rows_of(table):
 
 
 def agree(copy, original):
-    eventually(lambda: rows_of(copy) == rows_of(original))
+    with contextlib.suppress(TimeoutError):
+        eventually(lambda: rows_of(copy) == rows_of(original), 20)
+    assert rows_of(copy) == rows_of(original)
 
 
 def new_source():
@@ -116,7 +121,9 @@ large = {query}
         eventually(lambda: s.open_table("large").size > 300_000)
         copy = session.subscribe(b"s/large")
         assert copy.size > 300_000
-        first = "Timestamp < '" + str(rows_of(copy.view("Timestamp").max_by())[0]["Timestamp"].isoformat()[:19]) + " UTC'"
+        first = (
+            "Timestamp < '" + str(rows_of(copy.view("Timestamp").max_by())[0]["Timestamp"].isoformat()[:19]) + " UTC'"
+        )
         assert to_arrow(copy.where(first))["R"] == s.open_table("large").where(first).to_arrow()["R"]
         s.run_script("del rows, large")
 

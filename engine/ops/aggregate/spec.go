@@ -36,6 +36,8 @@ type Aggregation struct {
 	// Formula is `Result = expression`, or with Parameter an expression in which that stands for each input.
 	Formula   string `json:"formula,omitempty"`
 	Parameter string `json:"parameter,omitempty"`
+	// DropKeys leaves the key columns out of the tables of partition, which package parts computes.
+	DropKeys bool `json:"drop_keys,omitempty"`
 	// Reaggregating makes a rollup compute a formula from the results of the level below.
 	Reaggregating bool `json:"reaggregating,omitempty"`
 	Functions

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from deephaven_go import agg as aggregations
 from deephaven_go._base import TableBase, names
-from deephaven_go._methods.partitioning import agg_by_with_partitions, is_partition
 from deephaven_go.agg import Aggregation
 from deephaven_go.dherror import DHError
 
@@ -44,9 +43,6 @@ class Aggregating(TableBase):
         >>> t.agg_by([agg.min_("Low = X"), agg.max_("High = X")], "Key").column_names
         ['Key', 'Low', 'High']
         """
-        listed = aggs if isinstance(aggs, Sequence) else [aggs]
-        if any(map(is_partition, listed)):
-            return agg_by_with_partitions(cast("Table", self), listed, names(by), preserve_empty, initial_groups)
         variables: dict[str, object] = {}
         fields = specs(aggs, variables)
         if not fields:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from deephaven_go import agg
-from deephaven_go._base import TableBase, apply, names
+from deephaven_go._base import TableBase, names
 from deephaven_go._partitioned import CONSTITUENT, PartitionedTable
 from deephaven_go.agg import Aggregation
 
@@ -56,25 +56,3 @@ def is_partition(aggregation: object) -> bool:
 
 def _column_of(fields: dict[str, object]) -> str:
     return cast("list[str]", fields["columns"])[0]
-
-
-def agg_by_with_partitions(
-    table: Table, aggs: Sequence[Aggregation], by: list[str], preserve_empty: bool, initial_groups: Table | None
-) -> Table:
-    """Aggregate with a count holding the place of each partition, and then join the partitions in."""
-    counted = [agg.count_(_column_of(item._fields)) if is_partition(item) else item for item in aggs]
-    result = table.agg_by(counted, by, preserve_empty, initial_groups)
-    if initial_groups is None and preserve_empty and not by:
-        initial_groups = apply("empty_table", size=1)
-    for item in filter(is_partition, aggs):
-        parts = table._apply(
-            "partition_by",
-            *([] if initial_groups is None else [initial_groups]),
-            by=by,
-            column="__PARTITION__",
-            drop_keys=item._fields["drop_keys"],
-            drop_empty=not preserve_empty and not table.is_blink,
-        )
-        joined = result.natural_join(parts, by).update_view(f"{_column_of(item._fields)} = __PARTITION__")
-        result = joined.drop_columns("__PARTITION__")
-    return result

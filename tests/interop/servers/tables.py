@@ -36,7 +36,8 @@ def log_in(port):
 def eventually(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
+        if time.monotonic() > deadline:
+            raise TimeoutError("the condition never held")
         time.sleep(0.02)
     return outcome
 
