@@ -47,7 +47,8 @@ type feed struct {
 	// ranks serves windows. trail, for whole tables with an order, has the positions from before the running cycle.
 	ranks, trail *table.Ranks
 	cursors      map[*cursor]struct{}
-	windows      []*Window
+	windows      int
+	watched      *watched
 	backlogs     map[*backlog]struct{}
 }
 
@@ -153,10 +154,8 @@ func (f *feed) catchUp(ctx *exec.Context) {
 	if f.err == nil && len(f.backlogs) > 0 {
 		f.err = f.noteBlink(ctx)
 	}
-	if d.Size() > d.Added.Len() {
-		for _, w := range f.windows {
-			w.note(d)
-		}
+	if f.watched != nil {
+		f.watched.note(d, cycle)
 	}
 	f.signalAll()
 }

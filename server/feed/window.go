@@ -15,7 +15,7 @@ const (
 	// MostWindowRows bounds a viewport, whose keys are listed for each update.
 	MostWindowRows = 1 << 22
 	// All windows together rest restFactor times as long as they work, counting sendCost for each update that is sent.
-	restFactor = 25
+	restFactor = 50
 	sendCost   = 60 * time.Microsecond
 	mostRest   = time.Second
 )
@@ -30,19 +30,10 @@ type Window struct {
 	// cost is how long the last call of Next read the table.
 	cost time.Duration
 
-	// keys has the visible rows in row order, and ascending has them sorted. The feed's lock guards these and the rest.
+	// keys has the rows that were visible after the cycle shownAfter, in row order, and ascending has them sorted.
 	keys, ascending []int64
-	marks           map[int64]mark
-	columns         table.ColumnSet
+	shownAfter      uint64
 }
-
-// mark is what happened to a visible row since the last update.
-type mark uint8
-
-const (
-	modified mark = 1 << iota
-	displaced
-)
 
 // Change leads from the rows that a window last showed to those that it shows now: delete Removed, insert Added, and
 // rewrite the Columns of Modified. All three are indices among the visible rows, the first among the old ones.
@@ -58,7 +49,7 @@ type Change struct {
 
 // Window returns a window that shows nothing until Next is called. Close it when done.
 func (h *Hub) Window(ctx *exec.Context, t *table.Table, viewport barrage.Viewport) (_ *Window, err error) {
-	w := &Window{source: t, viewport: viewport, size: -1, marks: map[int64]mark{}}
+	w := &Window{source: t, viewport: viewport, size: -1}
 	if !t.Live() {
 		t.Retain()
 		return w, nil
@@ -69,7 +60,9 @@ func (h *Hub) Window(ctx *exec.Context, t *table.Table, viewport barrage.Viewpor
 	h.windows.Add(1)
 	w.Lock()
 	defer w.Unlock()
-	w.windows = append(w.windows, w)
+	if w.windows++; w.watched == nil {
+		w.watched = newWatched(len(t.Names))
+	}
 	return w, nil
 }
 
@@ -140,57 +133,36 @@ func (w *Window) visible(ctx *exec.Context) (_ []int64, err error) {
 
 // show makes keys the visible rows. Rows that were not displaced have kept their order.
 func (w *Window) show(keys []int64) Change {
-	c := Change{Columns: w.columns, Keys: rowset.List(keys), Size: w.source.Size()}
-	ascending := w.ascending
-	if len(w.marks) > 0 || !slices.Equal(keys, w.keys) {
-		ascending = slices.Clone(keys)
-		slices.Sort(ascending)
-		stays := func(key int64, others []int64) bool {
-			_, found := slices.BinarySearch(others, key)
-			return found && w.marks[key]&displaced == 0
+	c, ascending := Change{Keys: rowset.List(keys), Size: w.source.Size()}, slices.Clone(keys)
+	slices.Sort(ascending)
+	stays := func(key int64, others []int64) bool {
+		_, found := slices.BinarySearch(others, key)
+		return found && (w.member == nil || w.watched.rows[key].displaced <= w.shownAfter)
+	}
+	for i, key := range w.keys {
+		if !stays(key, ascending) {
+			c.Removed = c.Removed.With(int64(i), int64(i+1))
 		}
-		for i, key := range w.keys {
-			if !stays(key, ascending) {
-				c.Removed = c.Removed.With(int64(i), int64(i+1))
-			}
+	}
+	for i, key := range keys {
+		if !stays(key, w.ascending) {
+			c.Added = c.Added.With(int64(i), int64(i+1))
+		} else if w.member != nil && w.watched.rows[key].modified > w.shownAfter {
+			c.Modified = c.Modified.With(int64(i), int64(i+1))
 		}
-		for i, key := range keys {
-			if !stays(key, w.ascending) {
-				c.Added = c.Added.With(int64(i), int64(i+1))
-			} else if w.marks[key] != 0 {
-				c.Modified = c.Modified.With(int64(i), int64(i+1))
-			}
+	}
+	if w.member != nil {
+		for i := range c.Added.All {
+			w.watched.watch(keys[i])
 		}
+		for i := range c.Removed.All {
+			w.watched.unwatch(w.keys[i])
+		}
+		c.Columns, w.shownAfter = w.watched.modifiedSince(w.shownAfter), w.cycle
 	}
 	c.Same = c.Size == w.size && len(c.Removed)+len(c.Added)+len(c.Modified) == 0
-	w.keys, w.ascending, w.size, w.columns = keys, ascending, c.Size, table.ColumnSet{}
-	clear(w.marks)
+	w.keys, w.ascending, w.size = keys, ascending, c.Size
 	return c
-}
-
-// note marks the visible rows that a cycle touched.
-func (w *Window) note(d table.Delta) {
-	w.markAll(d.Removed, displaced)
-	w.markAll(d.Reordered, displaced)
-	if w.markAll(d.Modified, modified) {
-		w.columns = w.columns.Union(d.Columns)
-	}
-}
-
-func (w *Window) markAll(changed rowset.Keys, how mark) (found bool) {
-	if changed.Empty() {
-		return false
-	}
-	few, many := rowset.Sorted(w.ascending), changed
-	if few.Len() > many.Len() {
-		few, many = many, few
-	}
-	for i := range few.Len() {
-		if key := few.At(i); many.Contains(key) {
-			w.marks[key], found = w.marks[key]|how, true
-		}
-	}
-	return found
 }
 
 // Close lets go of the table.
@@ -201,7 +173,11 @@ func (w *Window) Close() {
 	}
 	w.hub.windows.Add(-1)
 	w.leave(func() {
-		if w.windows = slices.DeleteFunc(w.windows, func(other *Window) bool { return other == w }); len(w.windows) == 0 {
+		for _, key := range w.keys {
+			w.watched.unwatch(key)
+		}
+		if w.windows--; w.windows == 0 {
+			w.watched = nil
 			closeRanks(&w.ranks)
 		}
 	})

@@ -82,7 +82,6 @@ kept = blink_to_append_only(session.subscribe(b"s/blink"))
                 agree(*pair)
         s.run_script('still = session.snapshot(b"s/sorted")')
         assert rows_of(s.open_table("still")) == rows_of(ours["sorted"])
-        s.run_script("session.close()")
 
 
 def test_we_follow_deephavens_tables(deephaven_port):
