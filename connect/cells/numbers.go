@@ -17,7 +17,7 @@ const mostDigits = 1000
 
 // plain reads numbers as programs write them. Cells are never empty.
 type plain struct {
-	// declared allows what inference must leave as text: leading zeros, and whole numbers that a double would round.
+	// declared allows what inference must leave as text: leading zeros, and numbers that a double would round.
 	declared bool
 }
 
@@ -30,9 +30,16 @@ func cutSign(cell string) (digits string, negative bool) {
 	return cell, false
 }
 
-// isIdentifier recognises the likes of 007, whose zeros a number would lose.
-func (p plain) isIdentifier(digits string) bool {
-	return len(digits) > 1 && digits[0] == '0' && isDigit(digits[1]) && !p.declared
+// isIdentifier recognises the likes of 007 and +4930123456, whose zeros or plus a number would lose.
+func (p plain) isIdentifier(cell string) bool {
+	return cell[0] <= '0' && !p.declared && startsAsIdentifier(cell)
+}
+
+func startsAsIdentifier(cell string) bool {
+	const shortestTelephone = 10
+	digits, _ := cutSign(cell)
+	return len(digits) > 1 && digits[0] == '0' && isDigit(digits[1]) ||
+		cell[0] == '+' && len(digits) >= shortestTelephone && strings.Trim(digits, "0123456789") == ""
 }
 
 // scanDigits appends the digits from at on to n, which wraps after 19 of them.
@@ -83,7 +90,7 @@ func (p plain) integer(cell string) (int64, bool) {
 	digits, negative := cutSign(cell)
 	n, ok := allDigits(digits, 0, 0)
 	switch {
-	case !ok || digits == "" || p.isIdentifier(digits):
+	case !ok || digits == "" || p.isIdentifier(cell):
 		return 0, false
 	case len(digits) > 18:
 		value, err := strconv.ParseInt(cell, 10, 64)
@@ -96,7 +103,7 @@ func (p plain) integer(cell string) (int64, bool) {
 
 func (p plain) double(cell string) (float64, bool) {
 	digits, negative := cutSign(cell)
-	if p.isIdentifier(digits) {
+	if p.isIdentifier(cell) {
 		return 0, false
 	}
 	whole, mantissa := scanDigits(digits, 0, 0)
@@ -104,7 +111,7 @@ func (p plain) double(cell string) (float64, bool) {
 	if places > 0 && digits[whole] == '.' && places <= 19 && (whole+places <= 19 || whole == 1 && mantissa == 0) {
 		mantissa, simple = allDigits(digits, whole+1, mantissa)
 	}
-	if !simple {
+	if !simple || !p.declared && (mantissa >= PowersOfTen[printedDigits] || whole > usualWhole && mantissa >= PowersOfTen[safeDigits]) {
 		return p.unusualDouble(cell, digits, whole)
 	}
 	value := quotient(mantissa, max(places, 0))
@@ -147,6 +154,9 @@ func (p plain) unusualDouble(cell, digits string, whole int) (float64, bool) {
 	if whole == len(digits) && !p.declared && strconv.FormatFloat(math.Abs(value), 'f', 0, 64) != digits {
 		return 0, false
 	}
+	if !p.declared && len(digits) > safeDigits && !keepsDigits(digits, whole, value) {
+		return 0, false
+	}
 	mantissa, _, _ := strings.Cut(strings.ToLower(digits), "e")
 	underflowed := value == 0 && strings.ContainsAny(mantissa, "123456789")
 	return value, err == nil && value != dtype.NullDouble && !underflowed
@@ -165,7 +175,7 @@ func (p plain) float(cell string) (float32, bool) {
 }
 
 func (p plain) bigInteger(cell string) (any, bool) {
-	if digits, _ := cutSign(cell); len(digits) > mostDigits || p.isIdentifier(digits) {
+	if digits, _ := cutSign(cell); len(digits) > mostDigits || p.isIdentifier(cell) {
 		return nil, false
 	}
 	return new(big.Int).SetString(cell, 10)

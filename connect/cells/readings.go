@@ -61,7 +61,8 @@ func (style Style) Inferred() []Reading {
 	var p plain
 	return slices.Concat(
 		[]Reading{{Type: dtype.String, Parse: onlyMissing}, each(dtype.Bool, parseBool)},
-		style.numbers(integers[int32](dtype.Int, p), integers[int64](dtype.Long, p), each(dtype.BigInteger, p.bigInteger), each(dtype.Double, p.double)),
+		style.numbers(integers[int32](dtype.Int, p), integers[int64](dtype.Long, p), each(dtype.BigInteger, p.bigInteger),
+			each(dtype.Double, p.double), each(dtype.BigDecimal, p.longDecimal)),
 		[]Reading{each(dtype.Instant, isoInstant), each(dtype.LocalDate, isoDate)},
 		style.dated(func(c calendar) Reading { return each(dtype.LocalDate, c.date) }),
 		style.dated(func(c calendar) Reading { return each(dtype.Instant, c.instant) }),
@@ -96,6 +97,9 @@ func (style Style) Declared(t *dtype.Type) []Reading {
 // numbers lists plain readings, widest last, and then their written forms.
 func (style Style) numbers(plain ...Reading) (all []Reading) {
 	widest := plain[len(plain)-1]
+	if len(plain) > 1 { // the rival of inferred numbers is a double, which is quicker than the decimal after it
+		widest = plain[len(plain)-2]
+	}
 	point, comma := written(widest, '.'), written(widest, ',')
 	add := func(r Reading, assumes Choice, rival *Reading) {
 		if style.Decimal == "" && style.Likely != "." {

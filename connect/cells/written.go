@@ -1,6 +1,8 @@
 package cells
 
 import (
+	"net/netip"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,6 +20,8 @@ func respell(s *vec.Scratch, cell string, mark rune) (string, bool) {
 	text := buffer[:0]
 	if negative {
 		text = append(text, '-')
+	} else if len(body) < len(cell) {
+		text = append(text, '+')
 	}
 	// run counts the digits since the start or the last separator.
 	run, grouped, whole := 0, false, true
@@ -59,10 +63,27 @@ func cutMinus(cell string) (body string, negative bool) {
 	return strings.TrimPrefix(cell, "+"), false
 }
 
+// areAddresses tells the likes of 192.168.100.200 from numbers with grouped thousands.
+func areAddresses(cells []string) (found bool) {
+	for _, cell := range cells {
+		if IsBlank(cell) {
+			continue
+		}
+		if _, err := netip.ParseAddr(cell); err != nil {
+			return false
+		}
+		found = true
+	}
+	return found
+}
+
 // written makes a reading of plain numbers take them as people write them.
 func written(r Reading, mark rune) Reading {
 	parse := r.Parse
 	r.Parse = func(s *vec.Scratch, cells []string) (vec.Vector, int) {
+		if mark == ',' && areAddresses(cells) {
+			return vec.Vector{}, slices.IndexFunc(cells, func(cell string) bool { return !IsBlank(cell) })
+		}
 		respelled := vec.Take[string](s, len(cells))
 		for i, cell := range cells {
 			var ok bool

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"time"
 
+	"deephavengo/connect/cells"
+	"deephavengo/connect/jsonl"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/library"
 	"deephavengo/engine/vec"
@@ -36,7 +38,7 @@ func (w *writer) fieldOf(s *vec.Scratch, values vec.Vector, marked int) field {
 			if values.Get(row) == nil {
 				return text
 			}
-			return w.appendText(text, library.Format(values, row), false)
+			return w.appendText(text, objectText(s, values, row), row == marked)
 		}
 	}
 	format := library.Formatter(values)
@@ -50,6 +52,17 @@ func (w *writer) fieldOf(s *vec.Scratch, values vec.Vector, marked int) field {
 		}
 		return longer
 	}
+}
+
+// objectText gives a value that is not null as text that loses nothing of it.
+func objectText(s *vec.Scratch, values vec.Vector, row int) string {
+	switch {
+	case values.Type == dtype.BigDecimal:
+		return cells.PadDecimal(library.Format(values, row))
+	case values.Type.Elem == dtype.String:
+		return string(jsonl.Appender(s, values.Slice(row, row+1))(nil, 0))
+	}
+	return library.Format(values, row)
 }
 
 func integerField[T int32 | int64](numbers []T) field {

@@ -53,10 +53,10 @@ type Options struct {
 // Read loads a file into a static table. The warnings are about guesses that the file's author may not have meant.
 func Read(ctx *exec.Context, path string, options Options) (t *table.Table, warnings []string, err error) {
 	label := cmp.Or(options.Label, path)
-	text, err := files.Load(ctx, path, options.Encoding, options.Progress)
+	loaded, text, err := load(ctx, path, options)
 	if err == nil {
-		defer text.Free()
-		t, warnings, err = Parse(ctx, text.String(), options, table.Describe("read_csv", label))
+		defer loaded.Free()
+		t, warnings, err = Parse(ctx, text, options, table.Describe("read_csv", label))
 	}
 	if errors.Is(err, fault.ErrInput) {
 		err = fmt.Errorf("cannot read %s as CSV: %w", label, err)

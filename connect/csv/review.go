@@ -89,7 +89,7 @@ func (f *file) blame(s *vec.Scratch, g grid, d doubt) (found bool) {
 		}
 		furthest = max(furthest, bad)
 	}
-	if isIdentifier := strings.Trim(texts[furthest], "0123456789") == ""; !isIdentifier {
+	if isIdentifier := strings.Trim(texts[furthest], "+0123456789") == ""; !isIdentifier {
 		f.warn(g.starts[furthest], fmt.Sprintf("column %q is read as text, because %.60q is not %s", f.names[d.column], texts[furthest], d.advice))
 	}
 	return true

@@ -95,6 +95,12 @@ func (w *writer) needsExactMark(ctx *exec.Context) (exact bool, err error) {
 				}
 			}
 			exact = exact || marked >= 0 || !w.KeepFormulas && hasFormula(values.Dict) || len(w.columns) == 1 && hasDelimiter(values.Dict)
+		} else if values.Type == dtype.Char {
+			chars := vec.Values[uint16](values)
+			if !slices.ContainsFunc(chars, func(c uint16) bool { return c-'0' > 9 && c != dtype.NullChar }) {
+				marked = slices.IndexFunc(chars, func(c uint16) bool { return c != dtype.NullChar })
+				exact = exact || marked >= 0
+			}
 		}
 		w.marked, everyColumnHasNulls = append(w.marked, marked), everyColumnHasNulls && !values.NoNulls
 	}

@@ -8,6 +8,7 @@ import (
 	"compress/bzip2"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"path"
 	"strings"
@@ -15,9 +16,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
@@ -34,7 +32,11 @@ const (
 )
 
 // Text is a file's contents, for the caller to free.
-type Text struct{ mem.Array[byte] }
+type Text struct {
+	mem.Array[byte]
+	// Cut says that the file may have more.
+	Cut bool
+}
 
 // String views the text without a byte order mark.
 func (t *Text) String() string {
@@ -44,13 +46,18 @@ func (t *Text) String() string {
 // Load reads a file, unpacks it and converts it to UTF-8, which it does not check. An empty encoding stands for UTF-8,
 // or UTF-16 with a byte order mark.
 func Load(ctx *exec.Context, path, encoding string, progress *Progress) (*Text, error) {
+	return LoadHead(ctx, path, encoding, math.MaxInt, progress)
+}
+
+// LoadHead is Load that stops once it has the most bytes that are wanted.
+func LoadHead(ctx *exec.Context, path, encoding string, most int, progress *Progress) (*Text, error) {
 	opened, err := os.Open(path)
 	if err != nil {
 		return nil, fault.Input("%w", err)
 	}
 	defer opened.Close() //nolint:errcheck // only read
 	text := new(Text)
-	if err := text.load(ctx, opened, encoding, progress); err != nil {
+	if err := text.load(ctx, opened, encoding, most, progress); err != nil {
 		text.Free()
 		return nil, Blame(err)
 	}
@@ -67,7 +74,7 @@ func Blame(err error) error {
 	return fault.Input("%w", err)
 }
 
-func (t *Text) load(ctx *exec.Context, opened *os.File, encoding string, progress *Progress) error {
+func (t *Text) load(ctx *exec.Context, opened *os.File, encoding string, most int, progress *Progress) error {
 	info, err := opened.Stat()
 	if err != nil {
 		return err
@@ -82,12 +89,13 @@ func (t *Text) load(ctx *exec.Context, opened *os.File, encoding string, progres
 	if closer, ok := unpacked.(io.Closer); ok {
 		defer closer.Close() //nolint:errcheck // only read
 	}
-	decoded, err := decode(bufio.NewReader(unpacked), encoding)
+	decoded, marksFaults, err := decode(bufio.NewReader(unpacked), encoding)
 	if err != nil {
 		return err
 	}
 	if decoded == io.Reader(raw) && info.Mode().IsRegular() && info.Size() > stepBytes {
-		return t.readParallel(ctx, counted, int(info.Size()))
+		t.Cut = int(info.Size()) > most
+		return t.readParallel(ctx, counted, min(int(info.Size()), most))
 	}
 	for {
 		if err := errors.Join(ctx.Err(), t.Reserve(stepBytes/16)); err != nil {
@@ -98,7 +106,13 @@ func (t *Text) load(ctx *exec.Context, opened *os.File, encoding string, progres
 			return fault.Input("it unpacks to more than %d times its size; unpack it first if that is meant", MostExpansion)
 		}
 		n, err := decoded.Read(t.Values[size:min(size+stepBytes, cap(t.Values))])
-		if t.Values = t.Values[:size+n]; errors.Is(err, io.EOF) {
+		t.Values = t.Values[:size+n]
+		if from := max(size-2, 0); marksFaults {
+			if at := bytes.Index(t.Values[from:], []byte("\uFFFD")); at >= 0 {
+				return fault.Input("line %d: the text is not in the encoding %q", 1+bytes.Count(t.Values[:from+at], []byte("\n")), encoding)
+			}
+		}
+		if t.Cut = err == nil && len(t.Values) >= most; t.Cut || errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -156,20 +170,4 @@ func onlyMember(whole io.ReaderAt, size int64) (io.Reader, error) {
 		return nil, fault.Input("the archive has %d files; pass zipfile.ZipFile(path).open(name) to choose one", len(members))
 	}
 	return members[0].Open()
-}
-
-func decode(input *bufio.Reader, name string) (io.Reader, error) {
-	var decoder transform.Transformer = transform.Nop
-	if first, _ := input.Peek(1); name == "" && (len(first) == 0 || first[0] < 0xFE) {
-		return input, nil
-	} else if name != "" {
-		encoding, err := htmlindex.Get(name)
-		if err != nil {
-			return nil, fault.Input(`the encoding %q is unknown; examples are "windows-1252", "latin1" and "shift_jis"`, name)
-		}
-		if encoding != unicode.UTF8 { // whose decoder would replace wrong bytes silently
-			decoder = encoding.NewDecoder()
-		}
-	}
-	return transform.NewReader(input, unicode.BOMOverride(decoder)), nil
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Progress counts a job's work for another thread to watch. A nil one counts nothing.
-type Progress struct{ done, total atomic.Int64 }
+type Progress struct{ done, total, jobs atomic.Int64 }
 
 // Expect adds work that is still to do.
 func (p *Progress) Expect(work int64) {
@@ -19,6 +19,19 @@ func (p *Progress) Expect(work int64) {
 func (p *Progress) Advance(work int64) {
 	if p != nil {
 		p.done.Add(work)
+	}
+}
+
+// Begin starts one of a series of jobs, and forgets those that have ended. Call the result when this one has.
+func (p *Progress) Begin() (end func()) {
+	if p.jobs.Add(1) == 1 {
+		p.done.Store(0)
+		p.total.Store(0)
+	}
+	return func() {
+		if p.jobs.Add(-1) == 0 {
+			p.done.Store(0)
+		}
 	}
 }
 

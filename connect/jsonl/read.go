@@ -65,20 +65,24 @@ func Read(ctx *exec.Context, path, label string, progress *files.Progress) (t *t
 
 // Parse is Read for text in memory.
 func Parse(ctx *exec.Context, all string, plan *table.Plan, progress *files.Progress) (*table.Table, error) {
+	const cellBytesPerByte = 4
+	err := mem.Check(len(all), cellBytesPerByte)
+	if err == nil {
+		all, err = asLines(ctx, all)
+	}
+	if err != nil {
+		return nil, err
+	}
 	var blocks []*block
 	for at := 0; at < len(all); at = blocks[len(blocks)-1].end {
 		_, rest, _ := strings.Cut(all[min(at+blockBytes, len(all)):], "\n")
 		blocks = append(blocks, &block{start: at, end: len(all) - len(rest), columns: map[string]*values{}})
 	}
-	const cellBytesPerByte = 4
 	progress.Expect(int64(len(all)))
-	err := mem.Check(len(all), cellBytesPerByte)
-	if err == nil {
-		err = exec.For(ctx, len(blocks), func(_ *exec.Context, _, i int) error {
-			defer progress.Advance(int64(blocks[i].end - blocks[i].start))
-			return blocks[i].split(all)
-		})
-	}
+	err = exec.For(ctx, len(blocks), func(_ *exec.Context, _, i int) error {
+		defer progress.Advance(int64(blocks[i].end - blocks[i].start))
+		return blocks[i].split(all)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +113,7 @@ func Parse(ctx *exec.Context, all string, plan *table.Plan, progress *files.Prog
 func (b *block) split(all string) error {
 	decoder, at, stored := jsontext.NewDecoder(new(bytes.Buffer)), b.start, 0
 	for line := range strings.Lines(all[b.start:b.end]) {
-		if strings.TrimSpace(line) != "" {
+		if line := standard(line); strings.TrimSpace(line) != "" {
 			decoder.Reset(bytes.NewBuffer(unsafe.Slice(unsafe.StringData(line), len(line))))
 			if err := b.addRow(decoder, line, &stored); err != nil {
 				return fault.Input("line %d: %w", 1+strings.Count(all[:at], "\n"), err)
@@ -225,7 +229,7 @@ var errMisfit = errors.New("a value does not fit the type")
 
 func readingsFor(kinds int) []cells.Reading {
 	types := map[int][]*dtype.Type{
-		number: {dtype.Long, dtype.BigInteger, dtype.Double}, boolean: {dtype.Bool}, text: {dtype.Instant, dtype.LocalDate},
+		number: {dtype.Long, dtype.BigInteger, dtype.Double, dtype.BigDecimal}, boolean: {dtype.Bool}, text: {dtype.Instant, dtype.LocalDate},
 	}[kinds]
 	all := cells.Style{Decimal: "."}.Inferred()
 	var readings []cells.Reading

@@ -3,6 +3,7 @@ package jsonl
 import (
 	"github.com/goccy/go-json/jsontext"
 
+	"deephavengo/connect/cells"
 	"deephavengo/connect/files"
 	"deephavengo/engine/arrowio"
 	"deephavengo/engine/column"
@@ -52,8 +53,10 @@ func Appender(s *vec.Scratch, values vec.Vector) func(text []byte, row int) []by
 		if t.Elem != nil {
 			return appendArray(s, text, values.Get(row).(vec.Vector))
 		}
-		spelled = format(spelled[:0], row)
-		isNumber := t.IsNumeric() || t == dtype.BigInteger || t == dtype.BigDecimal
+		if spelled = format(spelled[:0], row); t == dtype.BigDecimal {
+			return append(text, cells.PadDecimal(string(spelled))...)
+		}
+		isNumber := t.IsNumeric() || t == dtype.BigInteger
 		if t == dtype.Bool || isNumber && spelled[len(spelled)-1] <= '9' || arrowio.IsNested(t) && jsontext.Value(spelled).IsValid() {
 			return append(text, spelled...)
 		}
