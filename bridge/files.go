@@ -15,6 +15,7 @@ import (
 // The first argument of each reader and writer is the handle of its progress.
 func init() {
 	register("new_progress", func(*call) (any, error) { return handle{value: new(files.Progress)}, nil })
+	register("loading_progress", func(*call) (any, error) { return handle{value: &parquet.Loading}, nil })
 	register("progress_share", func(c *call) (any, error) {
 		if progress := progressOf(c); progress != nil {
 			return progress.Share(), nil
@@ -96,12 +97,13 @@ func readParquet(c *call) (any, error) {
 	var given struct {
 		Columns, Changes []namedColumn
 		Lazy             *bool
+		Layout           string
 		Refreshing       bool
 	}
 	path := c.text(1)
 	c.decode(2, &given)
 	options := parquet.ReadOptions{Columns: parseColumns(c, given.Columns), Changes: parseColumns(c, given.Changes), Lazy: given.Lazy, Progress: progressOf(c)}
-	if given.Refreshing {
+	if options.Layout = given.Layout; given.Refreshing {
 		options.Graph = updateGraph
 	}
 	return compute(c, func(ctx *exec.Context) (*table.Table, error) { return parquet.Read(ctx, path, options) })

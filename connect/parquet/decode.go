@@ -82,7 +82,7 @@ func (c chunk) decodeWithLibrary(sink *arrowio.Sink) error {
 			return err
 		}
 		for _, a := range batch.Chunks() {
-			if as := c.fields[c.field].Type; as.ID() == arrow.DURATION {
+			if as := c.fields[c.field].Type; as.ID() == arrow.DURATION || as.ID() == arrow.STRING && a.DataType().ID() == arrow.BINARY {
 				a = retyped(a, as)
 			}
 			if err == nil {
@@ -94,9 +94,9 @@ func (c chunk) decodeWithLibrary(sink *arrowio.Sink) error {
 	return err
 }
 
-// retyped views a flat array as another type of the same width. The view must not outlive it.
+// retyped views a flat array as another type of the same layout. The view must not outlive it.
 func retyped(a arrow.Array, as arrow.DataType) arrow.Array {
-	buffers := make([]*memory.Buffer, 2)
+	buffers := make([]*memory.Buffer, len(a.Data().Buffers()))
 	for i, buffer := range a.Data().Buffers() {
 		if buffer != nil {
 			buffers[i] = memory.NewBufferBytes(buffer.Bytes())

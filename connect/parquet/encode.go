@@ -3,7 +3,6 @@ package parquet
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/binary"
 	"errors"
 	"io"
 	"maps"
@@ -43,11 +42,7 @@ type encoder struct {
 	notes  map[string]string
 }
 
-func (e *encoder) encode(ctx *exec.Context, out io.Writer) error {
-	footer, err := e.emptyFooter()
-	if err != nil {
-		return err
-	}
+func (e *encoder) encode(ctx *exec.Context, out io.Writer, footer *metadata.FileMetaData) error {
 	at, err := io.WriteString(out, magic)
 	if err != nil {
 		return err
@@ -76,11 +71,7 @@ func (e *encoder) encode(ctx *exec.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	size, err := footer.WriteTo(out, nil)
-	if err == nil {
-		_, err = out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(size)), magic...))
-	}
-	return err
+	return writeFooter(out, footer)
 }
 
 // adopt adds the columns of a file of one row group to the footer, and returns the size of their pages.

@@ -40,7 +40,7 @@ func list(ctx *exec.Context, path string, above []folder, depth int) (found []li
 	switch {
 	case err != nil:
 		return nil, fault.Input("%w", err)
-	case !info.IsDir() && (depth == 0 || isParquetName(path)):
+	case !info.IsDir() && (depth == 0 || isParquetName(path) || info.Mode().IsRegular() && isBareParquet(path)):
 		return []listed{{path, above}}, nil
 	case !info.IsDir():
 		return nil, nil
@@ -71,6 +71,21 @@ func list(ctx *exec.Context, path string, above []folder, depth int) (found []li
 
 func isParquetName(path string) bool {
 	return slices.Contains([]string{".parquet", ".parq", ".pq"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// isBareParquet recognises the files of Hive, Athena and Trino, whose names have no extension.
+func isBareParquet(path string) bool {
+	if filepath.Ext(path) != "" {
+		return false
+	}
+	opened, err := os.Open(path)
+	if err != nil {
+		return true // reading it gives the reason
+	}
+	defer opened.Close() //nolint:errcheck // only read
+	var start [len(magic)]byte
+	_, _ = opened.ReadAt(start[:], 0)
+	return string(start[:]) == magic
 }
 
 func unescape(text string) string {

@@ -12,6 +12,7 @@ import (
 
 	"deephavengo/connect/cells"
 	"deephavengo/connect/files"
+	"deephavengo/engine/arrowio"
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
@@ -57,6 +58,14 @@ func WritePartitioned(ctx *exec.Context, t *table.Table, root string, by []strin
 	}
 	batch := files.Batch{Durable: options.Durable}
 	defer batch.Discard()
+	if options.Summarize {
+		keyed, err := arrowio.Export(ctx, t, arrowio.ExportOptions{Columns: by})
+		if err != nil {
+			return err
+		}
+		options.summary = &summary{root: root, keys: keyed.Schema().Fields()}
+		keyed.Release()
+	}
 	for i, p := range partitions {
 		shape := t.Share()
 		shape.Rows = rowset.Sorted(p.rows)
@@ -67,7 +76,7 @@ func WritePartitioned(ctx *exec.Context, t *table.Table, root string, by []strin
 			return err
 		}
 	}
-	return batch.Commit()
+	return options.summary.commit(&batch)
 }
 
 // partitionsOf groups the rows of a snapshot, and returns the footer's notes on the keys.

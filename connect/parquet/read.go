@@ -8,6 +8,7 @@ import (
 	"deephavengo/connect/files"
 	"deephavengo/engine/arrowio"
 	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/graph"
@@ -30,6 +31,8 @@ type ReadOptions struct {
 	Changes []Column
 	// Lazy, if set, says whether columns load when first used, instead of leaving that to the size of the files.
 	Lazy *bool
+	// Layout, if set, is the name of one of Python's ParquetFileLayouts.
+	Layout string
 	// Graph, if set, makes a live table that gains the rows of new files.
 	Graph    *graph.Graph
 	Progress *files.Progress
@@ -40,18 +43,32 @@ type dataset struct {
 	mem.Ref
 	sources []*source
 	targets []arrowio.Target
+	layout  string
+	// summarized has the types that the folder's summary gives.
+	summarized map[string]*dtype.Type
+}
+
+// Loading counts the rows of the lazy columns that are being loaded whole.
+var Loading files.Progress
+
+func (d *dataset) list(ctx *exec.Context, path string) ([]listed, error) {
+	found, err := list(ctx, path, nil, 0)
+	if err != nil {
+		return nil, err
+	}
+	return keepLayout(found, path, d.layout)
 }
 
 // Read returns the table in a file or in a folder, whose key=value folders become its first columns.
 func Read(ctx *exec.Context, path string, options ReadOptions) (*table.Table, error) {
-	d := new(dataset)
+	d := &dataset{layout: options.Layout, summarized: summaryTypes(path)}
 	d.OnFree(func() {
 		for _, src := range d.sources {
 			src.close()
 		}
 	})
 	defer d.Release()
-	found, err := list(ctx, path, nil, 0)
+	found, err := d.list(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +169,11 @@ func (d *dataset) Load(ctx *exec.Context, columns []int, zones [][]column.Zone) 
 	for i, c := range columns {
 		targets[i] = d.targets[c]
 	}
-	return load(ctx, targets, zones, nil)
+	if len(zones[0]) == 1 {
+		return load(ctx, targets, zones, nil)
+	}
+	defer Loading.Begin()()
+	return load(ctx, targets, zones, &Loading)
 }
 
 // load decodes the zones of each column, which have equally many rows.

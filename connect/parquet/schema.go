@@ -89,6 +89,9 @@ func (d *dataset) commonType(ctx *exec.Context, name string) (common *dtype.Type
 		if !src.has(name) {
 			continue
 		}
+		if err := src.checkCodec(name); err != nil {
+			return nil, err
+		}
 		own := arrowio.TypeOf(src.fields[src.byName[name]].Type)
 		widened := arrowio.Common(cmp.Or(common, own), own)
 		if widened == nil {
@@ -99,7 +102,7 @@ func (d *dataset) commonType(ctx *exec.Context, name string) (common *dtype.Type
 	if common != nil {
 		return common, nil
 	}
-	values, err := folderValues(ctx, d.sources, name, nil)
+	values, err := folderValues(ctx, d.sources, name, d.summarized[name])
 	return values.Type, err
 }
 
@@ -144,7 +147,7 @@ func zonesOf(ctx *exec.Context, sources []*source, target arrowio.Target, withBo
 func (d *dataset) sortSources(ctx *exec.Context) error {
 	var keys []vec.Vector
 	for _, f := range d.sources[0].folders {
-		values, err := folderValues(ctx, d.sources, f.key, nil)
+		values, err := folderValues(ctx, d.sources, f.key, d.summarized[f.key])
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	format "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"deephavengo/engine/arrowio"
 	"deephavengo/engine/fault"
@@ -101,6 +102,9 @@ func (src *source) readFooter() (err error) {
 		field := *described.Field
 		if as, ok := durations[field.Name]; ok && field.Type.ID() == arrow.INT64 {
 			field.Type = as
+		}
+		if described.IsLeaf() && field.Type.ID() == arrow.BINARY && meta.Schema.Column(described.ColIndex).LogicalType().Equals(schema.JSONLogicalType{}) {
+			field.Type = arrow.BinaryTypes.String
 		}
 		for src.has(field.Name) {
 			field.Name += "_"

@@ -55,7 +55,7 @@ func (w *watcher) update(ctx *exec.Context) (d table.Delta, err error) {
 			return d, fault.Input("%s was changed or removed, and a refreshing read can only follow new files", path)
 		}
 	}
-	found, err := list(ctx, w.path, nil, 0)
+	found, err := w.list(ctx, w.path)
 	if err != nil {
 		return d, err
 	}

@@ -3,6 +3,7 @@ package parquet
 import (
 	"cmp"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -34,6 +35,9 @@ type WriteOptions struct {
 	MostGroups int `json:"most_groups"`
 	// GroupBy also starts a row group wherever one of these columns changes.
 	GroupBy []string `json:"group_by"`
+	// Summarize adds the files _metadata and _common_metadata, which describe this write's files.
+	Summarize bool `json:"summarize"`
+	summary   *summary
 	// Durable waits until the files are on the disk.
 	Durable  bool            `json:"durable"`
 	Progress *files.Progress `json:"-"`
@@ -46,12 +50,15 @@ func Write(ctx *exec.Context, tables []*table.Table, paths []string, options Wri
 	}
 	batch := files.Batch{Durable: options.Durable}
 	defer batch.Discard()
+	if options.Summarize && len(paths) > 0 {
+		options.summary = &summary{root: filepath.Dir(paths[0])}
+	}
 	for i, t := range tables {
 		if err := stage(ctx, &batch, t, paths[i], options, nil); err != nil {
 			return err
 		}
 	}
-	return batch.Commit()
+	return options.summary.commit(&batch)
 }
 
 func stage(ctx *exec.Context, batch *files.Batch, t *table.Table, path string, options WriteOptions, notes map[string]string) (err error) {
@@ -73,7 +80,16 @@ func stage(ctx *exec.Context, batch *files.Batch, t *table.Table, path string, o
 		return err
 	}
 	e.Progress.Expect(int64(rows * len(names)))
-	return batch.Stage(path, func(out io.Writer) error { return e.encode(ctx, out) })
+	return batch.Stage(path, func(out io.Writer) error {
+		footer, err := e.emptyFooter()
+		if err == nil {
+			err = e.encode(ctx, out, footer)
+		}
+		if err != nil {
+			return err
+		}
+		return e.summary.add(path, e.fields, footer)
+	})
 }
 
 func (e *encoder) describeColumns(ctx *exec.Context) error {

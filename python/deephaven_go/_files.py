@@ -89,14 +89,15 @@ def target(place: Place) -> Iterator[str]:
 
 
 @contextmanager
-def progress(action: str) -> Iterator[_core.Handle]:
+def progress(action: str, counter: _core.Handle | None = None) -> Iterator[_core.Handle]:
     """Yield the engine's counter. On a terminal or in a notebook, work that takes over a second shows a bar."""
-    counter, stream = _core.new_progress(), sys.stderr
+    shared = counter is not None  # then the work may be of another kind, and shows no bar until it is counted
+    counter, stream = counter or _core.new_progress(), sys.stderr
     if stream is None or not (stream.isatty() or "ipykernel" in sys.modules):
         yield counter
         return
     finished = threading.Event()
-    drawer = threading.Thread(target=_draw, args=(action, counter, stream, finished), daemon=True)
+    drawer = threading.Thread(target=_draw, args=(action, counter, shared, stream, finished), daemon=True)
     drawer.start()
     try:
         yield counter
@@ -105,10 +106,11 @@ def progress(action: str) -> Iterator[_core.Handle]:
         drawer.join()
 
 
-def _draw(action: str, counter: _core.Handle, stream: IO[str], finished: threading.Event) -> None:
+def _draw(action: str, counter: _core.Handle, shared: bool, stream: IO[str], finished: threading.Event) -> None:
     line = ""
     while not finished.wait(_REDRAW_SECONDS if line else _QUIET_SECONDS):
-        share = _core.progress_share(counter)
+        if not (share := _core.progress_share(counter)) and shared:
+            continue
         line = f"{action} [{'#' * int(share * _BAR_WIDTH):.<{_BAR_WIDTH}}] {share:4.0%}"
         print("\r" + line, end="", file=stream, flush=True)
     if line:

@@ -8,7 +8,7 @@ from enum import Enum
 from typing import TYPE_CHECKING
 
 from deephaven_go import _columns
-from deephaven_go._base import encode
+from deephaven_go._base import encode, names
 from deephaven_go._definition import TableDefinition
 from deephaven_go.dherror import DHError
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class ParquetFileLayout(Enum):
-    """How files are laid out. `read` finds that out by itself."""
+    """How files are laid out. Without one, `read` takes every Parquet file below a folder."""
 
     SINGLE_FILE = 1
     FLAT_PARTITIONED = 2
@@ -97,13 +97,15 @@ def write_options(
     definition: TableDefinitionLike | None,
     instructions: Sequence[ColumnInstruction] | None,
     row_groups: RowGroupInfo | None,
+    indexes: Sequence[Sequence[str]] | None,
     **settings: object,
 ) -> str:
     """Return the JSON of the engine's options for writing."""
     wanted = TableDefinition(definition or {})
-    for table in tables if wanted or instructions else ():
+    indexed = [name for index in indexes or () for name in names(index)]
+    for table in tables if wanted or instructions or indexed else ():
         own = table.definition
-        for name in [*wanted, *(str(instruction.column_name) for instruction in instructions or ())]:
+        for name in [*wanted, *indexed, *(str(instruction.column_name) for instruction in instructions or ())]:
             if name not in own:
                 raise DHError(message=f"the table has no column {name!r}")
             if name in wanted and wanted[name].data_type != own[name].data_type:

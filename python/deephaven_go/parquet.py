@@ -18,8 +18,10 @@ from deephaven_go._parquet_options import (
     typed_columns,
     write_options,
 )
+from deephaven_go._reshape import merge
 from deephaven_go.column import ColumnType
 from deephaven_go.dherror import DHError
+from deephaven_go.update_graph import auto_locking_ctx
 
 if TYPE_CHECKING:
     from deephaven_go._definition import TableDefinitionLike
@@ -68,9 +70,10 @@ def read(
     ]
     columns = None if table_definition is None else typed_columns(table_definition)
     with _files.source(_files.local_path(path) if is_refreshing else path) as local:
+        layout = file_layout.name if file_layout else ""
         if os.path.basename(local) in ("_metadata", "_common_metadata"):
             local = os.path.dirname(local)
-        options = {"columns": columns, "changes": changes, "lazy": lazy, "refreshing": is_refreshing}
+        options = {"columns": columns, "changes": changes, "lazy": lazy, "refreshing": is_refreshing, "layout": layout}
         with _files.progress("Reading Parquet") as progress:
             return _core.read_parquet(progress, local, encode(options))
 
@@ -130,11 +133,11 @@ def batch_write(
     durable: bool = False,
 ) -> None:
     """Save each table at its path. No path changes until all files are complete."""
-    refuse(generate_metadata_files=generate_metadata_files, index_columns=index_columns)
     refuse(special_instructions=special_instructions)
     sizes = {"dictionary_keys": max_dictionary_keys, "dictionary_bytes": max_dictionary_size}
     settings = sizes | {"page_bytes": target_page_size, "codec": compression_codec_name, "durable": durable}
-    options = write_options(tables, table_definition, col_instructions, row_group_info, **settings)
+    settings["summarize"] = bool(generate_metadata_files)
+    options = write_options(tables, table_definition, col_instructions, row_group_info, index_columns, **settings)
     with _files.progress("Writing Parquet") as progress:
         _core.write_parquet(progress, list(tables), [_files.local_path(path) for path in paths], options)
 
@@ -162,19 +165,36 @@ def write_partitioned(
     The keys are `by`, a partitioned table's key columns, or the definition's partitioning columns. In `base_name`,
     ``{uuid}`` stands for random text, ``{i}`` for the partition's number and ``{partitions}`` for its folders.
     """
-    refuse(generate_metadata_files=generate_metadata_files, index_columns=index_columns)
     refuse(special_instructions=special_instructions)
     defined = TableDefinition(table_definition or {}).values()
     keys = names(by) or [column.name for column in defined if column.column_type is ColumnType.PARTITIONING]
     if not isinstance(table, TableBase) and hasattr(table, "key_columns"):
-        table, keys = table.merge(), keys or table.key_columns
+        table, keys = _with_keys(table), keys or table.key_columns
     sizes = {"dictionary_keys": max_dictionary_keys, "dictionary_bytes": max_dictionary_size}
     settings = sizes | {"page_bytes": target_page_size, "codec": compression_codec_name, "durable": durable}
-    options = write_options([table], table_definition, col_instructions, row_group_info, **settings)
+    settings["summarize"] = bool(generate_metadata_files)
+    options = write_options([table], table_definition, col_instructions, row_group_info, index_columns, **settings)
     with _files.progress("Writing Parquet") as progress:
         _core.write_partitioned(
             progress, table, _files.local_path(destination_dir), keys, base_name or "{uuid}", options
         )
+
+
+def _with_keys(partitioned: Any) -> Table:
+    """Return all rows of a partitioned table, each with its constituent's keys, which it may lack or differ from."""
+    with auto_locking_ctx(partitioned.table):
+        rows = partitioned.table.snapshot() if partitioned.is_refreshing else partitioned.table
+        name, keys = partitioned.constituent_column, partitioned.key_columns
+        parts = [
+            rows.slice(row, row + 1).view(keys).join(_without(part, keys))
+            for row, part in enumerate(cells[name] for cells in rows.iter_dict(name))
+        ]
+    return merge(parts) if parts else rows.view(keys).join(_without(partitioned.merge(), keys))
+
+
+def _without(table: Table, keys: Sequence[str]) -> Table:
+    rest = table.drop_columns([key for key in keys if key in table.definition])
+    return rest.snapshot() if rest.is_refreshing else rest
 
 
 def delete(path: _files.Path) -> None:
