@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -75,6 +75,8 @@ def _as_arrow(label: str, values: Any, infer_objects: bool) -> Any:
     try:
         if isinstance(kind, np.dtype) and kind.kind in "mM" and np.datetime_data(kind)[0] in "YMWhm":
             values = values.astype(f"{kind.kind}8[s]")
+        elif isinstance(kind, np.dtype) and kind.kind in "SU":  # Arrow would end each value at its first zero
+            return pa.array(values.tolist(), pa.binary() if kind.kind == "S" else pa.string())
         elif isinstance(kind, np.dtype) and not kind.isnative:
             values = values.astype(kind.newbyteorder())
         return pa.array(values)
@@ -90,6 +92,18 @@ def _from_objects(values: Any) -> Any:
     kinds = set() if array.type == pa.string() else set(map(type, values))
     if pa.types.is_timestamp(array.type) and array.type.unit != "ns" and any(hasattr(k, "nanosecond") for k in kinds):
         return pa.array(values, pa.timestamp("ns", array.type.tz), from_pandas=True)
+    if pa.types.is_duration(array.type) and any(hasattr(k, "nanoseconds") for k in kinds):
+        exact = [value.to_timedelta64() if hasattr(value, "nanoseconds") else value for value in values]
+        return pa.array([pa.scalar(value, from_pandas=True).cast(pa.duration("ns")) for value in exact])
+    if time in kinds and any(getattr(value, "tzinfo", None) for value in values):  # Arrow would drop the zone
+        return None
+    if pa.types.is_list(array.type):
+        if pa.types.is_struct(array.type.value_type):
+            return None
+        if pa.types.is_floating(array.type.value_type):  # a NaN inside a list is a value
+            return pa.array(
+                [v if valid else None for v, valid in zip(values, array.is_valid().to_pylist(), strict=True)]
+            )
     # Arrow would give dicts each other's keys, turn text beside bytes into bytes, and cut a datetime beside dates.
     changes_values = kinds >= {str, bytes} or kinds >= {date, datetime} or (bool in kinds and array.type != pa.bool_())
     return None if changes_values or dict in kinds or array.type == pa.null() else array
