@@ -54,8 +54,8 @@ func (t tester) subscribe(request *wire.Outgoing) grpc.ClientStream {
 	return stream
 }
 
-func TestAViewportFollowsItsRowsAndCanChange(T *testing.T) {
-	t := start(T, Config{})
+func TestAViewportFollowsItsRowsAndCanChange(test *testing.T) {
+	t := start(test, Config{})
 	write := t.publishRanking()
 	write([]int64{1, 2, 3, 4}, []int64{10, 20, 30, 40})
 	stream := t.subscribe(viewportOf(1, 3, nil))

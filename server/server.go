@@ -99,7 +99,7 @@ func Start(g *graph.Graph, config Config) (_ *Server, err error) {
 	s.grpc = grpc.NewServer(
 		grpc.ForceServerCodecV2(wire.Codec{}), grpc.UnknownServiceHandler(s.handle), grpc.MaxRecvMsgSize(config.Limits.MessageBytes),
 		grpc.StaticStreamWindowSize(wire.WindowBytes), grpc.StaticConnWindowSize(4*wire.WindowBytes),
-		grpc.WriteBufferSize(wire.SocketBytes), grpc.ReadBufferSize(wire.SocketBytes), grpc.SharedWriteBuffer(true),
+		grpc.WriteBufferSize(wire.SocketBytes), grpc.ReadBufferSize(wire.SocketBytes),
 		grpc.MaxConcurrentStreams(uint32(config.Limits.Subscriptions)+64), grpc.MaxHeaderListSize(64<<10), grpc.NumStreamWorkers(4),
 		grpc.ConnectionTimeout(greetingTime), grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),

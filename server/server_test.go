@@ -66,8 +66,8 @@ func numbered(id uint32) *wire.Ticket {
 	return &wire.Ticket{Name: binary.LittleEndian.AppendUint32([]byte{exportTicket}, id)}
 }
 
-func TestEveryMethodNeedsTheKey(T *testing.T) {
-	t := start(T, Config{})
+func TestEveryMethodNeedsTheKey(test *testing.T) {
+	t := start(test, Config{})
 	for method := range t.methods {
 		for _, login := range []context.Context{t.Context(), t.as("Anonymous"), t.as("Bearer "), t.as(wire.KeyLogin + " wrong")} {
 			if !strings.HasSuffix(method, "GetAuthenticationConstants") {
@@ -77,8 +77,8 @@ func TestEveryMethodNeedsTheKey(T *testing.T) {
 	}
 }
 
-func TestMalformedMessagesGetAStatus(T *testing.T) {
-	t := start(T, Config{})
+func TestMalformedMessagesGetAStatus(test *testing.T) {
+	t := start(test, Config{})
 	for method := range t.methods {
 		for _, junk := range []*wire.Outgoing{{}, {Header: []byte{0xFF, 0xFF, 0xFF}}, {Metadata: []byte("\x04\x00\x00\x00junk")}} {
 			if strings.HasSuffix(method, "ListFields") {
@@ -93,8 +93,8 @@ func TestMalformedMessagesGetAStatus(T *testing.T) {
 	t.expect(codes.OK, t.logIn(), wire.Tables+"EmptyTable", &wire.Empty{Result: numbered(1)})
 }
 
-func TestLimits(T *testing.T) {
-	t := start(T, Config{Limits: Limits{Logins: 2, Exports: 1, MessageBytes: 1000}})
+func TestLimits(test *testing.T) {
+	t := start(test, Config{Limits: Limits{Logins: 2, Exports: 1, MessageBytes: 1000}})
 	for range 5 {
 		t.logIn() // used once and empty, so it gives way
 	}
@@ -108,8 +108,8 @@ func TestLimits(T *testing.T) {
 	t.expect(codes.ResourceExhausted, t.as("Bearer "+t.Key()), wire.Config+"GetConfigurationConstants", &wire.Nothing{})
 }
 
-func TestAnExpiredLoginFreesItsTables(T *testing.T) {
-	t := start(T, Config{Limits: Limits{LoginMillis: 400}})
+func TestAnExpiredLoginFreesItsTables(test *testing.T) {
+	t := start(test, Config{Limits: Limits{LoginMillis: 400}})
 	held, login := table.Flat(0, nil, nil, table.Describe("held")), t.logIn()
 	t.Publish("held", Entry{Table: held})
 	held.Release()
@@ -120,8 +120,8 @@ func TestAnExpiredLoginFreesItsTables(T *testing.T) {
 	t.expect(codes.Unauthenticated, login, wire.Config+"GetConfigurationConstants", &wire.Nothing{})
 }
 
-func TestABatchCannotDependOnItself(T *testing.T) {
-	t := start(T, Config{})
+func TestABatchCannotDependOnItself(test *testing.T) {
+	t := start(test, Config{})
 	stream, err := t.connection.NewStream(t.logIn(), &grpc.StreamDesc{ServerStreams: true}, wire.Tables+"Batch")
 	if err != nil {
 		t.Fatal(err)
@@ -146,8 +146,8 @@ func TestOtherHostsNeedTLSAndAKey(t *testing.T) {
 	}
 }
 
-func TestPagesNeedTheKey(T *testing.T) {
-	t, keyless := start(T, Config{}), start(T, Config{Anonymous: true})
+func TestPagesNeedTheKey(test *testing.T) {
+	t, keyless := start(test, Config{}), start(test, Config{Anonymous: true})
 	get := func(s tester, want int, target string, headers ...string) *httptest.ResponseRecorder {
 		request, response := httptest.NewRequest(http.MethodGet, target, nil), httptest.NewRecorder()
 		if len(headers) > 0 {

@@ -106,7 +106,7 @@ def serve(
     if console is True or isinstance(console, dict):
         scripts = Console(server, {"__name__": "__main__"} if console is True else console, variables or {})
         variables = scripts.globals
-    server._handle, server.port, server.psk = _core.serve(encode(config), variables, scripts and scripts.run)
+    server._handle, server.port, server.psk = _core.serve(encode(config), variables, scripts.run if scripts else None)
     shown = "127.0.0.1" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     server.url = f"{'https' if tls_cert else 'http'}://{shown}:{server.port}/?psk={quote(server.psk, safe='')}"
     try:

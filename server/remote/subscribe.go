@@ -177,7 +177,7 @@ func (s *Subscription) mayPass(err error) bool {
 // relay passes on one connection's changes until it fails.
 func (s *Subscription) relay(c *connection) error {
 	defer c.close()
-	if !c.definition.equal(s.def) {
+	if !c.equal(s.def) {
 		return fault.Input("the remote table now has other columns, or is of another kind")
 	}
 	if snapshot := c.take(); snapshot != nil {
