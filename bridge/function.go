@@ -68,8 +68,11 @@ func (f pythonFunction) Bind(site formula.CallSite) (bound formula.Bound, err er
 		if !p.Compilable {
 			return nil
 		}
-		return bindCompiled(&bound, p, f.target, site)
+		return bindCompiled(&bound, p, f, site)
 	})
+	if !bound.Pure && bound.How != compiledHow {
+		f.scope.effects.Store(true)
+	}
 	return bound, err
 }
 
@@ -82,7 +85,7 @@ func (f pythonFunction) plan(p *plan, site formula.CallSite) error {
 	if f.target != nil {
 		target = f.target.reference()
 	}
-	answer, err := callPython(callsModule, "plan", target, arguments)
+	answer, err := callPython(callsModule, "plan", target, arguments, site.Hint != nil && site.Hint.Elem != nil)
 	if err != nil {
 		return err
 	}

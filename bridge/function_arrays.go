@@ -193,8 +193,8 @@ func stack(s *vec.Scratch, arg vec.Vector, rows []int32) (object, error) {
 		return copyToArray(s, vec.Repeat(s, arg, len(rows)))
 	case arg.Type.Elem == nil:
 		return copyToArray(s, vec.Gather(s, arg, rows))
-	case len(rows) == 1:
-		return arrayToPython(s, cellOf(arg, int(rows[0])))
+	case len(rows) == 1: // numba's kernels can write to a read-only array
+		return copyToArray(s, cellOf(arg, int(rows[0])))
 	}
 	width := cellOf(arg, int(rows[0])).Len()
 	all, free, err := vec.Allocate(arg.Type.Elem, width*len(rows))

@@ -10,11 +10,14 @@ import (
 	"sync/atomic"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/fault"
 	"deephavengo/engine/formula"
 	"deephavengo/engine/formula/library"
 	"deephavengo/engine/vec"
 	"deephavengo/udf"
 )
+
+const compiledHow = "compiled into Go"
 
 // compiledFunction runs a function as a udf.Program, and compiles it again when a name that it uses is rebound.
 type compiledFunction struct {
@@ -45,8 +48,8 @@ type compilation struct {
 func moment() uint64 { return pythonRan.Load() + updateGraph.Cycles() }
 
 // bindCompiled replaces a row loop if the function can be compiled. It needs the GIL.
-func bindCompiled(bound *formula.Bound, p *plan, target *opaque, site formula.CallSite) error {
-	f := &compiledFunction{target: target, itself: bound.Call, signature: udf.Signature{Result: p.wanted(), Math: interpreterMath}}
+func bindCompiled(bound *formula.Bound, p *plan, function pythonFunction, site formula.CallSite) error {
+	f := &compiledFunction{target: function.target, itself: bound.Call, signature: udf.Signature{Result: p.wanted(), Math: interpreterMath}}
 	for i, arg := range site.Args {
 		f.keywords = append(f.keywords, arg.Keyword)
 		f.signature.Parameters = append(f.signature.Parameters, udf.Parameter{Type: arg.Type, Nulls: p.Nulls[i], Constant: arg.Constant})
@@ -60,17 +63,36 @@ func bindCompiled(bound *formula.Bound, p *plan, target *opaque, site formula.Ca
 		bound.How += "; not compiled, since " + first.refusal.Error()
 		return nil
 	}
-	if f.result = first.program.Type; first.program.Surprising && p.wanted() == nil {
+	switch f.result = first.program.Type; {
+	case p.wanted() != nil:
+	case first.program.Surprising || function.scope.valuesDecide.Load() && !site.KeepsType:
 		f.result = formula.Dynamic
+	default:
+		f.itself = function.scope.watchType(f.itself, f.result)
 	}
 	f.current.Store(first)
 	*bound = formula.Bound{
-		Result: f.result, Pure: first.unchanged == nil, Parallel: true, How: "compiled into Go", Cost: first.program.Cost(), Call: f.call,
+		Result: f.result, Pure: first.unchanged == nil, Parallel: true, How: compiledHow, Cost: first.program.Cost(), Call: f.call,
 	}
 	if first.step != nil {
 		bound.Fold, bound.FoldsTightly = f.fold, first.step.Tight()
 	}
 	return nil
+}
+
+// watchType notes when the function itself gives another type than the one that its code promised.
+func (p *pythonScope) watchType(itself udf.Call, promised *dtype.Type) udf.Call {
+	return func(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector) (vec.Vector, error) {
+		out, err := itself(s, n, args, dst)
+		if err != nil || out.Type == promised || out.Type == formula.Null {
+			return out, err
+		}
+		if p.outgrown.Store(true); out.Type == dtype.PyObject {
+			err = fault.Input("a result does not fit the type %s, as happens to an integer beyond 64 bits; "+
+				"give the function a type hint, such as float or object", library.TypeName(promised))
+		}
+		return out, err
+	}
 }
 
 // compile needs the GIL.

@@ -19,12 +19,13 @@ const (
 	restPerWork  = 20
 )
 
-// opaque is a Python object that the engine holds, in a cell or in a formula. There is one per object, so cells are
-// equal when their objects are identical.
+// opaque is a Python object that the engine holds, in a cell or in a formula. There is one per object.
 type opaque struct {
 	object object
+	// first is the same for all equal objects, and one of them. It is nil until the object is compared or is a key.
+	first atomic.Pointer[opaque]
 	// Making a weak pointer walks those of the same span, so larger objects, with fewer in a span, are faster.
-	_ [56]byte
+	_ [48]byte
 }
 
 type holding struct {
@@ -37,12 +38,13 @@ type holding struct {
 var held struct {
 	sync.Mutex
 	objects map[object]holding
+	firsts  map[int][]weak.Pointer[opaque] // by hash, one of each set of equal objects
 	count   atomic.Int64
 	bytes   atomic.Int64 // as sys.getsizeof has them
 }
 
 var startCollector = sync.OnceFunc(func() {
-	held.objects = map[object]holding{}
+	held.objects, held.firsts = map[object]holding{}, map[int][]weak.Pointer[opaque]{}
 	go func() {
 		for range mem.Orphaned() {
 			if held.count.Load() == 0 {
@@ -111,6 +113,7 @@ func collectObjects() {
 			decrefLater(o)
 		}
 	}
+	forgetCollectedFirsts()
 }
 
 // reference returns a new reference to the object. It needs the GIL.

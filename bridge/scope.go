@@ -4,12 +4,15 @@ package main
 import "C"
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/fault"
 	"deephavengo/engine/formula"
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/formula/library"
@@ -25,13 +28,22 @@ type pythonScope struct {
 	// origins has the Python object behind each constant that is only a likeness of it, such as a set's array, by the
 	// constant's address. A function receives the object itself.
 	origins sync.Map
+	// outgrown is set when a compiled function has given a result of another type than its code promised, and effects
+	// when a function that may have a side effect is bound. After valuesDecide, compiled functions promise no type.
+	outgrown, effects, valuesDecide atomic.Bool
 }
 
 // newScope wraps a _scope.Scope. It is called with the GIL, and so is done, when the operation has returned.
-func newScope(variables object) (scope formula.Scope, done func()) {
+func newScope(variables object) (scope *pythonScope, done func()) {
 	pythonRan.Add(1)
 	p := &pythonScope{variables: variables}
 	return p, func() { p.variables = nil; p.origins.Clear() }
+}
+
+// deservesRetry reports, once, whether an operation that failed may succeed if values decide the types of compiled
+// functions, and can run again unnoticed.
+func (p *pythonScope) deservesRetry(err error) bool {
+	return errors.Is(err, fault.ErrInput) && p.outgrown.Load() && !p.effects.Load() && !p.valuesDecide.Swap(true)
 }
 
 func addressOf(v vec.Vector) unsafe.Pointer { return startOf(v.Bytes()) }
@@ -113,8 +125,24 @@ func (p *pythonScope) Names() (names []string) {
 	return names
 }
 
+// Shadows implements typing.Shadower.
+func (p *pythonScope) Shadows(name string) (shadows bool) {
+	_ = withGIL(nil, func() error { // a variable that cannot be read hides nothing
+		if p.variables == nil {
+			return nil
+		}
+		answer, err := callPython("deephaven_go._scope", "is_own_function", borrowed{p.variables}, name)
+		shadows = err == nil && C.PyObject_IsTrue(answer) == 1
+		return discard(answer, err)
+	})
+	return shadows
+}
+
 // Member implements formula.Scope.
 func (p *pythonScope) Member(kind formula.MemberKind, name string) formula.Function {
-	kinds := [...]string{formula.Attribute: "attribute", formula.Method: "method", formula.Item: "item", formula.Unwrap: "unwrap"}
+	kinds := [...]string{
+		formula.Attribute: "attribute", formula.Method: "method", formula.Item: "item", formula.Unwrap: "unwrap",
+		formula.Comparison: "comparison",
+	}
 	return pythonFunction{scope: p, member: kinds[kind], name: name}
 }

@@ -25,11 +25,16 @@ func apply(c *call) (any, error) {
 	scope, done := newScope(c.object(3))
 	defer done()
 	return compute(c, func(ctx *exec.Context) (*table.Table, error) {
-		spec, err := engine.Decode(name, []byte(arguments))
-		if err != nil {
-			return nil, err
+		for {
+			spec, err := engine.Decode(name, []byte(arguments))
+			if err != nil {
+				return nil, err
+			}
+			result, err := ops.Run(ctx, ops.Env{Graph: updateGraph, Scope: scope}, spec, inputs...)
+			if !scope.deservesRetry(err) {
+				return result, err
+			}
 		}
-		return ops.Run(ctx, ops.Env{Graph: updateGraph, Scope: scope}, spec, inputs...)
 	})
 }
 

@@ -246,3 +246,86 @@ def test_a_function_that_reads_its_own_column_raises(method):
             print("the table that it is computing" in str(error))
     """
     assert run(script) == "True"
+
+
+def test_gos_signals_interrupt_no_call_of_the_c_library():
+    script = """
+        import ctypes
+        def work():
+            while True:
+                empty_table(200_000).update("X = `s` + ii").sort("X")
+        threading.Thread(target=work, daemon=True).start()
+        print({ctypes.CDLL(None).usleep(2000) for _ in range(100)})
+    """
+    assert run(script) == "{0}"
+
+
+def test_threads_of_the_engine_keep_their_python_state():
+    script = """
+        local, calls, done = threading.local(), [], threading.Event()
+        def hear(update, is_replay):
+            local.count = getattr(local, "count", 0) + 1
+            calls.append((threading.get_native_id(), local.count))
+            if len(calls) == 40:
+                done.set()
+        ticks = input_table({"X": dtypes.long})
+        listen(ticks, hear)
+        while not done.is_set():
+            ticks.add(empty_table(1).update("X = ii"))
+        threads = [thread for thread, _ in calls]
+        print(all(count == threads[: at + 1].count(thread) for at, (thread, count) in enumerate(calls)))
+    """
+    assert run(script) == "True"
+
+
+def test_functions_and_listeners_use_tables_beside_a_busy_main_thread():
+    script = """
+        other, heard = input_table({"X": dtypes.long}), []
+        def size(x) -> int:
+            return other.size
+        ticks = time_table("PT0.001s").update("N = size(ii)")
+        listen(ticks, lambda update, is_replay: heard.append(ticks.snapshot().size))
+        while len(heard) < 3:
+            pass
+        while len(heard) < 6:
+            ticks.snapshot()
+        print(heard == sorted(heard))
+    """
+    assert run(script) == "True"
+
+
+def test_an_imported_array_is_released_with_its_table():
+    script = """
+        import weakref, numpy, pyarrow
+        from deephaven_go import arrow
+        numbers = numpy.arange(100_000)
+        reference, table = weakref.ref(numbers), arrow.to_table(pyarrow.table({"X": numbers}))
+        live = time_table("PT0.001s").update("X = ii").natural_join(table, "X")
+        del numbers, table
+        live.await_update()
+        del live
+        deadline = time.monotonic() + 20
+        while reference() is not None and time.monotonic() < deadline:
+            time.sleep(0.01)
+        print(reference())
+    """
+    assert run(script) == "None"
+
+
+def test_objects_are_released_though_neither_collector_has_a_reason_to_run():
+    script = """
+        import gc, weakref
+        gc.disable()
+        alive = weakref.WeakSet()
+        class Thing:
+            def __init__(self, _):
+                alive.add(self)
+        table = empty_table(10).update("O = Thing(i)")
+        print(len(alive))
+        del table
+        deadline = time.monotonic() + 20
+        while alive and time.monotonic() < deadline:
+            time.sleep(0.01)
+        print(len(alive))
+    """
+    assert run(script) == "10\n0"

@@ -119,6 +119,16 @@ def test_guvectorize_on_groups_of_several_lengths():
     assert values(groups, "np.vecdot(X, X)") == [45, 66, 29]
 
 
+def test_a_guvectorize_kernel_cannot_change_the_table():
+    @numba.guvectorize(["int64[:], int64[:]"], "(n)->()")
+    def spoil(x, out):
+        x[0] = out[0] = 99
+
+    groups = empty_table(100_000).select("X = ii").group_by()
+    assert values(groups, "spoil(X)") == [99]
+    assert values(groups, "X[0]") == [0]
+
+
 def test_other_numpy_and_numba_functions_run_per_row_on_values_only(table):
     jitted = numba.njit(lambda x: x * 2)
     head = table.slice(2, 4)

@@ -109,9 +109,21 @@ def test_rows_beyond_64_bits_go_to_the_function():
     assert values(new_table([long_col("X", [1, 70])]), "power(X)") == [2, 2**70]
 
 
-def test_a_result_that_does_not_fit_its_column_is_an_error():
-    with pytest.raises(DHError, match="type hint"):
-        new_table([long_col("X", [2**62])]).update("Y = scaled(X)")
+def test_values_decide_the_type_once_a_result_outgrows_it():
+    table = new_table([long_col("X", [1, 2**62])])
+    assert values(table.update("Y = scaled(X)"), "Y") == [scaled(1), scaled(2**62)]
+    assert values(table.where("scaled(X) > 1000"), "X") == [2**62]
+
+
+def test_a_result_that_outgrows_its_type_repeats_no_side_effect():
+    seen = []
+
+    def note(x):
+        seen.append(x)
+
+    with pytest.raises(DHError, match="beyond 64 bits"):
+        new_table([long_col("X", [2**62])]).update(["N = note(X)", "Y = scaled(X)"])
+    assert seen == [2**62]
 
 
 def test_strings_of_a_dictionary_with_nulls_and_rows_left_over():

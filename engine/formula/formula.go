@@ -40,10 +40,11 @@ const (
 	Position    = expr.Position
 	Key         = expr.Key
 
-	Attribute = typing.Attribute
-	Method    = typing.Method
-	Item      = typing.Item
-	Unwrap    = typing.Unwrap
+	Attribute  = typing.Attribute
+	Method     = typing.Method
+	Item       = typing.Item
+	Unwrap     = typing.Unwrap
+	Comparison = typing.Comparison
 )
 
 // Dynamic is the type of a program whose values decide: each chunk that it returns has a type of its own, which

@@ -18,6 +18,9 @@ type Keyer interface {
 }
 
 func (t *textKeys) resolveObjects(s *vec.Scratch, x *index, objects []any, slots []int32, insert bool) {
+	if vec.MatchObjects(s, objects); s.Err() != nil {
+		return
+	}
 	texts := vec.Take[string](s, len(objects))
 	var bytes []byte
 	for i, object := range objects {

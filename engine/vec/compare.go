@@ -7,12 +7,29 @@ import (
 	"time"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
 )
 
 // Ordered is a cell that has an order among cells of its own Go type.
 type Ordered interface {
 	// CompareTo is CompareObjects for a cell that is not null.
 	CompareTo(other any) (order int, ok bool)
+}
+
+// Matcher is a cell for which finding its equals is much cheaper in bulk.
+type Matcher interface {
+	// Match prepares all the cells of its own Go type for being compared, or used as keys.
+	Match(ctx *exec.Context, cells []any) error
+}
+
+// MatchObjects calls the first Matcher among the cells, if there is one.
+func MatchObjects(s *Scratch, cells []any) {
+	for _, cell := range cells {
+		if matcher, ok := cell.(Matcher); ok {
+			s.Fail(matcher.Match(s.Ctx, cells))
+			return
+		}
+	}
 }
 
 // CompareObjects orders two cells of the kind Any, and returns -1, 0 or 1. Null is lowest. Numbers of any types

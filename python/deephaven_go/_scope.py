@@ -57,6 +57,21 @@ class Scope(Mapping[str, object]):
         yield self._frame.f_globals
 
 
+def is_own_function(scope: Scope, name: str) -> bool:
+    """Whether the name is a function that hides the built-in one of formulas.
+
+    `from math import sqrt` hides nothing, and neither does `def median(table)` from the formulas that it makes.
+    """
+    value = scope.get(name)
+    if not callable(value) or getattr(value, "__code__", None) is scope._frame.f_code:
+        return False
+    home = str(getattr(value, "__module__", ""))
+    package = home.partition(".")[0]
+    is_library = package in sys.stdlib_module_names or package in ("deephaven_go", "deephaven", "numpy")
+    modules = (home if is_library else "", "random", "numpy", "numpy.random", "scipy.special")
+    return not any(getattr(sys.modules.get(module), "__dict__", {}).get(name) is value for module in modules)
+
+
 def _locals(frame: FrameType, name: str | None) -> Mapping[str, object]:
     code = frame.f_code
     if not code.co_flags & _FUNCTION_FLAG or sys.version_info >= (3, 13):

@@ -183,7 +183,7 @@ def custom(
 
     `remove` undoes `add` for a row that leaves or changes; the order of the rows must then not matter. Without it such
     a group is folded anew. The column shows the state, or `result(state)`; with `result` the state may be any object.
-    Its type is `dtype`, else the one that the function is known to return, else double.
+    Its type is `dtype`, else the one that the function is known to return, else long for integers, else double.
 
     >>> from deephaven_go import empty_table
     >>> t = empty_table(4).update("X = ii + 1").agg_by(custom(lambda product, x: product * x, "X", 1.0))

@@ -13,6 +13,11 @@ USER_LACKS = ("PYTHONPATH", "GOEXPERIMENT", "CGO_CPPFLAGS")
 
 # With a cold Go cache the first build takes minutes.
 pytestmark = pytest.mark.timeout(900)
+# Another Go library in the process must not find this one's runtime.
+EXPORTS = """
+import ctypes, deephaven_go._core as core
+print([name for name in ("PyInit__core", "crosscall2", "_cgo_panic") if hasattr(ctypes.CDLL(core.__file__), name)])
+"""
 
 
 def run(*command, cwd):
@@ -44,4 +49,5 @@ def test_installs_and_runs_the_demo(source, dist, tmp_path):
 
     location = run(python, "-c", "import deephaven_go; print(deephaven_go.__file__)", cwd=tmp_path)
     assert Path(location.strip()).is_relative_to(tmp_path)
+    assert run(python, "-c", EXPORTS, cwd=tmp_path).strip() == "['PyInit__core']"
     assert "equals the static one" in run(python, "-m", "deephaven_go", "demo", cwd=tmp_path)

@@ -50,7 +50,7 @@ func (t *typer) comparesColumnWithValue(n *syntax.Node) bool {
 func (t *typer) comparison(n *syntax.Node) *expr.Node {
 	column := t.expression(n.Args[0], nil)
 	value := t.matchValue(n.Args[1], column.Type)
-	if value.Op != expr.Constant {
+	if value.Op != expr.Constant || column.Type == dtype.PyObject {
 		return t.operator(n, column, value)
 	}
 	if equality := n.Text[0] == '=' || n.Text == "!="; equality && value.Type.Elem != nil {

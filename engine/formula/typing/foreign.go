@@ -91,6 +91,21 @@ func (t *typer) bind(at int, args []*expr.Node, unwrap bool, build func(*typer, 
 	return t.Apply(&expr.Func{Result: expr.Dynamic, Traits: traits, Cost: 1, TakesCodes: true, Kernel: late.run}, args...)
 }
 
+// compareUndecided leaves to the scope two objects, an object and an array, and an object that holds no value of ours.
+func (t *typer) compareUndecided(op string, at int, args []*expr.Node) *expr.Node {
+	isObject := func(n *expr.Node) bool { return n.Type == dtype.PyObject }
+	isScalar := func(n *expr.Node) bool { return !isObject(n) && n.Type.Elem == nil }
+	compare := func(t *typer, args []*expr.Node) *expr.Node {
+		if slices.ContainsFunc(args, isObject) {
+			return t.foreign(t.Scope.Member(Comparison, op), op, args, nil, nil)
+		}
+		return t.applyKnown(op, args)
+	}
+	return t.bind(at, args, false, func(t *typer, args []*expr.Node) *expr.Node {
+		return t.bind(at, args, slices.ContainsFunc(args, isScalar), compare)
+	})
+}
+
 // lateBinding keeps a plan for each list of argument types that it has met.
 type lateBinding struct {
 	scope Scope

@@ -145,7 +145,7 @@ func (t *typer) call(n *syntax.Node, hint *dtype.Type) *expr.Node {
 	case path == nil:
 		return t.failf(n.At, "only a function or a method can be called")
 	}
-	if name := library.StaticName(path); library.Has(name) && !t.hasKeyword(n) {
+	if name := library.StaticName(path); library.Has(name) && !t.hasKeyword(n) && !t.shadowed(path) {
 		args, _ := t.arguments(n, false)
 		if !library.Accepts(name, args) {
 			if value, used := t.lookUp(path); used == len(path) && value.Function != nil {
@@ -169,6 +169,11 @@ func (t *typer) call(n *syntax.Node, hint *dtype.Type) *expr.Node {
 		return t.failf(n.At, "there is no function named %s.%s", name, t.suggest(name, slices.DeleteFunc(library.FunctionNames(), isMethod)))
 	}
 	return t.method(n, t.resolved(callee.Args[0], path[:len(path)-1], value, used), hint)
+}
+
+func (t *typer) shadowed(path []string) bool {
+	scope, ok := t.Scope.(Shadower)
+	return ok && len(path) == 1 && scope.Shadows(path[0])
 }
 
 func (t *typer) hasKeyword(call *syntax.Node) bool {

@@ -19,8 +19,8 @@ type Columns interface {
 	ColumnNames() []string
 }
 
-// Scope holds the caller's variables and functions. Columns and built-in functions win over it. It is used while
-// compiling and, for members of Dynamic values, while evaluating.
+// Scope holds the caller's variables and functions. Columns win over it, and so do built-in functions unless it is a
+// Shadower. It is used while compiling and, for members of Dynamic values, while evaluating.
 type Scope interface {
 	// Lookup resolves a prefix of a dotted name and returns how many parts it used, or 0 for an unknown variable.
 	// It stops at a value that has an engine type: of s.length it resolves s. It must not keep the path.
@@ -29,6 +29,11 @@ type Scope interface {
 	Names() []string
 	// Member returns the function that reaches into opaque objects, which are its first argument.
 	Member(kind MemberKind, name string) Function
+}
+
+// Shadower is a Scope whose functions may hide the built-in ones of their names.
+type Shadower interface {
+	Shadows(name string) bool
 }
 
 // Value is what a name stands for. A callable object may have both fields.
@@ -44,10 +49,11 @@ type MemberKind uint8
 
 // The kinds of member.
 const (
-	Attribute MemberKind = iota // object.name
-	Method                      // object.name(arguments)
-	Item                        // object[argument]
-	Unwrap                      // the object itself as a number, string, time or array, for a cast or an operator
+	Attribute  MemberKind = iota // object.name
+	Method                       // object.name(arguments)
+	Item                         // object[argument]
+	Unwrap                       // the object itself as a number, string, time or array, for a cast or an operator
+	Comparison                   // a < b and the like, where either is an object; the name is the operator
 )
 
 // Function is a function from outside the engine.
@@ -61,6 +67,8 @@ type CallSite struct {
 	Args []Argument
 	// Hint is the type that the formula wants of the result, or nil: that of a cast, or Bool in a condition.
 	Hint *dtype.Type
+	// KeepsType means that a Dynamic result would be converted to a guessed type, so a known one is always better.
+	KeepsType bool
 }
 
 // Argument is one argument of a call.

@@ -125,6 +125,9 @@ func (t *typer) apply(name string, at int, args ...*expr.Node) *expr.Node {
 		t.At = at
 		return t.applyKnown(name, args)
 	}
+	if t.Scope != nil && isComparison(name) {
+		return t.compareUndecided(name, at, args)
+	}
 	return t.bind(at, args, name != "isNull", func(t *typer, args []*expr.Node) *expr.Node { return t.applyKnown(name, args) })
 }
 

@@ -3,6 +3,7 @@ package foreign
 
 import (
 	"cmp"
+	"slices"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
@@ -40,7 +41,7 @@ func (b Binder) Bind(variable, role string, hint *dtype.Type, types ...*dtype.Ty
 	if value.Function == nil {
 		return formula.Bound{}, fault.Input("the %s of a custom operation must be a function", role)
 	}
-	site := formula.CallSite{Name: role, Hint: hint}
+	site := formula.CallSite{Name: role, Hint: hint, KeepsType: true}
 	for _, t := range types {
 		site.Args = append(site.Args, formula.Argument{Type: t})
 	}
@@ -85,6 +86,9 @@ func (b Binder) BindStep(variable, role string, values ...*dtype.Type) (step for
 		}
 		if guess = step.Result; guess == formula.Dynamic && !state.IsNumeric() {
 			break
+		}
+		if guess == formula.Dynamic && state.IsIntegral() && !slices.ContainsFunc(values, (*dtype.Type).IsFloating) {
+			guess = dtype.Long // a double would round the state, and hand the step a float for an int
 		}
 	}
 	return step, state, nil

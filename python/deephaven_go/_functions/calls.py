@@ -12,17 +12,29 @@ from deephaven_go._functions.plan import Argument, Plan, by_position
 from deephaven_go._functions.vectorized import Vectorized
 
 _LOOP = "a loop in C, one crossing per chunk"
+_COMPARISONS: dict[str, Callable[[Any, Any], object]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 _PLANS: cache.Cache[tuple[str, Callable[..., Any]]] = cache.Cache()
 
 
-def plan(target: Any, listed: Sequence[tuple[str, str, bool, bool]]) -> tuple[str, Callable[..., Any]]:
+def plan(
+    target: Any, listed: Sequence[tuple[str, str, bool, bool]], cast_to_array: bool
+) -> tuple[str, Callable[..., Any]]:
     """Return the plan for a callable, or for a member's kind and name, as JSON and the function to call."""
-    key = (target, *listed) if cache.is_at_top_level(target) or _is_ufunc(target) else None
+    key = (target, cast_to_array, *listed) if cache.is_at_top_level(target) or _is_ufunc(target) else None
     if known := _PLANS.get(key):
         return known
     arguments = [Argument(*argument) for argument in listed]
     fields = (_call(target, arguments) if callable(target) else _member(target[0], target[1], arguments))._asdict()
     function = fields.pop("function")
+    if fields["way"] == "loop" and (cast_to_array or fields["result"].endswith("[]")):
+        function = _copying(function)
     answer = json.dumps(fields), function
     if key:
         _PLANS.put(key, answer, _unchanged(target))
@@ -44,6 +56,8 @@ def _unchanged(function: Any) -> Callable[[], bool]:
 
 
 def _member(kind: str, name: str, arguments: Sequence[Argument]) -> Plan:
+    if kind == "comparison":
+        return Plan(_comparing(_COMPARISONS[name]), "loop", _LOOP, "boolean", ["pass", "pass"])
     functions: dict[str, Callable[..., Any]] = {
         "attribute": operator.attrgetter(name),
         "method": lambda receiver, /, *args, **kwargs: getattr(receiver, name)(*args, **kwargs),
@@ -52,6 +66,11 @@ def _member(kind: str, name: str, arguments: Sequence[Argument]) -> Plan:
     }
     nulls = ["skip"] + ["skip" if kind == "item" else "try"] * (len(arguments) - 1)
     return Plan(by_position(functions[kind], arguments), "loop", _LOOP, "", nulls, collections=kind == "unwrap")
+
+
+def _comparing(compare: Callable[[Any, Any], object]) -> Callable[[object, object], bool]:
+    """Null is lowest, as in all comparisons of formulas."""
+    return lambda a, b: bool(compare(a is not None, b is not None) if a is None or b is None else compare(a, b))
 
 
 def _unwrap(value: object) -> object:
@@ -130,8 +149,6 @@ def _loop(function: Callable[..., Any], arguments: Sequence[Argument]) -> Plan:
     call = by_position(function, arguments)
     if converts:
         call = _converting(call, [parameter.convert for parameter in parameters])
-    if result.endswith("[]"):
-        call = _copying(call)
     how = f"{_LOOP}; not compiled, since its arguments must be converted" if converts else _LOOP
     nulls, raw_times = [parameter.nulls for parameter in parameters], [parameter.raw_time for parameter in parameters]
     return Plan(call, "loop", how, result, nulls, raw_times, compilable=not converts)

@@ -114,6 +114,17 @@ def _fits(type_name: str, wanted: str) -> bool:
     return type_name == wanted or type_name in _UNDECIDED
 
 
+def _distance(type_name: str, hint: object) -> int:
+    """Rank the members of a union: the column's own type, then the next wider number, and narrower ones last."""
+    wanted = _type_of(hint)
+    if type_name not in _NUMBERS or wanted not in _NUMBERS:
+        return 0
+    steps = _NUMBERS.index(wanted) - _NUMBERS.index(type_name)
+    if wanted == "float" and type_name in ("int", "long"):
+        return len(_NUMBERS)
+    return steps if steps >= 0 else len(_NUMBERS) - steps
+
+
 def _local_datetime(nanos: int) -> dt.datetime:
     return dt.datetime.fromtimestamp(nanos // 10**9).replace(microsecond=nanos // 1000 % 10**6)
 
@@ -148,7 +159,7 @@ def parameter(name: str, hint: object, type_name: str, knows_sentinels: bool) ->
             raise TypeError(f"the parameter {name} has the hint {inspect.formatannotation(hint)}, but gets {type_name}")
         skips = named and all(wanted in _NUMBERS for _, wanted in named)
         return Parameter("pass" if optional else "skip" if skips else "try")
-    _, convert, raw_time = _conversion(fitting[0], type_name)
+    _, convert, raw_time = _conversion(min(fitting, key=lambda option: _distance(type_name, option)), type_name)
     if optional:
         return Parameter("pass", convert and (lambda value: None if value is None else convert(value)), raw_time)
     return Parameter("skip" if convert or type_name in _NUMBERS else "try", convert, raw_time)

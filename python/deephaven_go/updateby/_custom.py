@@ -29,8 +29,8 @@ def custom(
     """Carry a state through each group: at each row, `state = step(state, value, *extra_values)`.
 
     The new column shows the state, or `result(state)`; with `result` the state may be any object. Its type is `dtype`,
-    else the one that the function is known to return, else double. With `skip_nulls`, a row with a null value repeats
-    the last result. A step is compiled where any function in a formula would be.
+    else the one that the function is known to return, else long for integers, else double. With `skip_nulls`, a row
+    with a null value repeats the last result. A step is compiled where any function would be.
 
     >>> from deephaven_go import empty_table
     >>> def halve_and_add(state: float, x: int) -> float:
