@@ -40,7 +40,7 @@ var held struct {
 	objects map[object]holding
 	firsts  map[int][]weak.Pointer[opaque] // by hash, one of each set of equal objects
 	count   atomic.Int64
-	bytes   atomic.Int64 // as sys.getsizeof has them
+	bytes   atomic.Int64 // as dh_owned_size has them
 }
 
 var startCollector = sync.OnceFunc(func() {
@@ -69,7 +69,7 @@ func rest(duration time.Duration) {
 // hold returns the opaque of an object. It needs the GIL.
 func hold(o object) (*opaque, error) {
 	startCollector()
-	size := int64(C.dh_shallow_size(o))
+	size := int64(C.dh_owned_size(o))
 	if err := makeRoomForObjects(size); err != nil {
 		return nil, err
 	}

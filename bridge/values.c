@@ -65,10 +65,41 @@ Py_ssize_t dh_unbox_strings(PyObject *list, dh_span *spans) {
 	return i;
 }
 
-Py_ssize_t dh_shallow_size(PyObject *object) {
+static Py_ssize_t shallow_size(PyObject *object) {
 	PyObject *size = PyObject_CallFunctionObjArgs(PySys_GetObject("getsizeof"), object, NULL);
 	Py_ssize_t bytes = size == NULL ? 0 : PyLong_AsSsize_t(size);
 	Py_XDECREF(size);
 	PyErr_Clear();
 	return bytes;
+}
+
+// A larger object is taken to report its own contents.
+enum { MOST_PARTS = 32, MOST_VISITS = 128, LARGEST_SHELL = 4096 };
+
+typedef struct {
+	PyObject *found[MOST_PARTS];
+	int count, visits;
+} parts;
+
+static int add_part(PyObject *object, void *argument) {
+	parts *all = argument;
+	if (all->count == MOST_PARTS || ++all->visits > MOST_VISITS) return 1;
+	if (Py_REFCNT(object) == 1) all->found[all->count++] = Py_NewRef(object);
+	return 0;
+}
+
+Py_ssize_t dh_owned_size(PyObject *object) {
+	parts all = {{Py_NewRef(object)}, 1, 0};
+	Py_ssize_t total = 0;
+	for (int i = 0; i < all.count; i++) {
+		PyObject *part = all.found[i];
+		Py_ssize_t bytes = shallow_size(part);
+		total += bytes;
+		if (bytes <= LARGEST_SHELL && PyType_IS_GC(Py_TYPE(part)) && !PyType_Check(part)) {
+			traverseproc traverse = (traverseproc)PyType_GetSlot(Py_TYPE(part), Py_tp_traverse);
+			if (traverse != NULL) traverse(part, add_part, &all);
+		}
+		Py_DECREF(part);
+	}
+	return total;
 }

@@ -27,8 +27,8 @@ int dh_classify(PyObject *list);
 Py_ssize_t dh_unbox_numbers(enum dh_form form, PyObject *list, Py_ssize_t from, void *values);
 Py_ssize_t dh_unbox_strings(PyObject *list, dh_span *spans);
 
-// dh_shallow_size is sys.getsizeof, or 0 if that fails.
-Py_ssize_t dh_shallow_size(PyObject *object);
+// sys.getsizeof of an object, and of the first few that only it refers to.
+Py_ssize_t dh_owned_size(PyObject *object);
 
 #define DH_BOX(type, null, make) \
 	return ((const type *)values)[i] == (null) ? Py_NewRef(Py_None) : make(((const type *)values)[i])

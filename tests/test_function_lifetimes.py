@@ -101,6 +101,21 @@ def test_the_limit_stops_one_operation():
         set_memory_limit(None)
 
 
+def test_an_object_counts_with_what_only_it_holds():
+    shared = bytes(10**7)
+
+    def make(_) -> Thing:
+        thing = Thing()
+        vars(thing).update(own=[bytes(10**5)], shared=shared, kind=int)
+        return thing
+
+    garbage_collect()
+    before = memory_stats().python_bytes
+    table = empty_table(10).update("O = make(i)")
+    assert 10**6 < memory_stats().python_bytes - before < 2 * 10**6
+    assert table.size == 10
+
+
 def test_eight_threads_build_read_and_drop_live_tables(make):
     shared = input_table({"X": dtypes.long})
     start = threading.Barrier(8)

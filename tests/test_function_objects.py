@@ -65,6 +65,18 @@ def test_equal_objects_are_one_key_at_every_cycle():
     assert values(ROWS.update("O = make(X)").natural_join(counts.snapshot(), "O"), "N") == [3] * 4
 
 
+@pytest.mark.parametrize(
+    ("condition", "rows"), [("O in 1, `a`", [1, 2]), ("O in wanted", [0, 3]), ("O not in wanted, 1", [2])]
+)
+def test_an_object_matches_the_values_that_it_equals(condition, rows):
+    cells, wanted = [None, 1, "a", Point(0)], [None, Point(0)]  # noqa: F841
+
+    def cell(x) -> object:
+        return cells[x]
+
+    assert values(ROWS.update("O = cell(X)").where(condition), "X") == rows
+
+
 def test_keys_with_one_hash_with_none_and_with_a_failing_one():
     @dataclasses.dataclass
     class Key:
@@ -102,3 +114,5 @@ def test_an_integer_state_stays_exact_in_a_step_that_is_not_compiled():
 
     assert values(ROWS.agg_by(agg.custom(step, "X", 2**60 + 1)), "X") == [2**60 + 1]
     assert values(ROWS.update_by(updateby.custom(step, "X", 0)), "X") == [0, 1, 3, 0]
+    with pytest.raises(DHError, match="gave a double, but its type is long"):
+        ROWS.update_by(updateby.custom(lambda state, x: sum([state, x]) / 2, "X", 0))

@@ -19,7 +19,7 @@ class MemoryStats(NamedTuple):
     python_objects: int
     """How many Python objects are held by columns and formulas."""
     python_bytes: int
-    """Their size by `sys.getsizeof`, which leaves out what they refer to."""
+    """Their size by `sys.getsizeof`, with up to 31 parts of each that nothing else refers to."""
     resident: int
     """The physical memory of the whole process, or 0 where the system does not tell."""
     limit: int

@@ -66,7 +66,6 @@ func In(b *expr.Builder, x *expr.Node, set vec.Vector, ignoreCase bool) (*expr.N
 	default:
 		f.Predicate = func(c expr.Call, mask []uint64) {
 			cells := vec.Values[any](c.Args[0])
-			vec.MatchObjects(c.S, cells)
 			masked.Where(mask, c.N, func(row int) bool {
 				return slices.ContainsFunc(vec.Values[any](set), func(member any) bool { return compareObjects(cells[row], member) == 0 })
 			})

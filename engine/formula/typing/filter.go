@@ -88,6 +88,9 @@ func (t *typer) match(n *syntax.Node) *expr.Node {
 
 // among tests a column against constants and the members of constant collections.
 func (t *typer) among(at int, column *expr.Node, written []*syntax.Node, values []*expr.Node, mode syntax.MatchMode) *expr.Node {
+	if column.Type == dtype.PyObject && t.Scope != nil && !mode.IgnoreCase && len(values) > 0 {
+		return t.amongObjects(at, column, values, mode.Not)
+	}
 	var members []any
 	for i, value := range values {
 		if value.Op != expr.Constant {
@@ -113,6 +116,28 @@ func (t *typer) among(at int, column *expr.Node, written []*syntax.Node, values 
 	t.At = at
 	found := t.checked(library.In(&t.Builder, column, set, mode.IgnoreCase))
 	if mode.Not && t.err == nil {
+		return t.Not(found)
+	}
+	return found
+}
+
+// amongObjects leaves the test to the scope, since an object may equal a value of any type.
+func (t *typer) amongObjects(at int, column *expr.Node, values []*expr.Node, negate bool) (found *expr.Node) {
+	t.At = at
+	for _, value := range values {
+		op := "=="
+		if value.Type.Elem != nil {
+			op = "in"
+		}
+		test := t.foreign(t.Scope.Member(Comparison, op), op, []*expr.Node{column, value}, nil, nil)
+		if t.err != nil {
+			return test
+		} else if found != nil {
+			test = t.Logic(expr.Or, found, test)
+		}
+		found = test
+	}
+	if negate {
 		return t.Not(found)
 	}
 	return found

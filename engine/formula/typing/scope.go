@@ -53,7 +53,7 @@ const (
 	Method                       // object.name(arguments)
 	Item                         // object[argument]
 	Unwrap                       // the object itself as a number, string, time or array, for a cast or an operator
-	Comparison                   // a < b and the like, where either is an object; the name is the operator
+	Comparison                   // a < b, a in b and the like, where either is an object; the name is the operator
 )
 
 // Function is a function from outside the engine.

@@ -9,6 +9,7 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/formula"
+	"deephavengo/engine/formula/library"
 	"deephavengo/engine/vec"
 )
 
@@ -148,6 +149,10 @@ func Call(s *vec.Scratch, f formula.Bound, args []vec.Vector, room vec.Vector) v
 	results, err := f.Call(s, n, args, room)
 	if s.Fail(err); s.Err() != nil {
 		return s.Nulls(t, n)
+	}
+	if given := results.Type; t.IsIntegral() && given.IsFloating() || t.IsNumeric() && given == dtype.String {
+		s.Fail(fault.Input("a custom operation's function gave a %s, but its type is %s: give the function a return hint, "+
+			"pass dtype, or start from a value of that type", library.TypeName(given), library.TypeName(t)))
 	}
 	if results = formula.Convert(s, results, t); t.Kind == dtype.Text {
 		return results.Clone()

@@ -57,7 +57,8 @@ def _unchanged(function: Any) -> Callable[[], bool]:
 
 def _member(kind: str, name: str, arguments: Sequence[Argument]) -> Plan:
     if kind == "comparison":
-        return Plan(_comparing(_COMPARISONS[name]), "loop", _LOOP, "boolean", ["pass", "pass"])
+        compare = (lambda item, items: item in items) if name == "in" else _comparing(_COMPARISONS[name])
+        return Plan(compare, "loop", _LOOP, "boolean", ["pass", "pass"])
     functions: dict[str, Callable[..., Any]] = {
         "attribute": operator.attrgetter(name),
         "method": lambda receiver, /, *args, **kwargs: getattr(receiver, name)(*args, **kwargs),
