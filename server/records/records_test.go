@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math/big"
+	"slices"
 	"strings"
 	"testing"
 
@@ -115,6 +116,23 @@ func FuzzUpload(f *testing.F) {
 			got.Release()
 		} else if errors.Is(err, fault.ErrBug) {
 			t.Fatal(err)
+		}
+	})
+}
+
+func TestDamagedMessagesAreRefusedOrRead(t *testing.T) {
+	enginetest.Run(t, 1, func(w *enginetest.World) {
+		sound, err := framesOf(w.Keep(everyType()), Format{})
+		w.Must(err)
+		for range 600 {
+			damaged := frames{{Header: slices.Clone(sound[0].Header)}, {Header: slices.Clone(sound[1].Header), Body: slices.Clone(sound[1].Body)}}
+			part := enginetest.Pick(w, damaged[0].Header, damaged[1].Header, damaged[1].Body)
+			part[w.Rand.IntN(len(part))] = enginetest.Pick[byte](w, 0, 1, 0x7F, 0xFF)
+			if got, err := tableOf(damaged); err == nil {
+				got.Release()
+			} else if errors.Is(err, fault.ErrBug) {
+				w.T.Fatal(err)
+			}
 		}
 	})
 }
