@@ -1,5 +1,20 @@
 package main
 
+/*
+#include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+// Large Python objects come from malloc, which keeps freed pages that lie below one in use.
+static void trim_malloc(void) {
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}
+*/
+import "C"
+
 import (
 	"runtime/debug"
 	"runtime/metrics"
@@ -21,6 +36,7 @@ func init() {
 			collectObjects()
 			debug.FreeOSMemory()
 			mem.Trim()
+			C.trim_malloc()
 			return nil
 		})
 	})

@@ -184,3 +184,19 @@ def test_exit_and_fork_with_objects_held():
         print(os.wait()[1])
     """
     assert run(script) == "0"
+
+
+def test_garbage_collect_returns_the_memory_of_objects():
+    script = """
+        from deephaven_go import garbage_collect, memory_stats
+        kept = []
+        def large(x) -> object:
+            kept.append(b"x" * (1000 + x))
+            return b"x" * (100_000 + x)
+        table = empty_table(1000).update("O = large(i)")
+        full = memory_stats().resident
+        del table
+        garbage_collect()
+        print(memory_stats().resident < full - 60e6)
+    """
+    assert run(script) == "True"
