@@ -95,7 +95,8 @@ class _Calls:
         return result
 
     def _global(self, function: types.FunctionType, name: str) -> Symbol:
-        spaces: tuple[Any, Any] = function.__globals__, function.__builtins__  # type: ignore[attr-defined]
+        untyped: Any = function  # the stubs lack __builtins__
+        spaces: tuple[Any, Any] = untyped.__globals__, untyped.__builtins__
         if type(spaces[0]) is not dict:
             raise NotCompilableError("its globals are not a plain dict")
         return self._read(name, lambda: spaces[0].get(name, spaces[1].get(name, _MISSING)))
