@@ -77,6 +77,7 @@ var specs = map[string]func() ops.Spec{
 	"multi_join":             spec[join.Multi],
 	"range_join":             spec[join.Range],
 	"where_in":               spec[join.WhereIn],
+	"server_state_log":       spec[perfmon.State],
 	"cycle_log":              spec[perfmon.Cycles],
 	"update_performance_log": spec[perfmon.Updates],
 

@@ -37,7 +37,7 @@ def test_run_executes_a_deephaven_script(tmp_path):
     ("statement", "kind"),
     [
         ("import deephaven_go.learn.gather", ModuleNotFoundError),
-        ("from deephaven_go import query_library", ImportError),
+        ("from deephaven_go import configuration", ImportError),
         ("from deephaven_go.experimental import iceberg", ImportError),
         ("from deephaven_go.dtypes import from_jtype", ImportError),
         ("deephaven_go.perfmon.ancestor_svg", AttributeError),

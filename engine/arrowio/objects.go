@@ -48,9 +48,12 @@ func (e *exporter) addObjects() (arrow.DataType, error) {
 
 func exceedsUint64(cell any) bool { return cell != nil && !cell.(*big.Int).IsUint64() }
 
+// spelled is a value that its text describes in full, such as a weekday or a colour.
+type spelled interface{ Spelled() }
+
 func spell(s *vec.Scratch, cell any) string {
 	switch cell.(type) {
-	case string, bool, int8, int16, int32, int64, float32, float64, *big.Int, dtype.Decimal, *time.Location:
+	case string, bool, int8, int16, int32, int64, float32, float64, *big.Int, dtype.Decimal, *time.Location, spelled:
 		return fmt.Sprint(cell)
 	}
 	s.Fail(fault.Input("Arrow has no type for its objects; drop the column, or convert it first"))

@@ -10,20 +10,19 @@ JAVA = "it deals in Java objects, and there is no JVM"
 SERVER = "it belongs to Deephaven's server and web console"
 OUT_OF_SCOPE = "it is outside this project's scope"
 NOT_YET = "it is not implemented"
-JVM_LOG = "it reports on the JVM or on console commands; use update_performance_log or cycle_log"
+JVM_LOG = "it reports on the JVM or on console commands; docs/live.md lists the logs that exist"
 
 # A name stands for all below it too. An entry has no effect once the name exists.
 REASONS = {
     name: reason
     for reason, names in {
-        JAVA: """jcompat query_library configuration dtypes.from_jtype experimental.ema
+        JAVA: """jcompat configuration dtypes.from_jtype experimental.ema
             stream.kafka.consumer.object_processor_spec""",
-        SERVER: """appmode plugin plugin_authorization pandasplugin systemic_obj_tracker ui""",
+        SERVER: """appmode plugin plugin_authorization pandasplugin ui""",
         OUT_OF_SCOPE: """learn experimental.iceberg experimental.s3 experimental.sql""",
         NOT_YET: """dbc.odbc json plot stream.kafka.cdc
             stream.kafka.consumer.protobuf_spec stream.kafka.consumer.ProtobufProtocol
             experimental.table_data_service table.SearchDisplayMode""",
-        "operations build the indexes that they need": "experimental.data_index",
         JVM_LOG: "perfmon",
     }.items()
     for name in names.split()

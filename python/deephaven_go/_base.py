@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,9 @@ from deephaven_go.dherror import DHError
 
 if TYPE_CHECKING:
     from deephaven_go.table import Table
+
+# perfmon puts its timer here when the log of operations is first asked for.
+run: Callable[[str, str, tuple[TableBase, ...], Scope], Table] = _core.apply
 
 
 class TableBase:
@@ -34,7 +37,7 @@ class TableBase:
     def _apply(
         self, operation: str, /, *others: TableBase, variables: Mapping[str, object] | None = None, **fields: object
     ) -> Table:
-        return _core.apply(operation, encode(fields), (self, *others), Scope(variables))
+        return run(operation, encode(fields), (self, *others), Scope(variables))
 
     def __reduce__(self) -> str:
         raise TypeError("a Table cannot be pickled; convert it with deephaven_go.arrow.to_arrow")
@@ -50,7 +53,7 @@ def apply(
     operation: str, /, *tables: TableBase, variables: Mapping[str, object] | None = None, **fields: object
 ) -> Table:
     """Run an operation of the engine, whose arguments are the fields."""
-    return _core.apply(operation, encode(fields), tables, Scope(variables))
+    return run(operation, encode(fields), tables, Scope(variables))
 
 
 def names(values: str | Sequence[str] | None) -> list[str]:

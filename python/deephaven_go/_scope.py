@@ -34,6 +34,11 @@ class Scope(Mapping[str, object]):
         self._frame = frame
         self._variables = variables or {}
 
+    @property
+    def caller(self) -> str:
+        """The caller's file and line."""
+        return f"{self._frame.f_code.co_filename}:{self._frame.f_lineno}"
+
     def __getitem__(self, name: str) -> object:
         for layer in self._layers(name):
             if name in layer:

@@ -9,7 +9,9 @@ import numpy as np
 
 from deephaven_go import _frames
 from deephaven_go._base import names
+from deephaven_go._value import BusinessCalendar
 from deephaven_go.dherror import DHError
+from deephaven_go.table_factory import empty_table
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -56,3 +58,22 @@ def to_table(np_array: NDArray[Any], cols: Sequence[str]) -> Table:
     if len(labels) != len(columns):
         raise DHError(message=f"the array has {len(columns)} columns, and cols has {len(labels)} names")
     return _frames.assemble(labels, columns)
+
+
+def to_np_busdaycalendar(cal: BusinessCalendar, include_partial: bool = True) -> np.busdaycalendar:
+    """Return a calendar for numpy. Short days count as holidays, unless `include_partial` is false.
+
+    >>> from deephaven_go.calendar import calendar
+    >>> bool(np.is_busday("2024-07-04", busdaycal=to_np_busdaycalendar(calendar("USNYSE_EXAMPLE"))))
+    False
+    """
+    if not isinstance(cal, BusinessCalendar):
+        raise DHError(message=f"expected a business calendar, not {type(cal).__name__}")
+    weekend = {str(day) for day in cal.weekendDays()}
+    weekmask = [f"{day}DAY" not in weekend for day in ("MON", "TUES", "WEDNES", "THURS", "FRI", "SATUR", "SUN")]
+    scope = {"cal": cal}
+    valid = "Day = cal.calendarDates(cal.firstValidDate(), cal.lastValidDate())"
+    length = "!= cal.standardBusinessNanos()" if include_partial else "== 0"
+    dates = empty_table(1)._apply("update", formulas=[valid], variables=scope).ungroup()
+    holidays = dates._apply("where", filters=[f"cal.calendarDay(Day).businessNanos() {length}"], variables=scope)
+    return np.busdaycalendar(weekmask, to_numpy(holidays.view("Day = epochDays(Day)"))[:, 0].astype("datetime64[D]"))

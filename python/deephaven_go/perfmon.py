@@ -1,12 +1,18 @@
-"""The time, rows and memory of live tables, as live tables. A log records from its making until it is freed."""
+"""The time, rows and memory of tables and operations, as live tables. A log records from its making."""
 
+import functools
+import itertools
 import os
 import sys
+import time
 
-from deephaven_go import _absent, _time
-from deephaven_go._base import apply
+from deephaven_go import _absent, _base, _core, _time, dtypes
+from deephaven_go._base import TableBase, apply
+from deephaven_go._scope import Scope
 from deephaven_go.table import Table
-from deephaven_go.table_factory import new_table
+from deephaven_go.table_factory import DynamicTableWriter, new_table
+
+_LONGEST_DESCRIPTION = 500
 
 
 def update_performance_log(interval: object = "PT1s") -> Table:
@@ -22,6 +28,46 @@ def update_performance_log(interval: object = "PT1s") -> Table:
 def cycle_log(interval: object = "PT1s") -> Table:
     """Return a row for each cycle of the update graph. The rows arrive once in each interval."""
     return apply("cycle_log", interval=_time.duration_nanos(interval))
+
+
+def server_state_log(interval: object = "PT1s") -> Table:
+    """Return, for each interval, the memory limit, what is left of it, and the cycles' number and time."""
+    return apply("server_state_log", interval=_time.duration_nanos(interval))
+
+
+@functools.cache
+def query_operation_performance_log() -> Table:
+    """Return a row for each table operation from now until the process ends, with the time of its first result."""
+    writer = DynamicTableWriter(
+        {"EvaluationNumber": dtypes.long}
+        | dict.fromkeys(["Description", "CallerLine", "Exception"], dtypes.string)
+        | dict.fromkeys(["StartTime", "EndTime"], dtypes.Instant)
+        | dict.fromkeys(["UsageNanos", "InputSizeLong"], dtypes.long)
+    )
+    numbers = itertools.count()
+
+    def timed(operation: str, fields: str, tables: tuple[TableBase, ...], scope: Scope) -> Table:
+        number, start, began, failure, size = next(numbers), time.time_ns(), time.perf_counter_ns(), None, None
+        try:
+            result = _core.apply(operation, fields, tables, scope)
+        except Exception as error:
+            failure = str(error)
+            raise
+        finally:
+            spent = time.perf_counter_ns() - began
+            if tables and isinstance(tables[0], Table) and not tables[0].is_refreshing:
+                size = tables[0].size
+            description = f"{operation}({fields[1:-1]})"[:_LONGEST_DESCRIPTION]
+            writer.write_row(number, description, scope.caller, failure, start, start + spent, spent, size)
+        return result
+
+    _base.run = timed
+    return writer.table
+
+
+def query_performance_log() -> Table:
+    """Return the log of operations: there is no console, so each operation is a query of its own."""
+    return query_operation_performance_log()
 
 
 def process_info_log() -> Table:

@@ -82,6 +82,9 @@ func (t DateTime) appendTo(text []byte) []byte {
 
 func (t DateTime) String() string { return string(t.appendTo(nil)) }
 
+// Spelled lets the value be exported as its text.
+func (DateTime) Spelled() {}
+
 // AppendOffset writes Z, +01:00 or +01:00:30.
 func AppendOffset(text []byte, seconds int) []byte {
 	sign := byte('+')

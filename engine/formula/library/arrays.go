@@ -162,6 +162,9 @@ func arrayFunctions() []signature {
 	},
 		generators(),
 		logic("and", "Whether all, or any, are true. A second argument stands for the nulls.", 0), logic("or", "", 1),
-		[]signature{ofArray("not", "Negates each element.", booleans, dtype.ArrayOf(dtype.Bool), negateAll)},
+		[]signature{
+			ofArray("not", "Negates each element, or one value.", booleans, dtype.ArrayOf(dtype.Bool), negateAll),
+			fn1("not", "", func(x bool) bool { return !x }),
+		},
 	)
 }

@@ -26,6 +26,9 @@ const (
 // colour is one half of a format. Zero is NO_FORMATTING.
 type colour uint32
 
+// Spelled lets the value be exported as its text.
+func (colour) Spelled() {}
+
 func (c colour) String() string {
 	return fmt.Sprintf("Color{%d,%d,%d,255}", uint8(c>>16), uint8(c>>8), uint8(c))
 }

@@ -43,6 +43,9 @@ var constants = sync.OnceValue(func() map[string]any {
 	enumConstants[units](all, "ChronoUnit.")
 	enumConstants[roundings](all, "RoundingMode.")
 	enumConstants[searchChoices](all, "")
+	enumConstants[locales](all, "Locale.")
+	enumConstants[textStyles](all, "TextStyle.")
+	fieldConstants(all)
 	for name, value := range map[string]int64{"ZERO": 0, "ONE": 1, "TWO": 2, "TEN": 10} {
 		all["BigInteger."+name], all["BigDecimal."+name] = big.NewInt(value), decimal.FromInt(value)
 	}
@@ -87,6 +90,9 @@ func Constant(path []string) (value vec.Vector, used int) {
 		} else if cell, ok := namedColours()[name]; ok {
 			return Unbox(cell), used
 		}
+	}
+	if name := imported(path[0], func(name string) bool { return constants()[name] != nil }); name != "" {
+		return Unbox(constants()[name]), 1
 	}
 	return value, 0
 }

@@ -15,6 +15,9 @@ func (e enum[C]) String() string {
 	return class.names()[e]
 }
 
+// Spelled lets the value be exported as its text.
+func (enum[C]) Spelled() {}
+
 // CompareTo implements vec.Ordered.
 func (e enum[C]) CompareTo(other any) (int, bool) {
 	o, ok := other.(enum[C])

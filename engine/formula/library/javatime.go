@@ -184,4 +184,6 @@ func measuringTime() []signature {
 	return append(all, amountFunctions()...)
 }
 
-func javaTimeFunctions() []signature { return slices.Concat(moving(), changing(), measuringTime()) }
+func javaTimeFunctions() []signature {
+	return slices.Concat(moving(), changing(), adjusting(), measuringTime(), yearMonthFunctions())
+}

@@ -3,6 +3,7 @@
 package library
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -52,6 +53,7 @@ func sections() []section {
 		{"Methods of java.time", javaTimeFunctions},
 		{"Time as text", timeTextFunctions},
 		{"Business calendars", businessFunctions},
+		{"Other idioms of Java", javaIdioms},
 		{"Colours", colourFunctions},
 	}
 }
@@ -88,6 +90,9 @@ func StaticName(path []string) string {
 	name := strings.Join(path[packageParts(path):], ".")
 	if class, function, ok := strings.Cut(name, "."); ok && slices.Contains(importedClasses, class) {
 		return function
+	}
+	if len(path) == 1 && !Has(name) {
+		return cmp.Or(imported(name, Has), name)
 	}
 	return strings.Replace(name, "StrictMath.", "Math.", 1)
 }

@@ -70,6 +70,8 @@ func (t *typer) resolved(n *syntax.Node, path []string, value Value, used int) *
 		return t.field(t.resolved(n.Args[0], path[:len(path)-1], value, used), n)
 	}
 	switch {
+	case used == 0 && n.Text == "java":
+		return t.failf(n.At, "this Java class or member is not offered; docs/functions.md lists those that are")
 	case used == 0:
 		return t.failf(n.At, "there is no column or variable named %s.%s", n.Text, t.suggest(n.Text, library.ConstantNames()))
 	case value.Constant.Type == nil:

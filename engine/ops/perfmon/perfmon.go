@@ -86,6 +86,36 @@ func (spec Cycles) Apply(_ *exec.Context, env ops.Env, _ ...*table.Table) (*tabl
 	}, stop)
 }
 
+// State has a row for each interval.
+type State struct {
+	Interval time.Duration `json:"interval"`
+}
+
+type stateRow struct {
+	start  time.Time
+	cycles int64
+	busy   time.Duration
+}
+
+var stateFields = []field[stateRow]{
+	{"IntervalStartTime", dtype.Instant, func(r stateRow) any { return r.start.UnixNano() }},
+	{"IntervalDurationMicros", dtype.Long, func(r stateRow) any { return time.Since(r.start).Microseconds() }},
+	{"TotalMemoryMiB", dtype.Long, func(stateRow) any { return mem.Limit() >> 20 }},
+	{"FreeMemoryMiB", dtype.Long, func(stateRow) any { return max(mem.Limit()-mem.InUse(), 0) >> 20 }},
+	{"Cycles", dtype.Long, func(r stateRow) any { return r.cycles }},
+	{"UsageNanos", dtype.Long, func(r stateRow) any { return int64(r.busy) }},
+}
+
+// Apply implements ops.Spec.
+func (spec State) Apply(_ *exec.Context, env ops.Env, _ ...*table.Table) (*table.Table, error) {
+	row := stateRow{start: time.Now()}
+	stop := env.Graph.WatchCycles(func(stats graph.CycleStats) { row.cycles, row.busy = row.cycles+1, row.busy+stats.Time })
+	return newLog(env.Graph, "server_state_log", spec.Interval, stateFields, func() (taken []stateRow) {
+		taken, row = []stateRow{row}, stateRow{start: time.Now()}
+		return taken
+	}, stop)
+}
+
 // Updates has, for each interval, a row for each table or listener that ran in it or that the log has not shown yet.
 type Updates struct {
 	Interval time.Duration `json:"interval"`
