@@ -15,6 +15,20 @@ func init() {
 	compress.RegisterCodec(compress.Codecs.Snappy, quickSnappy{snappy})
 	raw, _ := compress.GetCodec(compress.Codecs.Lz4Raw)
 	compress.RegisterCodec(compress.Codecs.Lz4, hadoopLZ4{raw})
+	for _, name := range []compress.Compression{compress.Codecs.Snappy, compress.Codecs.Gzip, compress.Codecs.Zstd, compress.Codecs.Lz4Raw} {
+		codec, _ := compress.GetCodec(name)
+		compress.RegisterCodec(name, orEmpty{codec})
+	}
+}
+
+// orEmpty takes no bytes for an empty page, which is how Deephaven writes the dictionary of a column without strings.
+type orEmpty struct{ compress.Codec }
+
+func (o orEmpty) Decode(dst, src []byte) []byte {
+	if len(src) == 0 {
+		return dst[:0]
+	}
+	return o.Codec.Decode(dst, src)
 }
 
 func codecNamed(name string) (compress.Compression, error) {
