@@ -46,7 +46,7 @@ func (o *Operation) clock(r *wire.Clock) ops.Spec {
 }
 
 func (o *Operation) ungroup(r *wire.Ungroup) ops.Spec {
-	return ungroup.Ungroup{Columns: r.Columns}
+	return ungroup.Ungroup{Columns: r.Columns, NullFill: r.NullFill}
 }
 
 func (o *Operation) merge(r *wire.Merge) ops.Spec {

@@ -142,6 +142,7 @@ OPERATIONS = {
     "tail_by": lambda s, t, r: t.tail_by(2, "Sym"),
     "group_by": lambda s, t, r: t.group_by("Sym"),
     "ungroup": lambda s, t, r: t.group_by("Sym").ungroup(),
+    "ungroup_null_fill": lambda s, t, r: t.group_by("Sym").update("Pair = new int[]{1, 2}").ungroup(null_fill=True),
     **{
         name: lambda s, t, r, name=name: getattr(t.drop_columns("Time"), name)("Sym")
         for name in ["first_by", "last_by", "sum_by", "avg_by", "std_by", "var_by", "median_by", "min_by", "max_by"]

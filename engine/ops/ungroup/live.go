@@ -2,7 +2,6 @@ package ungroup
 
 import (
 	"slices"
-	"unsafe"
 
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
@@ -25,16 +24,17 @@ type live struct {
 	// spread has the positions of arrays, and others those of the remaining columns.
 	spread, others table.ColumnSet
 	// ordered is unset if new rows come last, so that key order will do and the families need not be kept.
-	ordered bool
-	next    int64
+	ordered  bool
+	nullFill bool
+	next     int64
 
 	removed, modified, reordered []int64
 }
 
-func newLive(ctx *exec.Context, parent *table.Table, arrays []int, plan *table.Plan) (*table.Table, error) {
+func newLive(ctx *exec.Context, parent *table.Table, arrays []int, nullFill bool, plan *table.Plan) (*table.Table, error) {
 	l := &live{
 		families: newFamilies(parent), arrays: arrays, sources: parent.At(arrays), index: column.NewStore(dtype.Long),
-		spread: table.ColumnsAt(arrays...), ordered: !parent.AppendOnly && !parent.Blink,
+		spread: table.ColumnsAt(arrays...), ordered: !parent.AppendOnly && !parent.Blink, nullFill: nullFill,
 	}
 	shape := table.Shape{Rows: &l.rows, Names: parent.Names, Traits: parent.Traits}
 	if l.ordered {
@@ -101,14 +101,14 @@ func older(keys []int64, limit int64) rowset.Keys {
 // piece is a stretch of the arrays of one of a chunk's rows.
 type piece struct{ row, lo, hi int }
 
-// read returns the chunk's cells in each array column, and the length that those of a row have in common.
+// read returns the chunk's cells in each array column, and how many rows each becomes.
 func (l *live) read(s *vec.Scratch, rows rowset.Keys) (cells []vec.Vector, lengths []int) {
 	cells, lengths = column.ReadAll(s, l.sources, rows, column.Current), vec.Take[int](s, rows.Len())
 	for j := 0; j < len(cells) && s.Err() == nil; j++ {
 		for i, cell := range vec.Values[any](cells[j]) {
-			if n := lengthOf(cell); j == 0 {
+			if n := lengthOf(cell); j == 0 || l.nullFill && n > lengths[i] {
 				lengths[i] = n
-			} else if n != lengths[i] {
+			} else if n != lengths[i] && !l.nullFill {
 				s.Fail(unequal(l.parent, l.arrays[0], l.arrays[j], lengths[i], n))
 			}
 		}
@@ -142,7 +142,7 @@ func (l *live) revise(s *vec.Scratch, c scan.Chunk) error {
 		children := l.children.Get(c.Keys.At(i))
 		kept := min(length, len(*children))
 		l.removed, *children = append(l.removed, (*children)[kept:]...), (*children)[:kept]
-		if grown = append(grown, piece{i, kept, length}); kept > 0 && !sameStart(previous, cells, i) {
+		if grown = append(grown, piece{i, kept, length}); kept > 0 && !sameStart(previous, cells, i, kept) {
 			rewritten, l.modified = append(rewritten, piece{i, 0, kept}), append(l.modified, *children...)
 		}
 	}
@@ -156,12 +156,14 @@ func (l *live) revise(s *vec.Scratch, c scan.Chunk) error {
 	return nil
 }
 
-// sameStart reports whether a row's arrays view the same memory as before, as those of a group that grew do.
-func sameStart(before, after []vec.Vector, row int) bool {
-	start := func(cells vec.Vector) *byte {
-		return unsafe.SliceData(vec.Values[any](cells)[row].(vec.Vector).Bytes())
-	}
-	return slices.EqualFunc(before, after, func(a, b vec.Vector) bool { return start(a) == start(b) })
+// sameStart reports whether the first n elements of a row's arrays are the same memory as before, as those of a group
+// that grew are.
+func sameStart(before, after []vec.Vector, row, n int) bool {
+	return slices.EqualFunc(before, after, func(a, b vec.Vector) bool {
+		x, _ := vec.Values[any](a)[row].(vec.Vector)
+		y, _ := vec.Values[any](b)[row].(vec.Vector)
+		return vec.SameMemory(x, y) && min(x.Len(), n) == min(y.Len(), n)
+	})
 }
 
 // add gives new rows to the pieces.
@@ -196,7 +198,7 @@ func joined(s *vec.Scratch, cells vec.Vector, pieces []piece, n int) vec.Vector 
 	values, at := s.New(cells.Type.Elem, n), 0
 	for _, p := range pieces {
 		if p.lo < p.hi {
-			vec.Copy(values.Slice(at, n), vec.Values[any](cells)[p.row].(vec.Vector).Slice(p.lo, p.hi))
+			copyElements(values.Slice(at, at+p.hi-p.lo), vec.Values[any](cells)[p.row], p.lo)
 			at += p.hi - p.lo
 		}
 	}

@@ -25,7 +25,7 @@ type spreader struct {
 	held    []column.Column
 }
 
-func static(ctx *exec.Context, parent *table.Table, arrays []int, plan *table.Plan) (*table.Table, error) {
+func static(ctx *exec.Context, parent *table.Table, arrays []int, nullFill bool, plan *table.Plan) (*table.Table, error) {
 	rows, err := parent.InOrder(ctx)
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func static(ctx *exec.Context, parent *table.Table, arrays []int, plan *table.Pl
 		sp.starts.Free()
 		mem.ReleaseAll(sp.held)
 	}()
-	if err := sp.measure(ctx, arrays); err != nil {
+	if err := sp.measure(ctx, arrays, nullFill); err != nil {
 		return nil, err
 	}
 	columns := make([]column.Column, len(parent.Columns))
@@ -54,7 +54,7 @@ func static(ctx *exec.Context, parent *table.Table, arrays []int, plan *table.Pl
 	return table.Flat(sp.starts.Values[rows.Len()], parent.Names, columns, plan, parent), nil
 }
 
-func (sp *spreader) measure(ctx *exec.Context, arrays []int) error {
+func (sp *spreader) measure(ctx *exec.Context, arrays []int, nullFill bool) error {
 	if err := sp.starts.Grow(sp.rows.Len()+1, 0); err != nil {
 		return err
 	}
@@ -66,8 +66,8 @@ func (sp *spreader) measure(ctx *exec.Context, arrays []int) error {
 		}
 		err = scan.Parallel(ctx, sp.rows, func(_ *vec.Scratch, c scan.Chunk) error {
 			for i := c.Start; i < c.End(); i++ {
-				if n := length(i, c.Keys.At(i-c.Start)); position == arrays[0] {
-					lengths[i] = n
+				if n := length(i, c.Keys.At(i-c.Start)); position == arrays[0] || nullFill {
+					lengths[i] = max(lengths[i], n)
 				} else if n != lengths[i] {
 					return unequal(sp.parent, arrays[0], position, lengths[i], n)
 				}
@@ -130,7 +130,7 @@ func (sp *spreader) spread(ctx *exec.Context, position int) (column.Column, erro
 		return sp.redirect(ctx, lazy.Members(), lazy.Source())
 	}
 	return sp.collect(ctx, c.Type().Elem, func(values vec.Vector, row, skip int) {
-		vec.Copy(values, cells[row].(vec.Vector).Slice(skip, skip+values.Len()))
+		copyElements(values, cells[row], skip)
 	})
 }
 
@@ -145,7 +145,8 @@ func (sp *spreader) redirect(ctx *exec.Context, members Members, source column.C
 			if members == nil {
 				mem.Fill(vec.Values[int64](values), keys[row])
 			} else {
-				copy(vec.Values[int64](values), members.Rows(keys[row])[skip:])
+				index, rows := vec.Values[int64](values), members.Rows(keys[row])
+				mem.Fill(index[copy(index, rows[min(skip, len(rows)):]):], rowset.NoKey)
 			}
 		})
 		if err != nil {

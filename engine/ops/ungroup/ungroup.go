@@ -16,6 +16,8 @@ import (
 // Ungroup spreads the listed columns, or all that hold arrays or vectors. A null cell has no elements.
 type Ungroup struct {
 	Columns []string `json:"columns"`
+	// NullFill pads a row's shorter arrays with nulls. Otherwise unequal lengths are an error.
+	NullFill bool `json:"null_fill"`
 }
 
 // Lazy is a static column whose vectors are rows of another column, which ungrouping then need not copy.
@@ -51,15 +53,26 @@ func (u Ungroup) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*t
 	case len(arrays) == 0:
 		return table.Follow(parent.Share(), plan, parent, nil), nil
 	case parent.Live():
-		return newLive(ctx, parent, arrays, plan)
+		return newLive(ctx, parent, arrays, u.NullFill, plan)
 	default:
-		return static(ctx, parent, arrays, plan)
+		return static(ctx, parent, arrays, u.NullFill, plan)
 	}
 }
 
 func lengthOf(cell any) int {
 	array, _ := cell.(vec.Vector)
 	return array.Len()
+}
+
+// copyElements fills values with a cell's elements from skip on, and with nulls past their end.
+func copyElements(values vec.Vector, cell any, skip int) {
+	n := min(max(lengthOf(cell)-skip, 0), values.Len())
+	if n > 0 {
+		vec.Copy(values, cell.(vec.Vector).Slice(skip, skip+n))
+	}
+	if n < values.Len() {
+		values.Slice(n, values.Len()).FillNull()
+	}
 }
 
 func unequal(parent *table.Table, first, other, firstLength, otherLength int) error {

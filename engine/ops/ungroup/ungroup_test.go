@@ -50,3 +50,28 @@ func TestUngroupRefusesUnequalArraysAndScalars(t *testing.T) {
 		}
 	}
 }
+
+func TestNullFillPadsTheShorterArrays(t *testing.T) {
+	padded := func(inputs ...et.Frame) et.Frame {
+		result := et.Frame{Names: inputs[0].Names}
+		for _, row := range inputs[0].Rows {
+			numbers, _ := row[1].(et.Row)
+			texts, _ := row[2].(et.Row)
+			n := max(len(numbers), len(texts))
+			numbers, texts = slices.Concat(numbers, make(et.Row, n)), slices.Concat(texts, make(et.Row, n))
+			for i := range n {
+				result.Rows = append(result.Rows, et.Row{row[0], numbers[i], texts[i]})
+			}
+		}
+		return result
+	}
+	et.Run(t, 30, func(w *et.World) {
+		arrays := w.Apply(derive.View{Formulas: []string{
+			"X",
+			"Numbers = isNull(Key) ? null : Key < 3 ? new int[]{I} : new int[]{I, Key, 7}",
+			"Texts = I % 3 == 0 ? null : I % 3 == 1 ? new String[0] : new String[]{Text, Sym}",
+		}}, w.Source(et.Pick(w, et.Static, et.AppendOnly, et.General, et.Shuffled, et.Blink)))
+		w.Check(et.Query{Specs: []ops.Spec{ungroup.Ungroup{NullFill: true}}, Inputs: []*table.Table{arrays}, Model: padded})
+		w.Step(7)
+	})
+}
