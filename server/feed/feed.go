@@ -10,6 +10,7 @@ import (
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/table"
+	"deephavengo/engine/vec"
 )
 
 // ErrLimit marks a subscription that was refused or ended for what it would hold.
@@ -50,6 +51,8 @@ type feed struct {
 	windows      int
 	watched      *watched
 	backlogs     map[*backlog]struct{}
+	// dictionaries has, by column, the one that blink rows last had. It is for comparing only.
+	dictionaries map[int]*vec.Dictionary
 }
 
 // member is a subscriber's hold on a feed.
@@ -86,6 +89,7 @@ func (h *Hub) join(ctx *exec.Context, t *table.Table) (*member, error) {
 		f = &feed{
 			hub: h, table: t, cycle: t.Node().Graph().Cycles(),
 			signals: map[*member]struct{}{}, cursors: map[*cursor]struct{}{}, backlogs: map[*backlog]struct{}{},
+			dictionaries: map[int]*vec.Dictionary{},
 		}
 		f.stop = table.Listen(table.Listener{Label: "subscribers", OnUpdate: f.onUpdate, OnError: f.onError, Close: f.close}, t)
 		h.feeds[t] = f

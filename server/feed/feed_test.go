@@ -2,11 +2,16 @@ package feed
 
 import (
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 
+	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/enginetest"
 	"deephavengo/engine/rowset"
+	"deephavengo/engine/vec"
 	"deephavengo/server/barrage"
 	"deephavengo/server/wire"
 )
@@ -108,4 +113,55 @@ func TestAStalledBlinkSubscriberIsToldThatItMissedRows(t *testing.T) {
 			w.T.Fatalf("got %v", err)
 		}
 	})
+}
+
+func TestAWholeSubscriptionChangesItsColumns(t *testing.T) {
+	enginetest.Run(t, 30, func(w *enginetest.World) {
+		source := w.AnySource()
+		s, err := NewHub(1, 1<<20).Subscribe(w.Ctx, source, barrage.Request{})
+		w.Must(err)
+		defer s.Close()
+		var keys barrage.Ranges
+		var last *barrage.Update
+		follow := func(frame *wire.Outgoing) (err error) {
+			if frame.Metadata == nil {
+				return nil
+			}
+			last, err = barrage.ReadUpdate(frame.Metadata, len(source.Names))
+			w.Must(err)
+			if len(last.Removed.Minus(keys)) > 0 || last.Snapshot && !slices.Equal(last.Removed, keys) {
+				w.T.Fatalf("the subscriber has %v, and was sent %+v", keys, last)
+			}
+			if keys = keys.Minus(last.Removed).Union(last.Added); len(last.Shifts) > 0 {
+				keys = barrage.Span(0, last.Size)
+			}
+			return nil
+		}
+		w.Must(s.Send(w.Ctx, follow))
+		for columns := range byte(4) {
+			w.Step(w.Rand.IntN(3))
+			w.Must(s.Amend(barrage.Request{Columns: barrage.Columns{columns}}))
+			w.Must(s.Send(w.Ctx, follow))
+			if !last.Snapshot || last.Columns[0] != columns || !source.Blink && keys.Count() != int64(source.Size()) {
+				w.T.Fatalf("asking for the columns %b gave %+v", columns, last)
+			}
+			w.Step(1)
+			w.Must(s.Send(w.Ctx, follow))
+		}
+	})
+}
+
+func TestABacklogCountsArraysInFullAndADictionaryOnce(t *testing.T) {
+	w := enginetest.NewWorld(t, 0)
+	texts, err := column.FromVector(w.Ctx, vec.Of(dtype.String, []string{strings.Repeat("x", 10_000)}))
+	w.Must(err)
+	defer texts.Release()
+	f := &feed{dictionaries: map[int]*vec.Dictionary{}}
+	first := f.bytesOf([]column.Column{texts}, nil)
+	if again := f.bytesOf([]column.Column{texts}, maps.Clone(f.dictionaries)); first < 10_000 || again > 1000 {
+		t.Errorf("a dictionary counted %d bytes, and then %d", first, again)
+	}
+	if bytes := bytesIn(vec.Of(dtype.PyObject, []any{vec.Make(dtype.Long, 1000)})); bytes < 8000 {
+		t.Errorf("an array counted %d bytes", bytes)
+	}
 }

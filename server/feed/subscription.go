@@ -34,26 +34,36 @@ func (h *Hub) Subscribe(ctx *exec.Context, t *table.Table, request barrage.Reque
 	}
 	m, err := h.join(ctx, t)
 	if t.Blink {
-		return &backlog{member: m, view: v}, err
+		return &backlog{member: m, wanted: v}, err
 	}
 	return &whole{member: m, view: v}, err
 }
 
-var errAmend = fault.Input("only a subscription with a viewport can be changed, and only to another viewport")
+var errAmend = fault.Input("a subscription cannot change between a viewport and the whole table; start another")
 
-func (*member) Rest() time.Duration         { return 0 }
-func (*member) Amend(barrage.Request) error { return errAmend }
+// amend takes the columns of a later request for the whole table. The format stays, as the schema has been sent.
+func (v *view) amend(t *table.Table, request barrage.Request) error {
+	if request.Viewport != nil {
+		return errAmend
+	}
+	v.columns = viewOf(t, request).columns
+	return nil
+}
+
+func (*member) Rest() time.Duration { return 0 }
 
 // once is a snapshot of a whole table, keyed by position.
 type once struct {
 	table *table.Table
 	view  view
+	shown int64
 }
 
-func (*once) Changed() <-chan struct{}    { return nil }
-func (*once) Rest() time.Duration         { return 0 }
-func (*once) Amend(barrage.Request) error { return errAmend }
-func (*once) Close()                      {}
+func (*once) Changed() <-chan struct{} { return nil }
+func (*once) Rest() time.Duration      { return 0 }
+func (*once) Close()                   {}
+
+func (o *once) Amend(request barrage.Request) error { return o.view.amend(o.table, request) }
 
 func (o *once) Send(ctx *exec.Context, send Send) error {
 	u, err := o.read(ctx)
@@ -73,7 +83,9 @@ func (o *once) read(ctx *exec.Context) (*update, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newUpdate(ctx, o.table, o.view, barrage.Update{Snapshot: true}, rows, nil, edit{added: barrage.Span(0, int64(rows.Len()))})
+	e := edit{removed: barrage.Span(0, o.shown), added: barrage.Span(0, int64(rows.Len()))}
+	o.shown = int64(rows.Len())
+	return newUpdate(ctx, o.table, o.view, barrage.Update{Snapshot: true}, rows, nil, e)
 }
 
 // viewing is a subscription to a viewport.

@@ -27,15 +27,21 @@ type step struct {
 // whole is a subscription to all rows of a table that is not a blink table.
 type whole struct {
 	*member
-	view   view
-	cursor *cursor
+	view    view
+	cursor  *cursor
+	amended bool
+}
+
+func (w *whole) Amend(request barrage.Request) error {
+	w.amended = true
+	return w.view.amend(w.table, request)
 }
 
 func (w *whole) Send(ctx *exec.Context, send Send) error {
 	var u *update
 	err := w.between(ctx, func() (err error) {
 		switch {
-		case w.cursor == nil:
+		case w.cursor == nil || w.amended:
 			u, err = w.start(ctx)
 		case len(w.cursor.edits) > 0:
 			u, err = w.advance(ctx)
@@ -48,6 +54,7 @@ func (w *whole) Send(ctx *exec.Context, send Send) error {
 	return deliver(ctx, u, send)
 }
 
+// start replaces all the rows that the subscriber has.
 func (w *whole) start(ctx *exec.Context) (_ *update, err error) {
 	t := w.table
 	var rows rowset.Sequence = t.Rows
@@ -64,10 +71,26 @@ func (w *whole) start(ctx *exec.Context) (_ *update, err error) {
 	if err != nil {
 		return nil, err
 	}
+	e := edit{removed: w.shown(keys), added: keys}
+	w.amended = false
 	if w.moveTo(w.present()); w.positional() {
 		rows = w.trail
 	}
-	return newUpdate(ctx, t, w.view, barrage.Update{Snapshot: true}, rows, nil, edit{added: keys})
+	return newUpdate(ctx, t, w.view, barrage.Update{Snapshot: true}, rows, nil, e)
+}
+
+// shown returns the keys that the subscriber has, given those that the table has.
+func (w *whole) shown(keys barrage.Ranges) barrage.Ranges {
+	switch {
+	case w.cursor == nil:
+		return nil
+	case w.positional():
+		return barrage.Span(0, w.cursor.size)
+	case len(w.cursor.edits) == 0:
+		return keys
+	}
+	e := w.cursor.edits.merged(false)
+	return keys.Minus(e.added).Union(e.removed)
 }
 
 func (w *whole) advance(ctx *exec.Context) (*update, error) {

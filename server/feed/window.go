@@ -6,6 +6,7 @@ import (
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
 	"deephavengo/server/barrage"
@@ -14,6 +15,8 @@ import (
 const (
 	// MostWindowRows bounds a viewport, whose keys are listed for each update.
 	MostWindowRows = 1 << 22
+	// windowRowBytes is about what a visible row takes: three copies of its key, and its stamps in a map.
+	windowRowBytes = 96
 	// All windows together rest restFactor times as long as they work, counting sendCost for each update that is sent.
 	restFactor = 50
 	sendCost   = 60 * time.Microsecond
@@ -106,6 +109,9 @@ func (w *Window) visible(ctx *exec.Context) (_ []int64, err error) {
 	positions := w.viewport.Positions.Intersect(barrage.Span(0, size))
 	if positions.Count() > MostWindowRows {
 		return nil, fault.Input("a viewport shows at most %d rows", MostWindowRows)
+	}
+	if err := mem.Check(int(positions.Count()), windowRowBytes); err != nil {
+		return nil, err
 	}
 	if w.viewport.Reverse {
 		slices.Reverse(positions)
