@@ -104,3 +104,8 @@ def test_failures_reach_the_subscriber():
 def test_unsafe_or_wrong_settings_are_refused(options, message):
     with pytest.raises(DHError, match=message):
         serve(port=0, **options)
+
+
+def test_a_plus_sign_in_an_address_is_part_of_the_key():
+    with serve({"t": numbers(2)}, 0, psk="a+b") as server:
+        assert uri.resolve(f"dh+plain://127.0.0.1:{server.port}/scope/t?psk=a+b").size == 2

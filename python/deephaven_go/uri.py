@@ -27,6 +27,6 @@ def resolve(uri: str) -> RemoteTable:
             ticket = ""
     if parts.scheme not in ("dh", "dh+plain") or not parts.hostname or not ticket:
         raise DHError(message=f"an address is {_FORM}")
-    [key, *_] = parse_qs(parts.query).get("psk", [""])
+    [key, *_] = parse_qs(parts.query.replace("+", "%2B")).get("psk", [""])  # a key in base64 has plus signs
     session = barrage_session(parts.hostname, port, "psk" if key else "Anonymous", key, use_tls=parts.scheme == "dh")
     return session.subscribe(ticket.encode())
