@@ -48,6 +48,12 @@ func (c *Call) logIn(kind, payload string) (err error) {
 	s := c.server
 	s.logins.leave(c.login)
 	c.login = nil
+	defer func() {
+		if c.login != nil {
+			c.uncount()
+			c.gate.open()
+		}
+	}()
 	if kind == "Bearer" {
 		if c.login = s.logins.resume(payload); c.login != nil {
 			return nil

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"strings"
@@ -10,11 +11,13 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/mem"
 	"deephavengo/server/feed"
 	"deephavengo/server/wire"
 )
@@ -26,6 +29,9 @@ type Call struct {
 	Ctx    *exec.Context
 	server *Server
 	login  *login
+	gate   *gate
+	// keyless is set while the call counts among its connection's keyless ones.
+	keyless bool
 }
 
 // Handler answers a call. An error from package fault becomes the matching status.
@@ -75,7 +81,7 @@ func methods() map[string]Handler {
 func unary[Request any, Response proto.Message](answer func(*Call, *Request) (Response, error)) Handler {
 	return func(c *Call) error {
 		request := new(Request)
-		if err := c.RecvMsg(request); err != nil {
+		if err := c.receive(any(request).(proto.Message)); err != nil {
 			return err
 		}
 		response, err := answer(c, request)
@@ -86,18 +92,41 @@ func unary[Request any, Response proto.Message](answer func(*Call, *Request) (Re
 	}
 }
 
+// receive reads a request, unless its decoded form might not fit in memory.
+func (c *Call) receive(request proto.Message) error {
+	const mostGrowth = 256 // two bytes make an empty operation of a batch
+	var raw wire.Nothing
+	if err := c.RecvMsg(&raw); err != nil {
+		return err
+	}
+	encoded := raw.ProtoReflect().GetUnknown()
+	if err := mem.Check(len(encoded), mostGrowth); err != nil {
+		return fmt.Errorf("a request of %d bytes is too large: %w", len(encoded), err)
+	}
+	if err := proto.Unmarshal(encoded, request); err != nil {
+		return fault.Input("the request is malformed: %w", err)
+	}
+	return nil
+}
+
 // handle checks the login before any message is read.
 func (s *Server) handle(_ any, stream grpc.ServerStream) (err error) {
 	method, _ := grpc.MethodFromServerStream(stream)
 	defer func() { err = statusOf(method, err) }()
 	defer fault.Recover(&err)
-	c := &Call{ServerStream: stream, Ctx: exec.From(stream.Context()), server: s}
-	defer func() { s.logins.leave(c.login) }()
+	client, _ := peer.FromContext(stream.Context())
+	c := &Call{ServerStream: stream, Ctx: exec.From(stream.Context()), server: s, gate: client.LocalAddr.(gateAddress).gate}
+	defer func() { s.logins.leave(c.login); c.uncount() }()
 	if err := c.logInByHeaders(); err != nil {
 		return err
 	}
-	if c.login == nil && !open[method] {
-		return errNoLogin
+	if c.login == nil {
+		if !open[method] {
+			return errNoLogin
+		}
+		if c.keyless = true; c.gate.keyless.Add(1) > strangerCalls {
+			return status.Errorf(codes.ResourceExhausted, "a connection runs at most %d calls without a login", strangerCalls)
+		}
 	}
 	handler, known := s.methods[method]
 	if !known {
@@ -109,6 +138,13 @@ func (s *Server) handle(_ any, stream grpc.ServerStream) (err error) {
 		}
 	}
 	return handler(c)
+}
+
+func (c *Call) uncount() {
+	if c.keyless {
+		c.keyless = false
+		c.gate.keyless.Add(-1)
+	}
 }
 
 func statusOf(method string, err error) error {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/mem"
 	"deephavengo/server/barrage"
 	"deephavengo/server/feed"
 	"deephavengo/server/records"
@@ -23,6 +24,9 @@ func (c *Call) nextRequest() (barrage.Request, error) {
 			return barrage.Request{}, err
 		}
 		if len(frame.Metadata) > 0 {
+			if err := mem.Check(len(frame.Metadata), 64); err != nil { // a byte can stand for a range of rows
+				return barrage.Request{}, err
+			}
 			return barrage.ReadRequest(frame.Metadata)
 		}
 	}

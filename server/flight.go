@@ -110,7 +110,7 @@ func (c *Call) doPut() (err error) {
 	defer reader.Close()
 	var descriptor flight.FlightDescriptor
 	reader.OnFrame = func(frame *wire.Incoming) {
-		if len(frame.Descriptor) > 0 && proto.Unmarshal(frame.Descriptor, &descriptor) != nil {
+		if size := len(frame.Descriptor); size > 4*mostTicketBytes || size > 0 && proto.Unmarshal(frame.Descriptor, &descriptor) != nil {
 			descriptor.Reset()
 		}
 	}

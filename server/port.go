@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/netutil"
 )
 
-// greetingTime is how long a new connection has to say what it wants.
+// greetingTime is how long a new connection has to show the key.
 const greetingTime = 10 * time.Second
 
 func limited(listener net.Listener, connections int) net.Listener {
@@ -51,23 +51,20 @@ func (p *port) accept() {
 	}
 }
 
-func (p *port) deal(connection net.Conn) {
+func (p *port) deal(accepted net.Conn) {
 	const http2Greeting = "PRI "
-	first := make([]byte, len(http2Greeting))
-	err := connection.SetDeadline(time.Now().Add(greetingTime))
-	if err == nil {
-		_, err = io.ReadFull(connection, first)
-	}
-	if err != nil || connection.SetDeadline(time.Time{}) != nil {
+	connection, first := newGate(accepted, greetingTime), make([]byte, len(http2Greeting))
+	if _, err := io.ReadFull(connection, first); err != nil {
 		_ = connection.Close()
 		return
 	}
+	connection.first = first
 	to := p.web
 	if string(first) == http2Greeting {
 		to = p.rpc
 	}
 	select {
-	case to.connections <- &rewound{connection, first}:
+	case to.connections <- connection:
 	case <-p.done:
 		_ = connection.Close()
 	}
@@ -80,19 +77,4 @@ func (s *side) Accept() (net.Conn, error) {
 	case <-s.done:
 		return nil, net.ErrClosed
 	}
-}
-
-// rewound is a connection whose first bytes are read again.
-type rewound struct {
-	net.Conn
-	first []byte
-}
-
-func (r *rewound) Read(into []byte) (int, error) {
-	if len(r.first) == 0 {
-		return r.Conn.Read(into)
-	}
-	n := copy(into, r.first)
-	r.first = r.first[n:]
-	return n, nil
 }

@@ -157,7 +157,7 @@ func (c *Call) describeTicket(ticket *wire.Ticket) (*wire.Created, error) {
 func (c *Call) operation(field protoreflect.Name) error {
 	operation := &wire.Operation{}
 	holder := operation.ProtoReflect()
-	if err := c.RecvMsg(holder.Mutable(holder.Descriptor().Fields().ByName(field)).Message().Interface()); err != nil {
+	if err := c.receive(holder.Mutable(holder.Descriptor().Fields().ByName(field)).Message().Interface()); err != nil {
 		return err
 	}
 	js := c.plan([]*wire.Operation{operation})
@@ -172,7 +172,7 @@ func (c *Call) operation(field protoreflect.Name) error {
 // batch answers every operation, and then ends with the first failure.
 func (c *Call) batch() (failure error) {
 	var request wire.Batch
-	if err := c.RecvMsg(&request); err != nil {
+	if err := c.receive(&request); err != nil {
 		return err
 	}
 	if most := c.server.config.Limits.Exports; len(request.Operations) > most {

@@ -21,6 +21,9 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	case !s.admits(w, r):
 		http.Error(w, "Add ?psk=KEY to the address, with the key that the server was started with.", http.StatusUnauthorized)
 	default:
+		if local, ok := r.Context().Value(http.LocalAddrContextKey).(gateAddress); ok {
+			local.gate.open()
+		}
 		s.pages.ServeHTTP(w, r)
 	}
 }
