@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"deephavengo/engine/graph"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/table"
 	"deephavengo/server/wire"
 )
@@ -171,4 +172,11 @@ func TestPagesNeedTheKey(test *testing.T) {
 	if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusOK {
 		t.Errorf("the shared port gave %v, %v", response, err)
 	}
+}
+
+func TestARequestThatMightNotFitInMemoryIsNotDecoded(test *testing.T) {
+	t := start(test, Config{})
+	mem.SetLimit(64 << 20)
+	defer mem.SetLimit(0)
+	t.expect(codes.ResourceExhausted, t.logIn(), wire.Tables+"Update", &wire.Texts{Texts: make([]string, 200_000)})
 }
