@@ -102,9 +102,9 @@ func publishFailure(c *call) (any, error) {
 }
 
 func newWriter(c *call) (any, error) {
-	like := c.table(0)
+	like, capacity := c.table(0), c.integer(1)
 	return compute(c, func(*exec.Context) (tuple, error) {
-		w, err := source.NewWriter(updateGraph, like.Names, like.Types())
+		w, err := source.NewRingWriter(updateGraph, like.Names, like.Types(), int(capacity))
 		if err != nil {
 			return nil, err
 		}

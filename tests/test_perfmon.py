@@ -16,10 +16,14 @@ except DHError:
 made, failed = log.iter_tuple()
 assert made.Description.startswith("empty_table(") and made.Exception is None and made.UsageNanos > 0, made
 assert (failed.CallerLine, failed.InputSizeLong) == ("<string>:5", 3) and "nothing" in failed.Exception, failed
+for _ in range(10_500):
+    empty_table(1)
+update_graph.get_update_graph().flush()
+assert [row.EvaluationNumber for row in log.iter_tuple("EvaluationNumber")] == list(range(502, 10_502))
 """
 
 
-def test_operations_are_logged_with_their_line_and_failure():
+def test_operations_are_logged_with_their_line_and_failure_and_the_oldest_leave():
     subprocess.run([sys.executable, "-c", LOGGED], check=True)
 
 

@@ -142,7 +142,7 @@ class DynamicTableWriter:
     """
 
     def __init__(self, col_defs: TableDefinitionLike) -> None:
-        self.table, self._writer = _core.new_writer(TableDefinition(col_defs)._empty_table())
+        self.table, self._writer = _core.new_writer(TableDefinition(col_defs)._empty_table(), 0)
         self._closed = False
 
     def write_row(self, *values: Any) -> None:

@@ -8,11 +8,13 @@ import time
 
 from deephaven_go import _absent, _base, _core, _time, dtypes
 from deephaven_go._base import TableBase, apply
+from deephaven_go._definition import TableDefinition
 from deephaven_go._scope import Scope
 from deephaven_go.table import Table
-from deephaven_go.table_factory import DynamicTableWriter, new_table
+from deephaven_go.table_factory import new_table
 
 _LONGEST_DESCRIPTION = 500
+_MOST_OPERATIONS = 10_000
 
 
 def update_performance_log(interval: object = "PT1s") -> Table:
@@ -37,13 +39,14 @@ def server_state_log(interval: object = "PT1s") -> Table:
 
 @functools.cache
 def query_operation_performance_log() -> Table:
-    """Return a row for each table operation from now until the process ends, with the time of its first result."""
-    writer = DynamicTableWriter(
+    """Return a row for each of the latest 10,000 table operations from now on, with the time of its first result."""
+    columns = TableDefinition(
         {"EvaluationNumber": dtypes.long}
         | dict.fromkeys(["Description", "CallerLine", "Exception"], dtypes.string)
         | dict.fromkeys(["StartTime", "EndTime"], dtypes.Instant)
         | dict.fromkeys(["UsageNanos", "InputSizeLong"], dtypes.long)
     )
+    log, writer = _core.new_writer(columns._empty_table(), _MOST_OPERATIONS)
     numbers = itertools.count()
 
     def timed(operation: str, fields: str, tables: tuple[TableBase, ...], scope: Scope) -> Table:
@@ -58,11 +61,11 @@ def query_operation_performance_log() -> Table:
             if tables and isinstance(tables[0], Table) and not tables[0].is_refreshing:
                 size = tables[0].size
             description = f"{operation}({fields[1:-1]})"[:_LONGEST_DESCRIPTION]
-            writer.write_row(number, description, scope.caller, failure, start, start + spent, spent, size)
+            _core.write_row(writer, (number, description, scope.caller, failure, start, start + spent, spent, size))
         return result
 
     _base.run = timed
-    return writer.table
+    return log
 
 
 def query_performance_log() -> Table:

@@ -18,14 +18,15 @@ import (
 // mostWrittenRows is how many rows a Writer holds for one cycle before its callers should wait.
 const mostWrittenRows = 64 << 10
 
-// Writer feeds an append-only table a row at a time. It does not hold the table, so rows written after the table's
-// end go nowhere.
+// Writer feeds a table a row at a time. It does not hold the table, so rows written after the table's end
+// go nowhere.
 type Writer struct {
 	// Table is for the writer's maker to release.
 	Table *table.Table
 	Types []*dtype.Type
 
-	stored *table.Stored
+	stored   *table.Stored
+	capacity int
 	// taken is the buffer of the last cycle, for reuse.
 	taken []vec.Vector
 
@@ -35,15 +36,24 @@ type Writer struct {
 	closed bool
 }
 
-// NewWriter returns a writer and its empty table.
+// NewWriter returns a writer and its empty append-only table.
 func NewWriter(g *graph.Graph, names []string, types []*dtype.Type) (*Writer, error) {
+	return NewRingWriter(g, names, types, 0)
+}
+
+// NewRingWriter returns a writer whose table keeps only the last capacity rows, or all if that is not positive.
+func NewRingWriter(g *graph.Graph, names []string, types []*dtype.Type, capacity int) (*Writer, error) {
 	if err := checkDefinition(names, len(types)); err != nil {
 		return nil, err
 	}
-	w := &Writer{Types: slices.Clone(types), stored: table.NewStored(types)}
+	w := &Writer{Types: slices.Clone(types), stored: table.NewStored(types), capacity: capacity}
+	traits := table.Appending
+	if capacity > 0 {
+		traits = table.Traits{}
+	}
 	w.buffer, w.taken = make([]vec.Vector, len(types)), make([]vec.Vector, len(types))
 	op := table.Operator{Update: w.update, Stores: w.stored.Stores, Close: w.close}
-	w.Table = table.Source(g, w.stored.Shape(names, table.Appending), table.Describe("DynamicTableWriter"), op)
+	w.Table = table.Source(g, w.stored.Shape(names, traits), table.Describe("DynamicTableWriter"), op)
 	return w, nil
 }
 
@@ -87,9 +97,15 @@ func (w *Writer) update(ctx *exec.Context) (table.Delta, error) {
 		columns[i] = &buffered{values: values}
 		defer values.Slice(0, rows).FillNull()
 	}
-	first := w.stored.Next
-	err := w.stored.Append(ctx, columns, rowset.Run(0, rows))
-	return table.Delta{Added: w.stored.Since(first)}, err
+	first, kept := w.stored.Next, rows
+	var dropped rowset.Keys
+	if held := w.stored.Rows.Len(); w.capacity > 0 && held+rows > w.capacity {
+		kept = min(rows, w.capacity)
+		dropped = rowset.Run(first-int64(held), held+kept-w.capacity)
+		w.stored.Rows.Remove(dropped)
+	}
+	err := w.stored.Append(ctx, columns, rowset.Run(int64(rows-kept), kept))
+	return table.Delta{Added: w.stored.Since(first), Removed: dropped}, err
 }
 
 func (w *Writer) close() {
