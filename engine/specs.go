@@ -78,6 +78,7 @@ var specs = map[string]func() ops.Spec{
 	"range_join":             spec[join.Range],
 	"where_in":               spec[join.WhereIn],
 	"server_state_log":       spec[perfmon.State],
+	"row_keys":               spec[derive.RowKeys],
 	"cycle_log":              spec[perfmon.Cycles],
 	"update_performance_log": spec[perfmon.Updates],
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from deephaven_go._base import names
+from deephaven_go._base import apply, names
 from deephaven_go.dherror import DHError
 from deephaven_go.table import Table
 
@@ -19,8 +19,8 @@ class DataIndex:
 
     @functools.cached_property
     def table(self) -> Table:
-        """A row for each key, whose vector `dh_row_set` has the `k` of its rows. It ticks with an append-only table."""
-        return self._source.update_view("dh_row_set = k").group_by(self.keys)
+        """A row for each key, whose vector `dh_row_set` has the keys of its rows. It ticks with a live table."""
+        return apply("row_keys", self._source, name="dh_row_set").group_by(self.keys)
 
 
 def data_index(table: Table, key_cols: Sequence[str], create_if_absent: bool = True) -> DataIndex | None:
