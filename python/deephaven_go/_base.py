@@ -26,9 +26,6 @@ class TableBase:
     _handle: _core.Handle
     j_table = _absent.Attribute(_absent.JAVA)
     j_object = _absent.Attribute(_absent.JAVA)
-    format_columns = _absent.Attribute(_absent.NOT_YET)
-    format_column_where = _absent.Attribute(_absent.NOT_YET)
-    format_row_where = _absent.Attribute(_absent.NOT_YET)
     layout_hints = _absent.Attribute(_absent.NOT_YET)
 
     def __init__(self) -> None:

@@ -12,6 +12,7 @@ from deephaven_go._methods.columns import Columns
 from deephaven_go._methods.columns import Selectable as Selectable
 from deephaven_go._methods.exchange import Exchange
 from deephaven_go._methods.filtering import Filtering
+from deephaven_go._methods.formatting import Formatting
 from deephaven_go._methods.hierarchies import Hierarchies
 from deephaven_go._methods.iteration import Iteration
 from deephaven_go._methods.joins import Joins
@@ -40,6 +41,7 @@ class Table(
     Columns,
     Partitioning,
     Filtering,
+    Formatting,
     Exchange,
     Hierarchies,
     Joins,

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from deephaven_go import agg as aggregations
 from deephaven_go._base import TableBase, names
+from deephaven_go._methods.formatting import format_columns_of
 from deephaven_go.agg import Aggregation
 from deephaven_go.dherror import DHError
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from deephaven_go.table import Table
 
 _Names = str | Sequence[str] | None
+_KEEP_FORMATS = {"first", "last", "sorted_first", "sorted_last", "min", "max", "distinct", "unique"}
 
 
 def specs(aggs: Aggregation | Sequence[Aggregation], variables: dict[str, object]) -> list[dict[str, object]]:
@@ -56,7 +58,10 @@ class Aggregating(TableBase):
         """Apply one aggregation to every column that is not a key. The columns that it names are ignored."""
         variables: dict[str, object] = {}
         (fields,) = specs([agg], variables)
-        return self._apply("agg_all_by", variables=variables, aggregation=fields, by=names(by))
+        formats = [name for name in format_columns_of(self) if name not in names(by)]
+        keeps = fields["kind"] in _KEEP_FORMATS
+        source = cast("Table", self).drop_columns(formats) if formats and not keeps else self
+        return source._apply("agg_all_by", variables=variables, aggregation=fields, by=names(by))
 
     def count_by(self, col: str, by: _Names = None) -> Table:
         """Count each group's rows into a column named col."""

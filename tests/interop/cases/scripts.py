@@ -126,3 +126,14 @@ source.add(trades)
 wait_for(writer.table, 2)
 check(writer.table)
 handle.stop()
+
+# %% formats are columns
+plain = empty_table(3).update(["X = i", "Y = i * 1.5", "T = '2024-01-01T00:00 UTC'"])
+rules = ["X = X > 1 ? GREEN : RED", "Y = Decimal(`0.00`)", "Y = heatmap(Y, 0, 2, RED, BLUE)", "T = Date(`yyyy`)"]
+formatted = plain.format_columns(rules).format_row_where("X > 1", "YELLOW")
+check(formatted)
+check(plain.format_columns("X = `#ff0000`").format_column_where("Y", "X > 0", "RED"))
+check(formatted.drop_columns("T").sum_by())
+check(formatted.last_by())
+check([formatted.agg_all_by(how).column_names for how in (agg.sorted_first("X"), agg.max_(), agg.group())])
+check_raises(plain.format_columns, "Z = RED")
