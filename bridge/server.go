@@ -13,16 +13,16 @@ func init() {
 	register("server_publish", serverPublish)
 	register("server_lookup", serverLookup)
 	register("server_names", func(c *call) (any, error) {
-		s := serverOf(c, 0)
+		s := serverOf(c)
 		return compute(c, func(*exec.Context) ([]string, error) { names, _ := s.Names(); return names, nil })
 	})
 	register("server_close", func(c *call) (any, error) {
-		s := serverOf(c, 0)
+		s := serverOf(c)
 		return nil, c.run(func(*exec.Context) error { s.Close(); return nil })
 	})
 }
 
-func serverOf(c *call, i int) *server.Server { return argument(c, i, valueOf[*server.Server]) }
+func serverOf(c *call) *server.Server { return argument(c, 0, valueOf[*server.Server]) }
 
 // serve takes the configuration, the variables of clients' formulas or None, and the console's function or None.
 func serve(c *call) (any, error) {
@@ -63,7 +63,7 @@ func consoleOf(run *kept) server.Console {
 
 // serverPublish takes a name, a table or None to take the name back, and the table's input or None.
 func serverPublish(c *call) (any, error) {
-	s, name := serverOf(c, 0), c.text(1)
+	s, name := serverOf(c), c.text(1)
 	if c.object(2) == none {
 		return nil, c.run(func(*exec.Context) error { s.Unpublish(name); return nil })
 	}
@@ -76,7 +76,7 @@ func serverPublish(c *call) (any, error) {
 
 // serverLookup returns the table of a name, or None if there is none or it is the one given.
 func serverLookup(c *call) (any, error) {
-	s, name := serverOf(c, 0), c.text(1)
+	s, name := serverOf(c), c.text(1)
 	var known *table.Table
 	if c.object(2) != none {
 		known = c.table(2)

@@ -75,8 +75,6 @@ func kindOf[T dtype.Number]() kind {
 	return kind(sizeOf[T]()) | kind(bit(isFloat[T]()))*floatFlag | kind(bit(isChar[T]()))*unsignedFlag
 }
 
-func (k kind) size() int { return int(k & 15) }
-
 func bit(b bool) uint64 {
 	if b {
 		return 1

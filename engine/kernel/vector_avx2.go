@@ -96,3 +96,5 @@ func mul64(x, y vec) vec {
 	cross := x.AsInt32x8().Mul(y.AsInt32x8().PermuteScalarsGrouped(1, 0, 3, 2)).AsInt64x4()
 	return cross.Add(high32(cross)).ShiftAllLeft(32).Add(mulLow32(x, y))
 }
+
+func (k kind) size() int { return int(k & 15) }

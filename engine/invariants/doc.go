@@ -1,0 +1,2 @@
+// Package invariants switches on costly checks, which compile to nothing in an ordinary build.
+package invariants
