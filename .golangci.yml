@@ -1,8 +1,5 @@
 version: "2"
 
-run:
-  build-tags: [invariants]
-
 linters:
   default: standard
   enable:

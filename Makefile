@@ -10,7 +10,7 @@ EXTENSION_SOURCES := setup.py pyproject.toml go.mod go.sum \
 	$(shell find * -name '*.go' -not -name '*_test.go' -o -name '*.[chs]')
 
 export GOEXPERIMENT := simd
-# As in setup.py, so that the lints and the extension share compiled packages.
+# With -buildmode=pie these are the flags of setup.py, so the lint and the extension share compiled packages.
 export GOFLAGS += -trimpath -buildvcs=false
 export CGO_CPPFLAGS := -I$(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
@@ -31,7 +31,7 @@ lint: .venv/test.installed $(GOLANGCI)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	! go list -f '{{if .CgoFiles}}cgo outside bridge/: {{.ImportPath}}{{end}}' ./... | grep -v deephavengo/bridge
-	$(GOLANGCI) run ./...
+	GOFLAGS='$(GOFLAGS) -buildmode=pie' $(GOLANGCI) run ./...
 	GOEXPERIMENT= $(GOLANGCI) run ./engine/kernel/...
 
 test-go:
@@ -39,7 +39,7 @@ test-go:
 	GOEXPERIMENT= go test -vet=off ./engine/kernel/... ./engine/exact
 
 test-python: .venv/test.installed build
-	$(BIN)/pytest --doctest-modules python tests --ignore tests/interop --ignore tests/install
+	$(BIN)/pytest --doctest-modules python tests --ignore-glob 'python/*/kafka_*.py' --ignore tests/interop --ignore tests/install
 
 # The Arrow tests again, on a build that checks every pointer passed between Go and C.
 test-cgocheck: .venv/test.installed

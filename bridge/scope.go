@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -54,12 +53,11 @@ func (p *pythonScope) Lookup(path []string) (value formula.Value, used int, err 
 	if _, builtIn := library.Constant(path); builtIn == 1 && strings.HasPrefix(path[0], "NULL_") {
 		return value, 0, nil
 	}
-	firstMember := 1 + slices.IndexFunc(path[1:], func(name string) bool { return library.Has("." + name) })
 	err = withGIL(nil, func() error {
 		if p.variables == nil {
 			return nil
 		}
-		found, err := callPython(variablesModule, "look_up", borrowed{p.variables}, path, firstMember)
+		found, err := callPython(variablesModule, "look_up", borrowed{p.variables}, path)
 		if err != nil || found == none {
 			return discard(found, err)
 		}
@@ -145,4 +143,11 @@ func (p *pythonScope) Member(kind formula.MemberKind, name string) formula.Funct
 		formula.Comparison: "comparison",
 	}
 	return pythonFunction{scope: p, member: kinds[kind], name: name}
+}
+
+func init() {
+	register("type_has_method", func(c *call) (any, error) {
+		t, name := argument(c, 0, typeNamed), c.text(1)
+		return c.err == nil && library.HasMethod(t, name), nil
+	})
 }
