@@ -53,13 +53,15 @@ func Parallel(ctx *exec.Context, rows rowset.Sequence, visit Visitor) error {
 }
 
 // Widened returns a context with longer chunks if n rows still make enough of them. Work that runs at the speed of
-// memory keeps little in the cache, and loses a quarter to the pauses between ordinary chunks.
+// memory keeps little in the cache, and loses a third to the pauses between ordinary chunks.
 func Widened(ctx *exec.Context, n int) *exec.Context {
-	const factor, fewestChunks = 4, 16
-	if n < ctx.ChunkRows*factor*fewestChunks {
-		return ctx
+	const fewestChunks = 16
+	for _, factor := range []int{16, 4} {
+		if n >= ctx.ChunkRows*factor*fewestChunks {
+			return ctx.WithChunkRows(ctx.ChunkRows * factor)
+		}
 	}
-	return ctx.WithChunkRows(ctx.ChunkRows * factor)
+	return ctx
 }
 
 // Widest returns a context with chunks as long as still keeps all workers busy, for work that has a high cost per chunk
