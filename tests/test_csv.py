@@ -158,6 +158,7 @@ def test_ctrl_c_stops_a_write_and_leaves_no_file(tmp_path):
         signal.raise_signal(signal.SIGINT)
 
     large = empty_table(2_000_000).update("X = ii * 1e9").view([f"X{n} = X" for n in range(50)])
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits none
     threading.Thread(target=when_started, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         write_csv(large, tmp_path / "t.csv")
