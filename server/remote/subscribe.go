@@ -155,8 +155,11 @@ func (s *Subscription) run(c *connection) {
 func (s *Subscription) follow(c *connection) (err error) {
 	defer fault.Recover(&err)
 	for err = s.relay(c); s.mayPass(err); err = s.relay(c) {
+		if s.def.traits.Blink {
+			return fault.Input("the connection dropped, and a blink table would miss the rows in between; subscribe again: %w", err)
+		}
 		s.stale.Store(true)
-		slog.Warn("a subscribed table is stale until it reconnects", "table", s.label, "misses rows", s.def.traits.Blink, "cause", err)
+		slog.Warn("a subscribed table is stale until it reconnects", "table", s.label, "cause", err)
 		for wait := firstRetry; err != nil; wait = min(2*wait, lastRetry) {
 			if !sleep(s.life, wait) {
 				return err

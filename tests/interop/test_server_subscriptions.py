@@ -8,7 +8,7 @@ import pydeephaven
 import pytest
 from pydeephaven_ticking.table_listener import listen
 
-from deephaven_go import dtypes, input_table
+from deephaven_go import DHError, dtypes, input_table
 from deephaven_go.arrow import to_arrow, to_table
 from deephaven_go.barrage import barrage_session
 from deephaven_go.server import serve
@@ -187,3 +187,14 @@ ranked = resolve("dh+plain://127.0.0.1:{first}/scope/source?psk={KEY}").sort(["R
             assert rows_of(top) == rows_of(expected)
             write(6)
             agree(top, expected)
+
+
+def test_a_blink_copy_fails_rather_than_miss_rows():
+    blink = add_only_to_blink(input_table({"Id": dtypes.long}))
+    server = serve({"blink": blink}, 0, psk=KEY)
+    with server, barrage_session("127.0.0.1", server.port, KEY_LOGIN, KEY) as session:
+        copy = session.subscribe(b"s/blink")
+        server.close()
+        with pytest.raises(DHError, match="would miss the rows"):
+            for _ in range(100):
+                copy.await_update(100)
