@@ -195,6 +195,6 @@ def test_a_blink_copy_fails_rather_than_miss_rows():
     with server, barrage_session("127.0.0.1", server.port, KEY_LOGIN, KEY) as session:
         copy = session.subscribe(b"s/blink")
         server.close()
+        eventually(lambda: copy.is_failed)
         with pytest.raises(DHError, match="would miss the rows"):
-            for _ in range(100):
-                copy.await_update(100)
+            copy.snapshot()
