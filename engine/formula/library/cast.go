@@ -182,6 +182,14 @@ var numeric = [...]interface {
 	dtype.Int64: loops[int64]{}, dtype.Float32: loops[float32]{}, dtype.Float64: loops[float64]{},
 }
 
+// CastInto converts between vectors of fixed kinds as a cast does, and keeps nulls.
+func CastInto(dst, src vec.Vector) { numeric[dst.Kind()].cast(dst, src) }
+
+// NarrowInto is CastInto for longs or doubles, any of which may be null.
+func NarrowInto[T int64 | float64](dst vec.Vector, wide []T) {
+	CastInto(dst, vec.Of(wideType[T](), wide))
+}
+
 type loops[T dtype.Number] struct{}
 
 func (loops[T]) cast(dst, src vec.Vector) {

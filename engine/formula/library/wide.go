@@ -77,6 +77,6 @@ func present[T wide](c *cellCall, array vec.Vector) []T {
 // store sets the result to an array of the values, converted to its element type.
 func store[T wide](c *cellCall, values []T) {
 	if c.make(len(values)) && len(values) > 0 {
-		numeric[c.made.Kind()].cast(c.made, vec.Of(wideType[T](), values))
+		NarrowInto(c.made, values)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula/library"
 	"deephavengo/engine/kernel"
 	"deephavengo/engine/sorting"
 	"deephavengo/engine/vec"
@@ -22,26 +23,15 @@ func isOrdered(t *dtype.Type) bool {
 
 // widen returns the values of a vector of a fixed kind as longs or doubles, with nulls kept.
 func widen[T int64 | float64](s *vec.Scratch, v vec.Vector) []T {
-	if _, isLong := any(T(0)).(int64); isLong && v.Kind() == dtype.Int64 || !isLong && v.Kind() == dtype.Float64 {
+	t := dtype.Double
+	if _, isLong := any(T(0)).(int64); isLong {
+		t = dtype.Long
+	}
+	if v.Kind() == t.Kind {
 		return vec.Values[T](v)
 	}
 	wide := vec.Take[T](s, v.Len())
-	switch v.Kind() {
-	case dtype.Int8:
-		kernel.Cast(wide, vec.Values[int8](v), !v.NoNulls)
-	case dtype.Uint16:
-		kernel.Cast(wide, vec.Values[uint16](v), !v.NoNulls)
-	case dtype.Int16:
-		kernel.Cast(wide, vec.Values[int16](v), !v.NoNulls)
-	case dtype.Int32:
-		kernel.Cast(wide, vec.Values[int32](v), !v.NoNulls)
-	case dtype.Int64:
-		kernel.Cast(wide, vec.Values[int64](v), !v.NoNulls)
-	case dtype.Float32:
-		kernel.Cast(wide, vec.Values[float32](v), !v.NoNulls)
-	default:
-		kernel.Cast(wide, vec.Values[float64](v), !v.NoNulls)
-	}
+	library.CastInto(vec.Of(t, wide), v)
 	return wide
 }
 
@@ -51,18 +41,7 @@ func narrow[T int64 | float64](s *vec.Scratch, t *dtype.Type, wide []T) vec.Vect
 		return vec.Of(t, wide)
 	}
 	v := s.New(t, len(wide))
-	switch t.Kind {
-	case dtype.Int8:
-		kernel.Cast(vec.Values[int8](v), wide, true)
-	case dtype.Uint16:
-		kernel.Cast(vec.Values[uint16](v), wide, true)
-	case dtype.Int16:
-		kernel.Cast(vec.Values[int16](v), wide, true)
-	case dtype.Int32:
-		kernel.Cast(vec.Values[int32](v), wide, true)
-	default:
-		kernel.Cast(vec.Values[float32](v), wide, true)
-	}
+	library.NarrowInto(v, wide)
 	return v
 }
 

@@ -3,7 +3,7 @@ package updateby
 import (
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
-	"deephavengo/engine/kernel"
+	"deephavengo/engine/formula/library"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
@@ -39,52 +39,19 @@ func (in input) mapped(t *dtype.Type, convert func(s *vec.Scratch, out, v vec.Ve
 
 // as returns an input of a fixed kind as longs or doubles.
 func (in input) as(t *dtype.Type) input {
-	switch {
-	case in.typ.Kind == t.Kind:
+	if in.typ.Kind == t.Kind {
 		return in
-	case t == dtype.Long:
-		return in.mapped(t, castFrom[int64])
-	default:
-		return in.mapped(t, castFrom[float64])
 	}
-}
-
-func castFrom[D int64 | float64](_ *vec.Scratch, out, v vec.Vector) {
-	dst, nullable := vec.Values[D](out), !v.NoNulls
-	switch v.Kind() {
-	case dtype.Int8:
-		kernel.Cast(dst, vec.Values[int8](v), nullable)
-	case dtype.Uint16:
-		kernel.Cast(dst, vec.Values[uint16](v), nullable)
-	case dtype.Int16:
-		kernel.Cast(dst, vec.Values[int16](v), nullable)
-	case dtype.Int32:
-		kernel.Cast(dst, vec.Values[int32](v), nullable)
-	case dtype.Int64:
-		kernel.Cast(dst, vec.Values[int64](v), nullable)
-	case dtype.Float32:
-		kernel.Cast(dst, vec.Values[float32](v), nullable)
-	default:
-		kernel.Cast(dst, vec.Values[float64](v), nullable)
-	}
+	return in.mapped(t, func(_ *vec.Scratch, out, v vec.Vector) { library.CastInto(out, v) })
 }
 
 // narrow undoes as.
 func narrow[S int64 | float64](out vec.Vector, src []S) {
-	switch out.Kind() {
-	case dtype.Int8:
-		kernel.Cast(vec.Values[int8](out), src, true)
-	case dtype.Uint16:
-		kernel.Cast(vec.Values[uint16](out), src, true)
-	case dtype.Int16:
-		kernel.Cast(vec.Values[int16](out), src, true)
-	case dtype.Int32:
-		kernel.Cast(vec.Values[int32](out), src, true)
-	case dtype.Float32:
-		kernel.Cast(vec.Values[float32](out), src, true)
-	default:
+	if out.Kind().Width() == 8 {
 		copy(vec.Values[S](out), src)
+		return
 	}
+	library.NarrowInto(out, src)
 }
 
 // widest returns the type in which values of a fixed kind are summed.
