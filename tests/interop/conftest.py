@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.broker import Broker
 from servers import certificates, postgres, tables
+from servers.browser import chromium
 
 _topic_numbers = itertools.count()
 
@@ -41,3 +42,21 @@ def deephaven_port(tmp_path_factory):
     port = tables.free_port()
     with tables.deephaven(tmp_path_factory.mktemp("deephaven"), port):
         yield port
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright keeps an event loop running on this thread, so it lives no longer than a module."""
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    """A tab without cookies. An uncaught error in its scripts fails the test."""
+    errors = []
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: errors.append(error.stack or error.message))
+        yield tab
+    assert not errors
