@@ -22,7 +22,9 @@ def start_deephaven(scratch: str, *jvm_args: str, cycle_millis: int) -> None:
 
 if __name__ == "__main__":
     # Short scripts finish before the optimising compiler would pay for itself.
-    start_deephaven(sys.argv[1], "-Xmx3g", "-XX:TieredStopAtLevel=1", cycle_millis=10)
+    # Java would take its language and encoding from the machine, and answers would follow them.
+    text = ["-Duser.language=en", "-Duser.country=US", "-Dfile.encoding=UTF-8"]
+    start_deephaven(sys.argv[1], "-Xmx3g", "-XX:TieredStopAtLevel=1", *text, cycle_millis=10)
     exec(sys.stdin.read(), {"__name__": "__main__"})
     sys.stdout.flush()
     os._exit(0)  # The server's threads would keep the process alive.

@@ -130,8 +130,8 @@ LocalDate.parse(`20240229`, DateTimeFormatter.ofPattern(`yyyyMMdd`))
 LocalTime.parse(`12:05 AM`, DateTimeFormatter.ofPattern(`hh:mm a`))
 LocalDateTime.parse(`01 Mar 24 21:05:06.5`, DateTimeFormatter.ofPattern(`dd MMM yy HH:mm:ss.S`))
 ZonedDateTime.parse(`2024-03-01 09:30 +0100`, DateTimeFormatter.ofPattern(`yyyy-MM-dd HH:mm Z`))
-new java.text.SimpleDateFormat(`yyyy/MM/dd HH:mm:ss.SSS`).format(toDate(T))
-new java.text.SimpleDateFormat(`yyyy/MM/dd`).parse(`2024/03/01`).toInstant()
+new java.text.SimpleDateFormat(`yyyy/MM/dd HH:mm:ss.SSS`).format(toDate(toInstant(W.withHour(12), timeZone())))
+toLocalDateTime(new java.text.SimpleDateFormat(`yyyy/MM/dd`).parse(`2024/03/01`).toInstant(), timeZone())
 """),
 )
 
@@ -176,8 +176,9 @@ Arrays.toString(calendarDates(D, D + 'P2D', false, true)); c.dayOfWeek(T); calen
 c.calendarDay(D).businessStart(); c.calendarDay(S).businessEnd(); c.calendarDay(T).businessNanos()
 c.calendarDay(D).businessNanosElapsed(T); c.calendarDay(D).businessDurationRemaining(T)
 c.calendarDay(D).isBusinessTime(T); c.standardBusinessDay(); standardBusinessDay(); c.standardBusinessDuration()
-c.timeZone(); calendarTimeZone(); c.name(); calendarName(); c.weekendDays(); c.firstValidDate()
-c.isBusinessDay(DayOfWeek.SUNDAY); futureDate(1) > pastDate(1); futureBusinessDate(0) == calendarDate()
+c.timeZone(); calendarTimeZone(); c.name(); calendarName(); c.weekendDays().size(); c.firstValidDate()
+c.weekendDays().contains(DayOfWeek.SATURDAY); c.weekendDays().contains(DayOfWeek.SUNDAY)
+c.isBusinessDay(DayOfWeek.SUNDAY); futureDate(2) > pastDate(1); futureBusinessDate(0) <= futureDate(1)
 (float)diffBusinessYears(T, E)
 """),
 )
@@ -197,7 +198,7 @@ check_formulas(
 # %% the calendar module
 from deephaven import calendar
 
-check(calendar.calendar_names())
+check(sorted(calendar.calendar_names()))
 check(calendar.calendar_name())
 nyse = calendar.calendar("usnyse_example")
 check(
