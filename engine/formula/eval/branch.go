@@ -108,12 +108,13 @@ func (w *worker) restrict(mask []uint64, n *expr.Node) {
 }
 
 // branch evaluates a node for the rows of a mask. Packed tells whether the result holds only those rows.
-func (w *worker) branch(n *expr.Node, mask []uint64, count int) (v vec.Vector, packed bool) {
+func (w *worker) branch(n *expr.Node, mask []uint64, count int, dst vec.Vector) (v vec.Vector, packed bool) {
 	if packed = !w.worthAllRows(n, count); packed {
+		dst = vec.Vector{}
 		w.narrow(mask, count)
 		defer w.widen()
 	}
-	return w.value(n, vec.Vector{}).Flat(w.s), packed
+	return w.value(n, dst).Flat(w.s), packed
 }
 
 func (w *worker) choose(n *expr.Node, dst vec.Vector) vec.Vector {
@@ -126,8 +127,15 @@ func (w *worker) choose(n *expr.Node, dst vec.Vector) vec.Vector {
 		return w.value(n.Args[2], dst)
 	}
 	others := w.complement(taken)
-	yes, yesPacked := w.branch(n.Args[1], taken, count)
-	no, noPacked := w.branch(n.Args[2], others, w.n-count)
+	// One branch is computed in the result's place, so that its arithmetic overlaps the wait for that memory.
+	var yesDst, noDst vec.Vector
+	if n.Type != expr.Dynamic && n.Type.Kind.Fixed() {
+		if yesDst = dst; n.Args[2].Cost > n.Args[1].Cost {
+			yesDst, noDst = noDst, yesDst
+		}
+	}
+	yes, yesPacked := w.branch(n.Args[1], taken, count, yesDst)
+	no, noPacked := w.branch(n.Args[2], others, w.n-count, noDst)
 	c := expr.Call{S: w.s, N: w.n, Dst: dst, Node: n, Formula: w.formula}
 	var out vec.Vector
 	if n.Type == expr.Dynamic {
