@@ -19,8 +19,6 @@ import (
 const (
 	valuesModule = "deephaven_go._functions.values"
 	arraysModule = "deephaven_go._functions.arrays"
-	// sharedArrayBytes is the size from which sharing an array's memory is cheaper than copying it.
-	sharedArrayBytes = 16 << 10
 )
 
 // pythonTypeName is a type's name as the Python side knows it, where a grouped vector is an array.
@@ -87,6 +85,10 @@ func stringsToPython(s *vec.Scratch, v vec.Vector, cache object) (object, error)
 }
 
 func cellsToPython(s *vec.Scratch, cells []any) (object, error) {
+	cells, err := detachLargeArrays(cells)
+	if err != nil {
+		return nil, err
+	}
 	list, err := checked(C.PyList_New(C.Py_ssize_t(len(cells))))
 	if err != nil {
 		return nil, err
@@ -138,9 +140,9 @@ func scalarToPython(s *vec.Scratch, v vec.Vector) (object, error) {
 	return incref(C.PyList_GetItem(list, 0)), nil
 }
 
-// arrayToPython returns a cell as a numpy array that stays valid for as long as Python keeps it.
+// arrayToPython returns a detached cell as a numpy array that stays valid for as long as Python keeps it.
 func arrayToPython(s *vec.Scratch, v vec.Vector) (object, error) {
-	if !v.Type.Kind.Fixed() || len(v.Bytes()) < sharedArrayBytes {
+	if !isLargeArray(v) {
 		return copyToArray(s, v)
 	}
 	pinner := new(runtime.Pinner)

@@ -1,5 +1,7 @@
 """Ufuncs, vectorized functions, and arrays as arguments and results."""
 
+import contextlib
+
 import numba
 import numpy as np
 import numpy.typing as npt
@@ -8,6 +10,7 @@ import pytest
 import scipy.special
 
 from deephaven_go import DHError, empty_table, garbage_collect, vectorized
+from deephaven_go.updateby import rolling_group_tick
 from tests.generated_functions import explained, values
 
 ROWS = 70_000
@@ -80,15 +83,32 @@ def test_a_vectorized_function_must_keep_the_length(table):
         table.head(3).select("Y = shorter(X)")
 
 
-def test_a_groups_vector_arrives_without_a_copy_and_stays_valid():
+def test_a_groups_vector_stays_valid():
     groups = empty_table(20_000).select(["K = i % 2", "X = i * 1.0"]).group_by("K")
-    first, again = values(groups, "X"), values(groups, "X")
-    assert np.shares_memory(first[0], again[0])
-    del groups, again
+    first = values(groups, "X")
+    del groups
     garbage_collect()
     assert first[1].tolist() == list(range(1, 20_000, 2))
     with pytest.raises(ValueError, match="WRITEABLE"):
         first[0].flags.writeable = True
+
+
+def test_writing_past_the_read_only_flag_leaves_the_table_alone():
+    def spoil(array) -> float:
+        with contextlib.suppress(ValueError):
+            np.add.at(array, [0], 1.0)
+        return array[-1]
+
+    groups = empty_table(20_000).select(["K = i % 2", "X = i * 1.0"]).group_by("K").select()
+    assert values(groups.update("Last = spoil(X)"), "Last") == [19_998, 19_999]
+    assert values(groups, "X[0]") == [0, 1]
+
+
+def test_overlapping_windows_share_one_copy():
+    windows = empty_table(5000).select("X = i * 1.0").update_by(rolling_group_tick("W = X", rev_ticks=3000)).tail(3)
+    arrays = values(windows, "W")
+    assert [array.tolist() for array in arrays] == [list(range(start, start + 3000)) for start in (1998, 1999, 2000)]
+    assert np.shares_memory(arrays[0], arrays[2])
 
 
 def test_nulls_in_a_vector_are_masked():
