@@ -29,7 +29,7 @@ func (c *call) run(work func(ctx *exec.Context) error) error {
 		poll = checkSignals
 	}
 	ctx := exec.New(poll)
-	ctx.Locked, ctx.Reader = c.locked != 0, c.thread
+	ctx.Locked, ctx.Reader, ctx.Turn = c.locked != 0, c.thread, lentTurns[c.thread]
 	return withoutGIL(func() error { return work(ctx) })
 }
 

@@ -48,8 +48,25 @@ func withGIL(ctx *exec.Context, work func() error) (err error) {
 	}
 	gil := C.dh_take_gil(locked)
 	defer C.dh_give_gil(gil)
+	if ctx != nil && ctx.Turn != nil {
+		defer lendTurn(ctx.Turn)()
+	}
 	defer fault.Recover(&err)
 	return work()
+}
+
+// lentTurns has, by thread, the turn held by the call that entered Python there. The GIL guards it.
+var lentTurns = map[uint64]*exec.Turn{}
+
+func lendTurn(turn *exec.Turn) (restore func()) {
+	thread := uint64(C.PyThread_get_thread_ident())
+	before := lentTurns[thread]
+	lentTurns[thread] = turn
+	return func() {
+		if lentTurns[thread] = before; before == nil {
+			delete(lentTurns, thread)
+		}
+	}
 }
 
 // withoutGIL runs work with the GIL released. The caller holds it.

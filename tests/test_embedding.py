@@ -235,13 +235,14 @@ def test_exit_runs_due_callbacks_and_does_not_wait_for_a_step_that_never_comes()
 
 
 @pytest.mark.parametrize("method", ["update_view", "lazy_update"])
-def test_a_function_that_reads_its_own_column_raises(method):
+@pytest.mark.parametrize(("rows", "read"), [(3, "t.to_string()"), (200_000, "t.sum_by()")])
+def test_a_function_that_reads_its_own_column_raises(method, rows, read):
     script = f"""
         def peek(x) -> int:
-            return len(t.to_string())
-        t = empty_table(3).{method}("X = peek(i)")
+            return len(t.tail(1).to_string()) if x % 50_000 == 2 else 0
+        t = empty_table({rows}).{method}("X = peek(i)")
         try:
-            t.to_string()
+            {read}
         except DHError as error:
             print("the table that it is computing" in str(error))
     """

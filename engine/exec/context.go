@@ -27,6 +27,8 @@ type Context struct {
 	Locked bool
 	// Reader tells one caller from another, such as by thread, for waits that depend on what it has read.
 	Reader uint64
+	// Turn is the last turn taken by the call, or by one on whose behalf it runs.
+	Turn *Turn
 
 	// Lane differs between the workers of one loop, for spreading them over locks.
 	Lane int

@@ -35,7 +35,7 @@ func For(ctx *Context, n int, task Task) (err error) {
 	l.unfinished.Store(int64(n))
 	lineage := &Context{stopped: ctx.stopped, parent: ctx.parent}
 	for worker := 1; worker <= helpers; worker++ {
-		helper := &Context{Tuning: ctx.Tuning, Locked: ctx.Locked, Lane: ctx.Lane + worker, stopped: &l.stopped, parent: lineage}
+		helper := &Context{Tuning: ctx.Tuning, Locked: ctx.Locked, Turn: ctx.Turn, Lane: ctx.Lane + worker, stopped: &l.stopped, parent: lineage}
 		go func() {
 			busyHelpers.Add(1)
 			defer busyHelpers.Add(-1)

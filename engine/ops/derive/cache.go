@@ -64,7 +64,7 @@ func (c *cached) Read(s *vec.Scratch, rows rowset.Keys, when column.When) vec.Ve
 		if s.Err() != nil {
 			return s.Nulls(c.Type(), present.Len())
 		}
-		defer c.turn.Give()
+		defer c.turn.Give(s.Ctx)
 		slots := c.slots.Insert(s, inputs, present.Len())
 		if c.learn(s, inputs, slots); s.Err() != nil {
 			return s.Nulls(c.results.Type, present.Len())

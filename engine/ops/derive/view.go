@@ -102,7 +102,7 @@ func (k *kept) grow(ctx *exec.Context, needed int) error {
 	if err := k.growing.Take(ctx); err != nil {
 		return err
 	}
-	defer k.growing.Give()
+	defer k.growing.Give(ctx)
 	computed := k.computed()
 	if needed <= computed || k.failure != nil {
 		return k.failure

@@ -64,7 +64,7 @@ func (o *staticOrder) Listed(ctx *exec.Context, rows rowset.Set) (rowset.Sequenc
 	if err := o.turn.Take(ctx); err != nil {
 		return nil, err
 	}
-	defer o.turn.Give()
+	defer o.turn.Give(ctx)
 	if len(o.sorted.Values) < rows.Len() {
 		unsorted, err := listRows(ctx, o.ties, rows)
 		if err == nil {
@@ -82,7 +82,7 @@ func (o *staticOrder) Slice(ctx *exec.Context, rows rowset.Set, lo, hi int) ([]i
 		return nil, err
 	}
 	done := rows == o.rows && len(o.sorted.Values) == rows.Len()
-	o.turn.Give()
+	o.turn.Give(ctx)
 	if done || o.ties != nil {
 		return nil, nil
 	}
@@ -110,7 +110,7 @@ func (o *staticOrder) Comparator(ctx *exec.Context) (order.Comparator, error) {
 	if err := o.turn.Take(ctx); err != nil {
 		return nil, err
 	}
-	defer o.turn.Give()
+	defer o.turn.Give(ctx)
 	if len(o.ranks.Values) < sorted.Len() {
 		if o.ranks, err = mem.Make[uint32](sorted.Len()); err != nil {
 			return nil, err
