@@ -16,14 +16,14 @@ _CACHE = Path(os.environ.get("KAFKA_CACHE", Path(__file__).resolve().parents[1] 
 _START_SECONDS = 90
 
 
-def jars() -> Path:
+def jars(pom: Path = _POM) -> Path:
     """Return the folder of Kafka's jars, which Maven fills on first use."""
-    folder = _CACHE / f"kafka-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:8]}"
+    folder = _CACHE / f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:8]}"
     if not folder.exists():
         _CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=_CACHE) as partial:
             goal = ["dependency:copy-dependencies", f"-DoutputDirectory={partial}/jars"]
-            subprocess.run(["mvn", "-B", "-q", "-f", _POM, *goal], check=True)
+            subprocess.run(["mvn", "-B", "-q", "-f", pom, *goal], check=True)
             Path(partial, "jars").rename(folder)
     return folder
 
@@ -33,11 +33,11 @@ def free_ports(count: int) -> list[int]:
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
 
 
-def java(*arguments: object, quick: bool = True) -> list[str]:
+def java(*arguments: object, quick: bool = True, pom: Path = _POM) -> list[str]:
     """The command that runs a class of Kafka's. `quick` gives up the optimising compiler for a faster start."""
     program = Path(os.environ["JAVA_HOME"], "bin/java") if "JAVA_HOME" in os.environ else "java"
     flags = ["-Xmx1g", *(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if quick else [])]
-    return [str(part) for part in (program, *flags, "-cp", jars() / "*", *arguments)]
+    return [str(part) for part in (program, *flags, "-cp", jars(pom) / "*", *arguments)]
 
 
 class Broker:
