@@ -1,0 +1,4 @@
+endpoint: {serviceRegistry: registry}
+storage: local
+claims:
+  - {namespace: Market, tableName: Trades}
