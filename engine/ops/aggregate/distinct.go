@@ -4,10 +4,18 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/formula"
+	"deephavengo/engine/keys"
 	"deephavengo/engine/vec"
 )
 
 func planCountDistinct(g *groups, a Aggregation, in input) (output, error) {
+	if g.visitsGroups() {
+		return g.staticDistinct(a, in, dtype.Long, func(_ *vec.Scratch, counts vec.Vector, row int, _ *keys.Table, values []int32, _ bool) {
+			if len(values) > 0 {
+				vec.Values[int64](counts)[row] = int64(len(values))
+			}
+		}), nil
+	}
 	v, p, err := g.valueSets(a, in)
 	return output{typ: dtype.Long, from: p, read: func(s *vec.Scratch, slots []int32) vec.Vector {
 		counts := vec.Take[int64](s, len(slots))
@@ -19,9 +27,18 @@ func planCountDistinct(g *groups, a Aggregation, in input) (output, error) {
 }
 
 func planDistinct(g *groups, a Aggregation, in input) (output, error) {
+	t, empty := dtype.VectorOf(in.Type()), any(vec.Make(in.Type(), 0))
+	if g.visitsGroups() {
+		return g.staticDistinct(a, in, t, func(s *vec.Scratch, cells vec.Vector, row int, index *keys.Table, values []int32, noRows bool) {
+			if noRows {
+				cells.Set(row, empty)
+			} else if len(values) > 0 {
+				cells.Set(row, distinctCell(s, index.Keys(s, values)[0]))
+			}
+		}), nil
+	}
 	v, p, err := g.valueSets(a, in)
 	v.listed = true
-	t, empty := dtype.VectorOf(in.Type()), any(vec.Make(in.Type(), 0))
 	return output{typ: t, from: p, read: func(s *vec.Scratch, slots []int32) vec.Vector {
 		cells := vec.Take[any](s, len(slots))
 		for i, slot := range slots {
@@ -33,7 +50,15 @@ func planDistinct(g *groups, a Aggregation, in input) (output, error) {
 	}}, err
 }
 
-// list returns a group's values as a cell: in order if their type has one, and otherwise as they came.
+// distinctCell has the values in order if their type has one, and otherwise as they came.
+func distinctCell(s *vec.Scratch, values vec.Vector) vec.Vector {
+	if isOrdered(values.Type) {
+		values = sorted(s, values)
+	}
+	return values.Clone()
+}
+
+// list returns a group's values as a cell.
 func (v *valueSets) list(s *vec.Scratch, slot int32) any {
 	set := v.sets.Values[slot]
 	if v.vectors.Values[slot] == nil && set.size > 0 {
@@ -42,11 +67,7 @@ func (v *valueSets) list(s *vec.Scratch, slot int32) any {
 		for i, entry := len(entries)-1, set.first; i >= 0; i, entry = i-1, v.entries.Values[entry].next {
 			entries[i] = entry
 		}
-		values := v.index.Keys(s, entries)[1]
-		if isOrdered(values.Type) {
-			values = sorted(s, values)
-		}
-		v.vectors.Values[slot] = values.Clone()
+		v.vectors.Values[slot] = distinctCell(s, v.index.Keys(s, entries)[1])
 	}
 	return v.vectors.Values[slot]
 }

@@ -29,8 +29,7 @@ const (
 // is faster, and is 0 otherwise.
 func (l *loader) scatteredGroups(ctx *exec.Context) (int, error) {
 	n, sample := l.rows.Len(), sampleChunks*ctx.ChunkRows
-	if l.layout != nil || n < 16*sample ||
-		slices.ContainsFunc(l.keyColumns, func(c column.Column) bool { return c.Type().Kind == dtype.Any }) {
+	if l.layout != nil || n < 16*sample || slices.ContainsFunc(l.keyColumns, shuffle.StaysBehind) {
 		return 0, nil
 	}
 	index, err := keys.For(l.keyColumns)

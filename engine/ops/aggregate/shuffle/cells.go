@@ -6,6 +6,8 @@ import (
 	"math"
 	"unsafe"
 
+	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/vec"
 )
 
@@ -70,4 +72,15 @@ func viewCells(texts []string, cells []cell, dict *vec.Dictionary) {
 			texts[i] = unsafe.String((*byte)(unsafe.Pointer(c)), c.second>>56)
 		}
 	}
+}
+
+// StaysBehind reports whether a key's values cannot move with its rows: objects, and mostly distinct strings that are
+// too long for a cell. Reading those in the order of a partition would miss the cache for every row.
+func StaysBehind(key column.Column) bool {
+	if packed, isPacked := key.(*column.Packed); isPacked && packed.Vector().Dict != nil {
+		dict := packed.Vector().Dict
+		_, bytes := dict.Layout()
+		return !dict.Distinct() && len(bytes) > longestInline*dict.Len()
+	}
+	return key.Type().Kind == dtype.Any
 }
