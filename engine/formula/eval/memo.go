@@ -101,7 +101,8 @@ func (w *worker) codeMemo(n *expr.Node) (*memo, vec.Vector) {
 	if m.dictionary != codes.Dict.ID() {
 		*m = memo{dictionary: codes.Dict.ID(), single: m.single}
 	}
-	if m.rows += w.n; m.rows*entriesPerRow < entries {
+	// A list of mostly distinct strings repays a memo only once its codes are sure to repeat.
+	if m.rows += w.n; m.rows*entriesPerRow < entries || entries > vec.InternLimit && m.rows <= entries {
 		return nil, codes
 	}
 	if known := len(m.states); known < max(entries, 1) {

@@ -17,6 +17,9 @@ type Builder struct {
 	count  int
 	spare  []Node
 	shared map[identity]*Node
+
+	labels      *vec.Dictionary
+	decodeLabel *Func
 }
 
 // identity is equal for nodes that always have equal values.
@@ -155,6 +158,9 @@ func (b *Builder) If(condition, yes, no *Node) *Node {
 		return yes
 	case condition.Op == Constant:
 		return no
+	}
+	if n := b.labelled(condition, yes, no); n != nil {
+		return n
 	}
 	n := Node{Op: If, Type: yes.Type, Args: []*Node{condition, yes, no}, Cost: blendCost}
 	if no.Type == Dynamic {

@@ -89,12 +89,10 @@ func comparison(b *expr.Builder, op kernel.Cmp, x, y *expr.Node) (*expr.Node, er
 	case common.Kind.Fixed():
 		f.Cost, f.Predicate = simdCost, func(c expr.Call, mask []uint64) { numeric[common.Kind].compare(op, mask, c.Args[0], c.Args[1]) }
 	case common == dtype.String && op <= kernel.Ne:
-		f.Predicate = func(c expr.Call, mask []uint64) {
-			x, y := read[string](c.Args[0]), read[string](c.Args[1])
-			masked.Where(mask, c.N, func(row int) bool {
-				a, b := x.at(row), y.at(row)
-				return (a == b && dtype.IsNullString(a) == dtype.IsNullString(b)) == (op == kernel.Eq)
-			})
+		f.TakesCodes, f.Predicate = true, func(c expr.Call, mask []uint64) {
+			if equalStrings(c, mask); op == kernel.Ne {
+				kernel.MaskNot(mask, mask, c.N)
+			}
 		}
 	case common == dtype.String:
 		f.Cost, f.Predicate = stringCost, ordering(op, dtype.CompareStrings)
@@ -102,6 +100,24 @@ func comparison(b *expr.Builder, op kernel.Cmp, x, y *expr.Node) (*expr.Node, er
 		f.Cost, f.Predicate = stringCost, ordering(op, compareObjects)
 	}
 	return b.Apply(f, convert(b, x, common), convert(b, y, common)), nil
+}
+
+func equalStrings(c expr.Call, mask []uint64) {
+	x, y := c.Args[0], read[string](c.Args[1].Flat(c.S))
+	if wanted := y.at(0); x.Dict != nil && len(y.values) == 1 && wanted != "" {
+		codes := vec.Values[int32](x)
+		offsets, bytes := x.Dict.Layout()
+		masked.Where(mask, c.N, func(row int) bool {
+			code := codes[row]
+			return code >= 0 && string(bytes[offsets[code]:offsets[code+1]]) == wanted
+		})
+		return
+	}
+	texts := read[string](x.Flat(c.S))
+	masked.Where(mask, c.N, func(row int) bool {
+		a, b := texts.at(row), y.at(row)
+		return a == b && dtype.IsNullString(a) == dtype.IsNullString(b)
+	})
 }
 
 func isBig(t *dtype.Type) bool { return t == dtype.BigDecimal || t == dtype.BigInteger }

@@ -2,6 +2,8 @@ package library
 
 import (
 	"cmp"
+	"unsafe"
+
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/mem"
@@ -121,14 +123,16 @@ func try3[A, B, C, R any](names, doc string, f func(A, B, C) (R, error)) signatu
 	}).with(expr.CanFail)
 }
 
-// texts returns the strings that write appends, which it keeps in the scratch.
+// texts returns the strings that write appends to an empty buffer. Write must not return memory that it reuses.
 func texts(c expr.Call, write func(text []byte, row int) ([]byte, error)) vec.Vector {
 	out, room := c.Out(), roomOf(c)
 	results := vec.Values[string](out)
-	var text []byte
+	var free []byte
 	for row := range results {
-		var err error
-		text, err = write(text[:0], row)
+		if cap(free) < roomPerText {
+			free = vec.Take[byte](c.S, min(len(results)-row, 128)*roomPerText)[:0]
+		}
+		text, err := write(free, row)
 		if room -= len(text); room < 0 {
 			err = errTooLarge
 		} else if err == nil && len(text) >= longText {
@@ -137,11 +141,16 @@ func texts(c expr.Call, write func(text []byte, row int) ([]byte, error)) vec.Ve
 		if err != nil {
 			return c.Fail(err)
 		}
-		results[row] = c.S.Text(text)
+		if results[row] = ""; len(text) > 0 {
+			results[row], free = unsafe.String(&text[0], len(text)), text[len(text):]
+		}
 	}
 	out.NoNulls = true
 	return out
 }
+
+// roomPerText is the least room that a text is offered in the scratch.
+const roomPerText = 256
 
 // longText is a length at which a row takes far longer than asking whether to stop.
 const longText = 4096

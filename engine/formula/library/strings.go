@@ -1,6 +1,7 @@
 package library
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,12 +35,30 @@ func repeatedSize(args []vec.Vector, row int) int {
 	return len(textAt(args[0], row)) * max(0, int(read[int32](args[1]).at(row)))
 }
 
-func replacedSize(args []vec.Vector, row int) int {
-	text, old, with := textAt(args[0], row), textAt(args[1], row), textAt(args[2], row)
-	if len(with) <= len(old) {
-		return len(text)
-	}
-	return len(text) + strings.Count(text, old)*(len(with)-len(old))
+func replaceParts(c expr.Call) vec.Vector {
+	subjects, olds, news, room := read[string](c.Args[0]), read[string](c.Args[1]), read[string](c.Args[2]), roomOf(c)
+	return texts(c, func(text []byte, row int) ([]byte, error) {
+		rest, old, with := subjects.at(row), olds.at(row), news.at(row)
+		switch {
+		case len(old) == 1 && len(with) == 1:
+			text = append(text, rest...)
+			for i, b := range text {
+				if b == old[0] {
+					b = with[0]
+				}
+				text[i] = b
+			}
+			return text, nil
+		case len(with) > len(old) && len(rest)+strings.Count(rest, old)*(len(with)-len(old)) > room:
+			return nil, errTooLarge
+		case old == "":
+			return append(text, strings.ReplaceAll(rest, old, with)...), nil
+		}
+		for at := strings.Index(rest, old); at >= 0; at = strings.Index(rest, old) {
+			text, rest = append(append(text, rest[:at]...), with...), rest[at+len(old):]
+		}
+		return append(text, rest...), nil
+	})
 }
 
 func repeat(text string, count int32) (string, error) {
@@ -65,20 +84,19 @@ func isWhitespace(r rune) bool {
 }
 
 // recase flips the 26 letters from first, and leaves text beyond ASCII to general.
-func recase(first byte, general func(string) string) func([]byte, string) []byte {
+func recase(first uint64, general func(string) string) func([]byte, string) []byte {
 	return func(text []byte, s string) []byte {
 		if !isASCII(s) {
 			return append(text, general(s)...)
 		}
-		text = append(text, s...)
-		for i, c := range text {
-			var flip byte
-			if c-first < 26 {
-				flip = 'a' - 'A'
-			}
-			text[i] = c ^ flip
+		text = append(append(text, s...), 0, 0, 0, 0, 0, 0, 0)
+		for rest := text; len(rest) >= 8; rest = rest[8:] {
+			// The top bit of a byte tells whether it has reached first, and then whether it has passed the letters.
+			word := binary.LittleEndian.Uint64(rest)
+			letters := (word + (0x80-first)*eachByte) &^ (word + (0x80-first-26)*eachByte) & (0x80 * eachByte)
+			binary.LittleEndian.PutUint64(rest, word^letters>>2)
 		}
-		return text
+		return text[:len(s)]
 	}
 }
 
@@ -169,7 +187,7 @@ func stringFunctions() []signature {
 		fn1(".stripLeading", "", func(s string) string { return strings.TrimLeftFunc(s, isWhitespace) }),
 		fn1(".stripTrailing", "", func(s string) string { return strings.TrimRightFunc(s, isWhitespace) }),
 		chunked(".concat", "Joins two strings.", types(text, text), text, 2*stringCost, strict(concatenation.Kernel)),
-		growing(fn3(".replace", "Replaces each occurrence of a part.", strings.ReplaceAll), replacedSize),
+		chunked(".replace", "Replaces each occurrence of a part.", types(text, text, text), text, 2*stringCost, strict(replaceParts)).with(expr.CanFail),
 		withChar(".replace", types(text, dtype.Char, dtype.Char), text),
 		growing(try2(".repeat", "Repeats the string.", repeat), repeatedSize),
 		fn1(".hashCode", "Java's hash of the string.", hashCode),

@@ -1,21 +1,32 @@
 package library
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // Positions in strings count UTF-16 units, as in Java. For ASCII those are bytes.
 
 func isASCII(text string) bool {
-	var union byte
-	for i := range len(text) {
-		union |= text[i]
+	var union uint64
+	if bytes := unsafe.Slice(unsafe.StringData(text), len(text)); len(bytes) >= 8 {
+		for union = binary.LittleEndian.Uint64(bytes[len(bytes)-8:]); len(bytes) > 8; bytes = bytes[8:] {
+			union |= binary.LittleEndian.Uint64(bytes)
+		}
+	} else {
+		for _, b := range bytes {
+			union |= uint64(b)
+		}
 	}
-	return union < utf8.RuneSelf
+	return union&(utf8.RuneSelf*eachByte) == 0
 }
+
+// eachByte, times a byte, is a word full of that byte.
+const eachByte = 0x0101010101010101
 
 func utf16Of(text string) []uint16 { return utf16.Encode([]rune(text)) }
 

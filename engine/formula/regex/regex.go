@@ -19,8 +19,8 @@ const longestPattern = 10_000
 // Pattern is a compiled regular expression. Any number of goroutines may use it.
 type Pattern struct {
 	source string
-	find   *regexp.Regexp
-	whole  func() *regexp.Regexp
+	find   *tester
+	whole  func() *tester
 	// resumed finds a match after one character of context, which ^ and \b look at. Its first group is the match.
 	resumed *regexp.Regexp
 	literal string // set if the pattern matches only this
@@ -45,8 +45,8 @@ func Compile(source string) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{source: strings.Clone(source), find: find, resumed: resumed, contextFree: !looksAround(translated)}
-	p.whole = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A(?:` + translated + `)\z`) })
+	p := &Pattern{source: strings.Clone(source), find: &tester{Regexp: find}, resumed: resumed, contextFree: !looksAround(translated)}
+	p.whole = sync.OnceValue(func() *tester { return &tester{Regexp: regexp.MustCompile(`\A(?:` + translated + `)\z`)} })
 	if prefix, complete := find.LiteralPrefix(); complete && find.NumSubexp() == 0 && p.contextFree {
 		p.literal = prefix
 	}
@@ -62,10 +62,10 @@ func looksAround(pattern string) bool {
 func (p *Pattern) String() string { return p.source }
 
 // Matches reports whether the whole text matches.
-func (p *Pattern) Matches(text string) bool { return p.whole().MatchString(text) }
+func (p *Pattern) Matches(text string) bool { return p.whole().test(text) }
 
 // Finds reports whether some part of the text matches.
-func (p *Pattern) Finds(text string) bool { return p.find.MatchString(text) }
+func (p *Pattern) Finds(text string) bool { return p.find.test(text) }
 
 // from returns the offsets of the groups of the first match at or after an offset, or nil.
 func (p *Pattern) from(text string, start int, buffer []int) []int {
@@ -77,6 +77,9 @@ func (p *Pattern) from(text string, start int, buffer []int) []int {
 	}
 	var match []int
 	if start == 0 || p.contextFree {
+		if p.find.decide(text[start:]) == rejected {
+			return nil
+		}
 		match = p.find.FindStringSubmatchIndex(text[start:])
 	} else {
 		_, size := utf8.DecodeLastRuneInString(text[:start])
