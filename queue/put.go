@@ -1,0 +1,178 @@
+package queue
+
+import "context"
+
+// Put adds an event, and waits while the queue or the key is full. A durable queue returns when the event is on disk.
+// Handlers use Tx.Put instead.
+func (q *Queue[K, E, S]) Put(ctx context.Context, key K, event E) error {
+	if q.closed.Load() {
+		return ErrClosed
+	}
+	if q.journal != nil {
+		return q.journal.put(ctx, []Item[K, E]{{key, event}})
+	}
+	hash := q.hash(key)
+	if s := q.shardOf(0, hash); !s.offer(hash, key, &event) {
+		return s.insist(ctx, hash, key, event)
+	}
+	return nil
+}
+
+// TryPut adds an event if that takes no waiting, which is never so in a durable queue.
+func (q *Queue[K, E, S]) TryPut(key K, event E) bool {
+	if q.closed.Load() || q.journal != nil {
+		return false
+	}
+	hash := q.hash(key)
+	s := q.shardOf(0, hash)
+	return s.offer(hash, key, &event) || q.reclaim() && s.offer(hash, key, &event)
+}
+
+// piece is how many events of a batch are sorted by shard at a time, on the stack.
+const piece = 1024
+
+// PutBatch is Put for many events. After an error, each key has got some first part of its events.
+func (q *Queue[K, E, S]) PutBatch(ctx context.Context, items []Item[K, E]) error {
+	if q.closed.Load() {
+		return ErrClosed
+	}
+	if q.journal != nil {
+		return q.journal.put(ctx, items)
+	}
+	for len(items) > 0 {
+		n := min(piece, len(items))
+		if err := q.putPiece(ctx, items[:n]); err != nil {
+			return err
+		}
+		items = items[n:]
+	}
+	return nil
+}
+
+func (q *Queue[K, E, S]) putPiece(ctx context.Context, items []Item[K, E]) error {
+	var (
+		hashes       [piece]uint64
+		order        [piece]uint16
+		starts, ends [maxShards]uint16
+	)
+	shift, shards := 64-q.shardBits, q.shards[:1<<q.shardBits]
+	for i := range items {
+		hashes[i] = q.hash(items[i].Key)
+		ends[hashes[i]>>shift]++
+	}
+	var total uint16
+	for i := range shards {
+		starts[i], ends[i], total = total, total, total+ends[i]
+	}
+	for i, hash := range hashes[:len(items)] {
+		order[ends[hash>>shift]] = uint16(i)
+		ends[hash>>shift]++
+	}
+	// No shard is waited for until all have had what they can take.
+	for i := range shards {
+		starts[i] += shards[i].offerAll(items, &hashes, order[starts[i]:ends[i]])
+	}
+	for i := range shards {
+		for rest := order[starts[i]:ends[i]]; len(rest) > 0; {
+			s, hash, item := &shards[i], hashes[rest[0]], &items[rest[0]]
+			if !s.offer(hash, item.Key, &item.Event) {
+				if err := s.insist(ctx, hash, item.Key, item.Event); err != nil {
+					return err
+				}
+			}
+			rest = rest[1+s.offerAll(items, &hashes, rest[1:]):]
+		}
+	}
+	return nil
+}
+
+// offerAll adds the chosen items for as long as there is plainly room, and returns how many.
+func (s *shard[K, E, S]) offerAll(items []Item[K, E], hashes *[piece]uint64, chosen []uint16) uint16 {
+	if len(chosen) == 0 {
+		return 0
+	}
+	in := &s.inbox
+	in.mu.Lock()
+	for in.room < len(chosen) && s.refill() {
+	}
+	chosen = chosen[:min(len(chosen), in.room)]
+	for i, added := 0, in.extend(len(chosen)); i < len(added); i++ {
+		added[i].hash, added[i].Item = hashes[chosen[i]], items[chosen[i]]
+	}
+	s.flag(in.flagged || len(chosen) > 0)
+	in.mu.Unlock()
+	return uint16(len(chosen))
+}
+
+// extend uses up room for n arrivals, which the caller fills.
+func (in *inbox[K, E]) extend(n int) []arrival[K, E] {
+	in.room -= n
+	from := len(in.arrivals)
+	if from+n > cap(in.arrivals) {
+		in.arrivals = append(make([]arrival[K, E], 0, 2*(from+n)), in.arrivals...)
+	}
+	in.arrivals = in.arrivals[:from+n]
+	return in.arrivals[from:]
+}
+
+// add needs the inbox's lock, and room.
+func (s *shard[K, E, S]) add(hash uint64, key K, event *E) {
+	added := &s.inbox.extend(1)[0]
+	added.hash, added.Key, added.Event = hash, key, *event
+	s.flag(true)
+}
+
+// offer adds an event unless the queue or the key is full.
+func (s *shard[K, E, S]) offer(hash uint64, key K, event *E) bool {
+	s.inbox.mu.Lock()
+	if s.inbox.room > 0 || s.refill() {
+		s.add(hash, key, event)
+		s.inbox.mu.Unlock()
+		return true
+	}
+	s.inbox.mu.Unlock()
+	return s.queue.free.Load() > 0 && s.offerExactly(hash, key, event)
+}
+
+// offerExactly is for a shard that holds so much that one of its keys may be full.
+func (s *shard[K, E, S]) offerExactly(hash uint64, key K, event *E) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.inbox.mu.Lock()
+	defer s.inbox.mu.Unlock()
+	s.route(s.takeArrivals())
+	if s.isFull(hash, key) || s.inbox.room == 0 && !s.acquire(1) {
+		return false
+	}
+	s.add(hash, key, event)
+	return true
+}
+
+func (s *shard[K, E, S]) isFull(hash uint64, key K) bool {
+	g := s.index.find(hash, key)
+	return g != nil && int(g.count) >= s.queue.options.KeyCapacity
+}
+
+// insist offers an event until it is taken.
+func (s *shard[K, E, S]) insist(ctx context.Context, hash uint64, key K, event E) error {
+	q, waited := s.queue, false
+	return q.await(ctx, func() bool {
+		taken := s.offer(hash, key, &event) || waited && q.reclaim() && s.offer(hash, key, &event)
+		waited = true
+		return taken
+	})
+}
+
+// force adds an event whether or not there is room.
+func (q *Queue[K, E, S]) force(stage int, item *Item[K, E]) {
+	hash := q.hash(item.Key)
+	s := q.shardOf(stage, hash)
+	s.inbox.mu.Lock()
+	if s.inbox.room == 0 && !s.refill() {
+		q.free.Add(-1)
+		s.held.Add(1)
+		s.inbox.room++
+	}
+	s.add(hash, item.Key, &item.Event)
+	s.inbox.mu.Unlock()
+}

@@ -1,0 +1,198 @@
+package queue
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	spareSegments = 1 << 12
+	trimDelay     = 500 * time.Millisecond
+)
+
+// arrival is an event in an inbox.
+type arrival[K comparable, E any] struct {
+	hash uint64
+	Item[K, E]
+}
+
+// inbox is the producers' side of a shard. They write it in sequence and touch no segment, so segments stay in the
+// workers' caches.
+type inbox[K comparable, E any] struct {
+	mu       sync.Mutex
+	arrivals []arrival[K, E]
+	room     int  // events that may be added with no further check
+	flagged  bool // the shard's bit of pool.ready is set
+}
+
+// shard holds the segments of some keys in one stage.
+type shard[K comparable, E, S any] struct {
+	queue *Queue[K, E, S]
+	stage int
+	bit   uint64
+	inbox inbox[K, E]
+	_     cacheLine
+	held  atomic.Int64 // capacity taken from the queue: the inbox's room, the events, and freed
+	_     cacheLine
+
+	mu       sync.Mutex
+	visitors atomic.Int32
+	index    index[K, E, S]
+	lines    [3]line[K, E, S] // by priority
+	active   int              // segments that are not resting
+	freed    int              // capacity not yet returned
+	handled  int64
+	emptied  []arrival[K, E] // the inbox's other buffer
+	spare    []*segment[K, E, S]
+	rings    rings[E]
+	_        cacheLine
+}
+
+func (s *shard[K, E, S]) line(p Priority) *line[K, E, S] { return &s.lines[p-Low] }
+
+// enter locks the shard and brings its segments up to date.
+func (s *shard[K, E, S]) enter() {
+	s.mu.Lock()
+	s.inbox.mu.Lock()
+	arrivals := s.takeArrivals()
+	s.inbox.mu.Unlock()
+	s.route(arrivals)
+}
+
+// leave tells workers whether the shard has work, and unlocks it.
+func (s *shard[K, E, S]) leave() {
+	s.returnFreed()
+	s.inbox.mu.Lock()
+	s.flag(len(s.inbox.arrivals)+s.lines[0].length+s.lines[1].length+s.lines[2].length > 0)
+	s.inbox.mu.Unlock()
+	s.mu.Unlock()
+}
+
+// flag needs the inbox's lock.
+func (s *shard[K, E, S]) flag(ready bool) {
+	if ready != s.inbox.flagged {
+		s.inbox.flagged = ready
+		s.queue.pool.mark(s.bit, ready)
+	}
+}
+
+// takeArrivals needs both locks. The result is valid until the shard is unlocked.
+func (s *shard[K, E, S]) takeArrivals() []arrival[K, E] {
+	if len(s.inbox.arrivals) == 0 {
+		return nil
+	}
+	s.emptied, s.inbox.arrivals = s.inbox.arrivals, s.emptied[:0]
+	return s.emptied
+}
+
+func (s *shard[K, E, S]) route(arrivals []arrival[K, E]) {
+	for i := range arrivals {
+		a := &arrivals[i]
+		g := s.index.find(a.hash, a.Key)
+		if g == nil {
+			g = s.create(a.hash, a.Key)
+		}
+		if int(g.count) == len(g.ring) {
+			g.grow(&s.rings)
+		}
+		*g.at(int(g.count)) = a.Event
+		if g.count++; g.phase == resting {
+			s.settle(g)
+		}
+	}
+	if s.queue.clearsArrivals {
+		clear(arrivals)
+	}
+}
+
+func (s *shard[K, E, S]) create(hash uint64, key K) *segment[K, E, S] {
+	var g *segment[K, E, S]
+	if last := len(s.spare) - 1; last >= 0 {
+		g, s.spare = s.spare[last], s.spare[:last]
+	} else {
+		g = new(segment[K, E, S])
+	}
+	g.hash, g.key = hash, key
+	s.index.add(g)
+	return g
+}
+
+// settle lines up a resting segment if it can run, and frees it if it holds nothing.
+func (s *shard[K, E, S]) settle(g *segment[K, E, S]) {
+	switch {
+	case g.paused || g.parked:
+	case g.count > 0:
+		g.phase = listed
+		s.active++
+		s.line(g.priority).push(g)
+	case g.priority == Normal && isZero(&g.state):
+		s.index.remove(g)
+		var none K
+		g.key, g.trouble = none, nil
+		if len(s.spare) < spareSegments {
+			s.spare = append(s.spare, g)
+		}
+	}
+}
+
+// rest takes a segment that is not running out of its line or its back-off.
+func (s *shard[K, E, S]) rest(g *segment[K, E, S]) {
+	switch g.phase {
+	case resting, running:
+		return
+	case listed:
+		s.line(g.priority).remove(g)
+	case backingOff:
+		g.trouble.timer.Stop()
+		g.trouble.timer = nil
+	}
+	g.phase = resting
+	s.active--
+}
+
+// consume removes a segment's first n events.
+func (s *shard[K, E, S]) consume(g *segment[K, E, S], n int) {
+	g.discard(n, &s.rings)
+	if s.freed += n; s.freed >= s.queue.grant {
+		s.returnFreed()
+	}
+}
+
+func (s *shard[K, E, S]) returnFreed() {
+	if s.freed == 0 {
+		return
+	}
+	q, n := s.queue, int64(s.freed)
+	s.freed = 0
+	s.held.Add(-n)
+	// Waking producers for every little room would have them do nothing but wake.
+	if q.free.Add(n) >= int64(q.options.Capacity/4) {
+		q.progress.notify()
+	}
+}
+
+// trimSoon gives back the spare memory of the shards that turn out to stay idle.
+func (q *Queue[K, E, S]) trimSoon() {
+	if q.trimming.Load() || q.trimming.Swap(true) {
+		return
+	}
+	time.AfterFunc(trimDelay, func() {
+		q.trimming.Store(false)
+		for i := range q.shards {
+			q.shards[i].trim()
+		}
+	})
+}
+
+func (s *shard[K, E, S]) trim() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.inbox.mu.Lock()
+	defer s.inbox.mu.Unlock()
+	if s.active == 0 && len(s.inbox.arrivals) == 0 {
+		s.inbox.arrivals, s.emptied, s.spare = nil, nil, nil
+		clear(s.rings.spare[:])
+		s.index.shrink(16)
+	}
+}
