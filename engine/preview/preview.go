@@ -71,14 +71,15 @@ func appendRows(ctx *exec.Context, t *table.Table, columns []Column, sources []c
 	return scan.Serial(ctx, rowset.List(keys), func(s *vec.Scratch, chunk scan.Chunk) error {
 		for c, values := range column.ReadAll(s, sources, chunk.Keys, column.Current) {
 			for i := range values.Len() {
-				columns[c].Cells = append(columns[c].Cells, spell(values, i))
+				columns[c].Cells = append(columns[c].Cells, Spell(values, i))
 			}
 		}
 		return nil
 	})
 }
 
-func spell(values vec.Vector, i int) any {
+// Spell returns the text of a cell, with a long array cut short, or nil for a null.
+func Spell(values vec.Vector, i int) any {
 	switch cell := values.Get(i).(type) {
 	case nil:
 		return nil

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import sys
 
 from deephaven_go import _absent, _core
 from deephaven_go._alias import as_deephaven
@@ -49,5 +50,9 @@ __all__ = [
 ]
 
 _absent.install()
+if "IPython" in sys.modules:
+    from deephaven_go import _notebook
+
+    _notebook.complete_columns()
 atexit.register(_core.shut_down)
 os.register_at_fork(after_in_child=lambda: atexit.unregister(_core.shut_down))

@@ -22,7 +22,7 @@ REASONS = {
         OUT_OF_SCOPE: """learn experimental.iceberg experimental.s3 experimental.sql""",
         NOT_YET: """dbc.odbc json plot stream.kafka.cdc
             stream.kafka.consumer.protobuf_spec stream.kafka.consumer.ProtobufProtocol
-            experimental.table_data_service table.SearchDisplayMode""",
+            experimental.table_data_service""",
         JVM_LOG: "perfmon",
     }.items()
     for name in names.split()

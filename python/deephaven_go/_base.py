@@ -26,7 +26,6 @@ class TableBase:
     _handle: _core.Handle
     j_table = _absent.Attribute(_absent.JAVA)
     j_object = _absent.Attribute(_absent.JAVA)
-    layout_hints = _absent.Attribute(_absent.NOT_YET)
 
     def __init__(self) -> None:
         raise DHError(message="a Table comes from a factory, such as new_table or empty_table, or from another table")

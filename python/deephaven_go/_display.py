@@ -9,6 +9,7 @@ from html import escape
 
 from deephaven_go import _core
 from deephaven_go._base import TableBase
+from deephaven_go._methods.formatting import shown_columns_of
 
 _END_ROWS = 5
 _END_COLUMNS = 10
@@ -28,7 +29,7 @@ class _Column:
 def grid(table: TableBase, rows: int, names: Sequence[str]) -> str:
     """Return the first rows under their column names, laid out as Deephaven does."""
     padded = []
-    for column in _read(table, names, rows, 0)[1]:
+    for column in _read(table, names or shown_columns_of(table), rows, 0)[1]:
         width = max(20 if column.type in ("long", "double") else 10, *map(_width, [column.name, *column.cells]))
         is_number = column.type in _NUMBERS
         cells = [_pad(cell, width, is_number and cell != _NULL) for cell in column.cells]
@@ -65,6 +66,11 @@ def html(table: TableBase) -> str:
     )
 
 
+def failure_html(error: Exception) -> str:
+    """Return why a table cannot be read, as HTML."""
+    return f'<pre class="tex2jax_ignore mathjax_ignore">Table that cannot be read: {escape(str(error))}</pre>'
+
+
 def _read(table: TableBase, names: Sequence[str], first: int, last: int) -> tuple[int, list[_Column]]:
     size, columns = _core.preview(table, names, first, last)
     return size, [
@@ -74,7 +80,7 @@ def _read(table: TableBase, names: Sequence[str], first: int, last: int) -> tupl
 
 
 def _ends(table: TableBase) -> tuple[str, list[_Column]]:
-    names = _core.column_names(table)
+    names = shown_columns_of(table)
     hides_columns = len(names) > 2 * _END_COLUMNS
     shown = names[:_END_COLUMNS] + names[-_END_COLUMNS:] if hides_columns else names
     size, columns = _read(table, shown, _END_ROWS, _END_ROWS)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from deephaven_go import _absent
 from deephaven_go._base import names
+from deephaven_go._methods.formatting import NODE, PARENT_NODE, conditional_rule
 from deephaven_go.dherror import DHError
 from deephaven_go.filters import Filter, Filters, listed
 
@@ -29,10 +29,6 @@ class NodeType(Enum):
 class _Recorder:
     """Each method returns a new recorder with one more operation."""
 
-    format_column = _absent.Attribute(_absent.SERVER)
-    format_column_where = _absent.Attribute(_absent.SERVER)
-    format_row_where = _absent.Attribute(_absent.SERVER)
-
     _steps: tuple[tuple[str, list[str]], ...] = ()
 
     def sort(self, order_by: str | Sequence[str]) -> Self:
@@ -42,6 +38,18 @@ class _Recorder:
     def sort_descending(self, order_by: str | Sequence[str]) -> Self:
         """Sort the children of each node, from highest to lowest."""
         return self._then("sort_descending", order_by)
+
+    def format_column(self, formulas: str | Sequence[str]) -> Self:
+        """Give columns colours or patterns, as Table.format_columns does."""
+        return self._then("format_columns", formulas)
+
+    def format_column_where(self, col: str, cond: str, formula: str) -> Self:
+        """Colour a column's cells in the rows where the condition holds."""
+        return self.format_column(conditional_rule(col, cond, formula))
+
+    def format_row_where(self, cond: str, formula: str) -> Self:
+        """Colour the rows where the condition holds."""
+        return self.format_column_where("*", cond, formula)
 
     def _then(self, method: str, arguments: str | Sequence[str]) -> Self:
         return changed(self, _steps=(*self._steps, (method, names(arguments))))
@@ -80,6 +88,13 @@ def changed(original: _T, **attributes: object) -> _T:
     result = copy.copy(original)
     vars(result).update(attributes)
     return result
+
+
+def linked(outline: Table, ids: Sequence[str], parents: Sequence[str]) -> Table:
+    """Add each row's key and that of its parent, by which a grid opens and closes nodes."""
+    keyed = outline._apply("row_keys", name=NODE)
+    matches = [f"{parent} = {own}" for parent, own in zip(parents, ids, strict=True)]
+    return keyed.natural_join(keyed.where(f"!isNull({ids[0]})"), matches, f"{PARENT_NODE} = {NODE}")
 
 
 def check_depth(depth: int, deepest: int | None = None) -> int:

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from deephaven_go._base import names
-from deephaven_go._hierarchy import DEPTH, NodeType, RollupNodeOperationsRecorder, changed, check_depth
+from deephaven_go._hierarchy import DEPTH, NodeType, RollupNodeOperationsRecorder, changed, check_depth, linked
+from deephaven_go._methods.formatting import format_columns_of
 from deephaven_go._reshape import merge
+from deephaven_go._shown import Shown
 from deephaven_go.agg import Aggregation, count_
 from deephaven_go.dherror import DHError
 from deephaven_go.filters import Filters
@@ -19,7 +21,7 @@ _ROWS, _ID, _PARENT = "__ROWS__", "__ID__", "__PARENT__"
 _NUMBERS = ("byte", "short", "int", "long", "float", "double")
 
 
-class RollupTable:
+class RollupTable(Shown):
     """Totals and subtotals that follow their source as it ticks. Table.rollup makes one.
 
     >>> from deephaven_go import agg, empty_table
@@ -46,12 +48,8 @@ class RollupTable:
 
         Keys below a row's level are null. A constituent shows the columns that have the name of a result.
         """
-        levels = self._levels[: None if depth is None else check_depth(depth)]
-        template = self._levels[len(self.by)].head(0).snapshot()
-        parents = [f"{_PARENT}{n}" for n in range(len(self.by))]
-        rows = merge([self._linked(level, n, template, parents) for n, level in enumerate(levels)])
-        outline = rows._apply("outline", ids=[_ID, *self.by], parents=[_PARENT, *parents], depth=DEPTH)
-        return outline.view([DEPTH, *template.column_names])
+        outline, _, parents = self._outline(self._levels[: None if depth is None else check_depth(depth)])
+        return outline.drop_columns([_ID, *parents])
 
     def with_filters(self, filters: Filters) -> RollupTable:
         """Roll up only the source's rows that pass the filters."""
@@ -73,6 +71,25 @@ class RollupTable:
         if not all(isinstance(recorder, RollupNodeOperationsRecorder) for recorder in listed):
             raise DHError(message="expected recorders from a rollup's node_operation_recorder()")
         return changed(self, _recorders=(*self._recorders, *listed), _levels=self._replayed(self._levels, listed))
+
+    def _shown(self) -> Table:
+        outline, ids, parents = self._outline(self._levels)
+        shown = linked(outline, ids, parents).drop_columns([_ID, *parents])
+        return shown.with_attributes({"RollupKeys": ",".join(self.by)})
+
+    def _still(self) -> Table:
+        return self.expanded(2)
+
+    def _outline(self, levels: Sequence[Table]) -> tuple[Table, list[str], list[str]]:
+        """Return the levels as one table, and its columns that identify a row and its parent."""
+        template = self._levels[len(self.by)].head(0).snapshot()
+        if formats := [name for name in format_columns_of(levels[-1]) if name not in template.column_names]:
+            template = template.natural_join(levels[-1].head(0).snapshot(), [], formats)
+        keys = [f"{_PARENT}{n}" for n in range(len(self.by))]
+        rows = merge([self._linked(level, n, template, keys) for n, level in enumerate(levels)])
+        ids, parents = [_ID, *self.by], [_PARENT, *keys]
+        outline = rows._apply("outline", ids=ids, parents=parents, depth=DEPTH)
+        return outline.view([DEPTH, *template.column_names, _ID, *parents]), ids, parents
 
     def _build(self) -> None:
         levels: list[Table] = []
@@ -103,8 +120,7 @@ class RollupTable:
 
     def _linked(self, level: Table, count: int, template: Table, parents: list[str]) -> Table:
         """Give a level with that many keys the template's columns, and those that tie each row to its parent."""
-        is_constituent = count > len(self.by)
-        shown = _conforming(level, template) if is_constituent else template.column_names
+        is_constituent, shown = count > len(self.by), _conforming(level, template)
         named = max(count - 1, 0)
         links = [f"{parent} = {key}" for parent, key in zip(parents, self.by, strict=True)]
         marks = [f"{_ID} = {'NULL_INT' if is_constituent else count}", f"{_PARENT} = {named if count else 'NULL_INT'}"]

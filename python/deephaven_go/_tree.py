@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from deephaven_go._hierarchy import DEPTH, TreeNodeOperationsRecorder, changed, check_depth
+from deephaven_go._hierarchy import DEPTH, TreeNodeOperationsRecorder, changed, check_depth, linked
+from deephaven_go._shown import Shown
 from deephaven_go.dherror import DHError
 from deephaven_go.filters import Filter, Filters, listed, specs
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from deephaven_go.table import Table
 
 
-class TreeTable:
+class TreeTable(Shown):
     """A hierarchy that follows its source as it ticks. Table.tree makes one.
 
     >>> from deephaven_go import empty_table
@@ -52,6 +53,12 @@ class TreeTable:
         return self._rebuilt(
             _source=recorder._replay(self._source), _pruned_by=(*self._pruned_by, *recorder._conditions)
         )
+
+    def _shown(self) -> Table:
+        return linked(self._outline, [self.id_col], [self.parent_col])
+
+    def _still(self) -> Table:
+        return self.expanded(2)
 
     def _rebuilt(self, **attributes: object) -> TreeTable:
         tree = changed(self, **attributes)

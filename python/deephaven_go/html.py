@@ -3,6 +3,7 @@
 from html import escape
 
 from deephaven_go import _core
+from deephaven_go._methods.formatting import shown_columns_of
 from deephaven_go.table import Table
 
 
@@ -14,7 +15,7 @@ def to_html(table: Table) -> str:
     '<tr><td>&lt;b&gt;</td></tr>'
     """
     table = _core.frozen(table, ())
-    _, columns = _core.preview(table, table.column_names, table.size, 0)
+    _, columns = _core.preview(table, shown_columns_of(table), table.size, 0)
     head = "".join(f"<th>{escape(name)}</th>\n" for name, _, _ in columns)
     rows = (
         "".join(f"<td>{'(null)' if cell is None else escape(cell)}</td>" for cell in row)

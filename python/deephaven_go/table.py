@@ -17,6 +17,8 @@ from deephaven_go._methods.hierarchies import Hierarchies
 from deephaven_go._methods.iteration import Iteration
 from deephaven_go._methods.joins import Joins
 from deephaven_go._methods.joins import NaturalJoinType as NaturalJoinType
+from deephaven_go._methods.layout import Layout
+from deephaven_go._methods.layout import SearchDisplayMode as SearchDisplayMode
 from deephaven_go._methods.ordering import Ordering
 from deephaven_go._methods.ordering import SortDirection as SortDirection
 from deephaven_go._methods.partitioning import Partitioning
@@ -45,6 +47,7 @@ class Table(
     Exchange,
     Hierarchies,
     Joins,
+    Layout,
     Ordering,
     Streaming,
     Iteration,

@@ -13,6 +13,8 @@ from deephaven_go.dherror import DHError
 if TYPE_CHECKING:
     from deephaven_go.table import Table
 
+# A grid finds the parent of each row of a hierarchy by these columns.
+NODE, PARENT_NODE = "__NODE__", "__PARENT_NODE__"
 _STYLE = "__TABLE_STYLE_FORMAT"
 _PATTERNS = {"Decimal": "__TABLE_NUMBER_FORMAT", "Date": "__TABLE_DATE_FORMAT"}
 _RULE = re.compile(r"\s*(?P<column>[\w$]+|\*)\s*=(?!=)(?:\s*(?P<kind>Decimal|Date)\s*(?=\())?(?P<value>.+)", re.DOTALL)
@@ -21,6 +23,17 @@ _RULE = re.compile(r"\s*(?P<column>[\w$]+|\*)\s*=(?!=)(?:\s*(?P<kind>Decimal|Dat
 def format_columns_of(table: TableBase) -> list[str]:
     """Return the names of the columns that hold formats."""
     return [name for name in _core.column_names(table) if name.endswith((_STYLE, *_PATTERNS.values()))]
+
+
+def shown_columns_of(table: TableBase) -> list[str]:
+    """Return the names of the columns, without those that only serve to show the others."""
+    hidden = {*format_columns_of(table), NODE, PARENT_NODE}
+    return [name for name in _core.column_names(table) if name not in hidden]
+
+
+def conditional_rule(column: str, condition: str, colour: str) -> str:
+    """Return the rule that colours the cells for which a condition holds."""
+    return f"{column} = ({condition}) ? toLong({colour}) : toLong(NO_FORMATTING)"
 
 
 def _formula(rule: str, columns: Sequence[str]) -> str:
@@ -52,7 +65,7 @@ class Formatting(TableBase):
 
     def format_column_where(self, col: str, cond: str, formula: str) -> Table:
         """Colour a column's cells in the rows where the condition holds."""
-        return self.format_columns(f"{col} = ({cond}) ? toLong({formula}) : toLong(NO_FORMATTING)")
+        return self.format_columns(conditional_rule(col, cond, formula))
 
     def format_row_where(self, cond: str, formula: str) -> Table:
         """Colour the rows where the condition holds."""

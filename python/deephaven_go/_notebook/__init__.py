@@ -1,0 +1,63 @@
+"""Live views in notebooks. Without a kernel or without anywidget, only the static HTML is shown."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+from deephaven_go import _core
+
+# Starts a session of the engine, which passes its messages to the function and ends with its handle.
+Opener: TypeAlias = Callable[[Callable[[str], None]], "_core.Handle"]
+
+
+def shell() -> Any:
+    """Return the running IPython, or None."""
+    get_ipython = getattr(sys.modules.get("IPython"), "get_ipython", None)
+    return get_ipython() if get_ipython else None
+
+
+def is_available() -> bool:
+    """Return whether this is a notebook's kernel that has anywidget."""
+    return hasattr(shell(), "kernel") and importlib.util.find_spec("anywidget") is not None
+
+
+def complete_columns() -> None:
+    """Make Tab complete the names of columns, if this is IPython."""
+    if hasattr(getattr(shell(), "Completer", None), "suppress_competing_matchers"):  # since IPython 8.6
+        from deephaven_go._notebook import completion
+
+        completion.install(shell())
+
+
+@functools.cache
+def grid_sources() -> dict[str, str]:
+    """Return the grid's modules and style sheets by name."""
+    return dict(_core.grid_assets())
+
+
+def bundle(
+    open_session: Opener,
+    entry: str = "grid.js",
+    sources: Callable[[], Mapping[str, str]] = grid_sources,
+    *,
+    options: Mapping[str, object] | None = None,
+    large: Mapping[str, Callable[[], str]] | None = None,
+    fallback: str = "",
+) -> dict[str, Any] | None:
+    """Return what `_repr_mimebundle_` gives for a view that the entry module mounts, or None if none can be shown.
+
+    If `open_session` is a bound method, a view that was closed can open again for as long as its object lives.
+    The fallback is the HTML that is shown whenever the view cannot be.
+    """
+    if not is_available():
+        return None
+    from deephaven_go._notebook.widget import LiveView
+
+    files = {"theme.css": grid_sources()["theme.css"], **sources()}
+    view = LiveView(open_session, entry, files, options or {}, large or {}, fallback)
+    link = {"version_major": 2, "version_minor": 1, "model_id": view.model_id}
+    return {"application/vnd.jupyter.widget-view+json": link, **({"text/html": fallback} if fallback else {})}
