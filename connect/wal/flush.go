@@ -12,7 +12,8 @@ const smallGroup = 16 << 10
 
 var zeros [256 << 10]byte
 
-// Wait returns when the log is on disk up to a position. After an error those records may still get there.
+// Wait returns when the log is on disk up to a position. After an error, which is never ErrFull, those records may
+// still get there.
 func (l *Log) Wait(ctx context.Context, p Position) error {
 	if l.Durable() >= p {
 		return nil
@@ -28,7 +29,7 @@ func (l *Log) Wait(ctx context.Context, p Position) error {
 		}
 		if !l.flushing {
 			if err := l.flush(); err != nil {
-				return err
+				return uncertain(err)
 			}
 		} else if l.awaitFlush(ctx.Done()); ctx.Err() != nil && l.Durable() < p {
 			return context.Cause(ctx)
@@ -36,6 +37,9 @@ func (l *Log) Wait(ctx context.Context, p Position) error {
 	}
 	return nil
 }
+
+// uncertain hides the cause from errors.Is, since ErrFull promises that a record is not in the log.
+func uncertain(err error) error { return fault.Input("cannot write the log: %s", err.Error()) }
 
 func (l *Log) drain() error { return l.Wait(context.Background(), l.End()) }
 
@@ -107,7 +111,7 @@ func (l *Log) flush() error {
 		l.pending = append(group, l.pending...) //nolint:gocritic // the group goes back in front
 	case err != nil:
 		// A failed sync may have discarded the pages, and a second one would then report success.
-		l.broken = blame(err)
+		l.broken = uncertain(err)
 	default:
 		l.durable.Store(uint64(end))
 		if cap(group) <= 4*mostPending {

@@ -174,7 +174,9 @@ func TestFullDiskLosesNothing(t *testing.T) {
 	// Where reserving does not bind the file system, it is the write that fails.
 	limit(uint64(l.segment.offset(l.End())) + 20)
 	end, err := l.Commit(t.Context(), []byte("in flight"))
-	wantError(t, err, ErrFull)
+	if err == nil || errors.Is(err, ErrFull) {
+		t.Fatal("a record that may yet be stored gave", err)
+	}
 	_, err = l.Append([]byte("refused"))
 	wantError(t, err, ErrFull)
 	limit(old.Cur)
