@@ -100,3 +100,13 @@ class Notebook:
         self.page.evaluate(
             "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
         )
+
+    def wait_until(self, condition):
+        """Wait until an expression is true in the kernel."""
+        deadline = time.monotonic() + _START_SECONDS
+        while True:
+            self.run(f"bool({condition})")
+            if self.outputs[0]["data"]["text/plain"] == "True":
+                return
+            assert time.monotonic() < deadline, condition
+            time.sleep(0.1)
