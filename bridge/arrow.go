@@ -27,6 +27,9 @@ func streamOf(capsule object) (*cdata.CArrowArrayStream, error) {
 	if C.dh_stream_is_released(stream) != 0 {
 		return nil, fault.Input("the Arrow stream has already been read")
 	}
+	if C.dh_mend_stream(stream) == 0 {
+		return nil, fault.Memory("cannot allocate an Arrow stream")
+	}
 	return (*cdata.CArrowArrayStream)(stream), nil
 }
 

@@ -188,3 +188,11 @@ def test_display_keeps_text_as_text():
     assert "<script>" not in table._repr_html_()
     assert "&lt;script&gt;" in table._repr_html_()
     assert table.to_string() == "         A\n----------\n<script>  \n\\x1b[2J\\n \n(null)    \n"
+
+
+def test_empty_arrays_need_no_offsets():
+    no_bytes = pa.py_buffer(b"\xff" * 8).slice(0, 0)  # as Java writes them
+    words = pa.Array.from_buffers(pa.string(), 0, [None, no_bytes, no_bytes])
+    codes = pa.DictionaryArray.from_arrays(pa.nulls(2, pa.int32()), words)
+    source = pa.table({"Lists": pa.ListArray.from_arrays([0, 0, 0], words), "Codes": codes})
+    assert arrow.to_arrow(arrow.to_table(source)).to_pydict() == {"Lists": [[], []], "Codes": [None, None]}
