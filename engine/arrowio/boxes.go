@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"deephavengo/engine/decimal"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
@@ -16,7 +17,7 @@ import (
 
 // boxer returns the function that makes the cell of a valid row between lo and hi.
 func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi int, valid []uint64) func(row int) any {
-	decimal := func(unscaled *big.Int) any {
+	scaled := func(unscaled *big.Int) any {
 		return dtype.Decimal{Unscaled: unscaled, Scale: a.DataType().(arrow.DecimalType).GetScale()}
 	}
 	if IsNested(t) {
@@ -31,13 +32,15 @@ func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi i
 	case *array.Uint64:
 		return func(row int) any { return new(big.Int).SetUint64(a.Value(row)) }
 	case *array.Decimal32:
-		return func(row int) any { return decimal(big.NewInt(int64(a.Value(row)))) }
+		return func(row int) any { return scaled(big.NewInt(int64(a.Value(row)))) }
 	case *array.Decimal64:
-		return func(row int) any { return decimal(big.NewInt(int64(a.Value(row)))) }
+		return func(row int) any { return scaled(big.NewInt(int64(a.Value(row)))) }
 	case *array.Decimal128:
-		return func(row int) any { return decimal(a.Value(row).BigInt()) }
+		return func(row int) any { return scaled(a.Value(row).BigInt()) }
 	case *array.Decimal256:
-		return func(row int) any { return decimal(a.Value(row).BigInt()) }
+		return func(row int) any { return scaled(a.Value(row).BigInt()) }
+	case *array.String:
+		return func(row int) any { return parseNumeric(s, a.Value(row)) }
 	case *array.MonthDayNanoInterval:
 		return func(row int) any {
 			interval := a.Value(row)
@@ -55,6 +58,14 @@ func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi i
 			return vec.Of(dtype.Byte, slices.Clone(binary.Value(row)))
 		}
 	}
+}
+
+func parseNumeric(s *vec.Scratch, text string) any {
+	number, err := decimal.Parse(text)
+	if err != nil {
+		s.Fail(fault.Input("a BigDecimal cannot hold %.40q; cast the column to double precision or text", text))
+	}
+	return number
 }
 
 // listBoxer converts the elements of all the lists at once, and lets the cells share that copy.

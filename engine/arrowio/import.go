@@ -92,7 +92,7 @@ func Import(ctx *exec.Context, schema *arrow.Schema, batches []arrow.RecordBatch
 	targets, names := make([]Target, len(columns)), make([]string, len(columns))
 	var pieces []Piece
 	for c, field := range schema.Fields() {
-		targets[c], names[c] = Target{Name: field.Name, Type: TypeOf(field.Type)}, field.Name
+		targets[c], names[c] = Target{Name: field.Name, Type: typeOfField(field)}, field.Name
 		var arrays []arrow.Array
 		for _, batch := range batches {
 			if batch.NumRows() > 0 {

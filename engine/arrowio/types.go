@@ -50,7 +50,7 @@ func TypeOf(from arrow.DataType) *dtype.Type {
 		return TypeOf(from.StorageType())
 	case *arrow.MapType:
 	case arrow.ListLikeType:
-		elem := TypeOf(from.Elem())
+		elem := typeOfField(from.ElemField())
 		if elem == dtype.Byte { // byte[] stands for binary, which has no null elements
 			elem = dtype.Short
 		}
@@ -60,6 +60,14 @@ func TypeOf(from arrow.DataType) *dtype.Type {
 		return t
 	}
 	return nestedType(from)
+}
+
+// typeOfField also knows PostgreSQL's numeric, which its ADBC driver spells out.
+func typeOfField(field arrow.Field) *dtype.Type {
+	if name, _ := field.Metadata.GetValue("ADBC:postgresql:typname"); name == "numeric" && field.Type.ID() == arrow.STRING {
+		return dtype.BigDecimal
+	}
+	return TypeOf(field.Type)
 }
 
 // Wider returns the type that can hold t's null sentinel as a value, or nil.

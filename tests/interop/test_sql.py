@@ -6,7 +6,9 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from datetime import UTC, date, datetime
+from decimal import Decimal
 
 import adbc_driver_postgresql.dbapi
 import adbc_driver_sqlite.dbapi
@@ -56,13 +58,20 @@ def test_postgres_types(postgres_uri):
         "0.5::real": 0.5,
         "'2024-01-02 03:04:05+01'::timestamptz": datetime(2024, 1, 2, 2, 4, 5, tzinfo=UTC),
         "'2024-02-29'::date": date(2024, 2, 29),
-        "12345678901234567890.123": "12345678901234567890.123",
+        "12345678901234567890.123": Decimal("12345678901234567890.123"),
+        "null::numeric": None,
+        "array[-1.50, null]": [Decimal("-1.50"), None],
         "array[1, null]": [1, None],
         """'{"a": 1}'::jsonb""": '{"a": 1}',
         "(-2147483648)::int": -(2**31),
     }
     table = read_sql(postgres_uri, "select " + ", ".join(f"{sql} as c{n}" for n, sql in enumerate(cases)))
     assert [value for [value] in values(table).values()] == list(cases.values())
+
+
+def test_a_numeric_that_is_no_number(postgres_uri):
+    with pytest.raises(DHError, match=r'column "x".*"nan".*double precision'):
+        read_sql(postgres_uri, "select 'NaN'::numeric as x")
 
 
 def test_a_wrong_query(uri):
@@ -86,10 +95,17 @@ def test_wrong_connections(tmp_path, postgres_uri):
 
 def test_ctrl_c_stops_a_query(postgres_uri):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits none
-    with adbc_driver_postgresql.dbapi.connect(postgres_uri) as connection:
-        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+    def interrupt_the_sleeper():
+        while not read_sql(postgres_uri, "select pid from pg_stat_activity where wait_event = 'PgSleep'").size:
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    with adbc_driver_postgresql.dbapi.connect(postgres_uri, autocommit=True) as connection:
+        threading.Thread(target=interrupt_the_sleeper, daemon=True).start()
         with pytest.raises(KeyboardInterrupt):
             read_sql(connection, "select 1 as x from pg_sleep(600)")
+        assert values(read_sql(connection, "select 1 as x")) == {"x": [1]}
 
 
 def test_the_example_writes_a_live_table_back(uri):

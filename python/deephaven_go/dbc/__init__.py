@@ -6,7 +6,8 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any, Literal
 
-from deephaven_go.dbc.adbc import interruptibly, read_cursor, translated_errors
+from deephaven_go.dbc._interrupts import interruptibly
+from deephaven_go.dbc.adbc import read_cursor, translated_errors
 from deephaven_go.dherror import DHError
 
 if TYPE_CHECKING:
@@ -40,10 +41,10 @@ def _query(connection: Any, query: str) -> Table:
         kind = f"{type(connection).__module__}.{type(connection).__name__}"
         raise DHError(message=f"expected an ADBC connection or a URI, not {kind}")
     with translated_errors("the query failed"), connection.cursor() as cursor:
-        if connection.adbc_get_info()["vendor_name"] == "SQLite":
+        if interruptibly(connection.adbc_get_info, connection.adbc_cancel)["vendor_name"] == "SQLite":
             # The driver takes a column's type from the first batch, and fails on a later value of another type.
             cursor.adbc_statement.set_options(**{"adbc.sqlite.query.batch_rows": str(_SQLITE_BATCH_ROWS)})
-        interruptibly(cursor, lambda: cursor.execute(query))
+        interruptibly(lambda: cursor.execute(query), cursor.adbc_cancel)
         return read_cursor(cursor)
 
 
@@ -59,4 +60,4 @@ def _connect(uri: str) -> Any:
         uri = rest.removeprefix("//")
         if uri != ":memory:" and not os.path.isfile(uri):  # SQLite would make an empty one
             raise DHError(message=f"there is no SQLite database at {uri}")
-    return dbapi.connect(uri, autocommit=True)
+    return interruptibly(lambda: dbapi.connect(uri, autocommit=True))
