@@ -129,9 +129,13 @@ func Compress[T dtype.Number](dst []T, mask []uint64, src []T) int {
 // Expand undoes Compress: it spreads src over the rows of dst that the mask holds and leaves the others alone.
 // The two may not overlap.
 func Expand[T dtype.Number](dst []T, mask []uint64, src []T) {
-	values, n := operandOf(src, Count(mask[:Words(len(dst))])), 0
-	for w, word := range mask[:Words(len(dst))] {
-		for ; word != 0; word &= word - 1 {
+	mask = mask[:Words(len(dst))]
+	values, w, n := operandOf(src, Count(mask)), 0, 0
+	if useAVX2 && isDense(mask) {
+		w, n = expandAVX2(sizeOf[T](), address(dst), mask[:len(dst)/64], address(src), len(src))
+	}
+	for ; w < len(mask); w++ {
+		for word := mask[w]; word != 0; word &= word - 1 {
 			dst[w*64+bits.TrailingZeros64(word)] = row[T](values, n)
 			n++
 		}

@@ -31,3 +31,7 @@ func anyEqualAVX2(int, operand, operand, int) (done int, found bool) { return 0,
 func findAVX2(string, string) (at int, found bool) { return 0, false }
 
 func doubleCodesAVX2(_, _ unsafe.Pointer, _ int, _ int64) int { return 0 }
+
+func unpackAVX2([]int32, []byte, int, int) int { return 0 }
+
+func expandAVX2(int, unsafe.Pointer, []uint64, unsafe.Pointer, int) (words, n int) { return 0, 0 }
