@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/klauspost/compress/s2"
 
+	"deephavengo/connect/snappy"
 	"deephavengo/engine/fault"
 )
 
 func init() {
-	snappy, _ := compress.GetCodec(compress.Codecs.Snappy)
-	compress.RegisterCodec(compress.Codecs.Snappy, quickSnappy{snappy})
+	usual, _ := compress.GetCodec(compress.Codecs.Snappy)
+	compress.RegisterCodec(compress.Codecs.Snappy, quickSnappy{usual})
 	raw, _ := compress.GetCodec(compress.Codecs.Lz4Raw)
 	compress.RegisterCodec(compress.Codecs.Lz4, hadoopLZ4{raw})
 	for _, name := range []compress.Compression{compress.Codecs.Snappy, compress.Codecs.Gzip, compress.Codecs.Zstd, compress.Codecs.Lz4Raw} {
@@ -46,9 +46,18 @@ func codecNamed(name string) (compress.Compression, error) {
 // quickSnappy searches about as hard as other writers of Snappy do. The library's choice is several times slower.
 type quickSnappy struct{ compress.Codec }
 
-func (quickSnappy) Encode(dst, src []byte) []byte { return s2.EncodeSnappy(dst, src) }
+func (quickSnappy) Encode(dst, src []byte) []byte { return snappy.Encode(dst, src) }
 
 func (q quickSnappy) EncodeLevel(dst, src []byte, _ int) []byte { return q.Encode(dst, src) }
+
+// Decode panics as the library's codecs do, which it turns into an error.
+func (quickSnappy) Decode(dst, src []byte) []byte {
+	plain, err := snappy.Decode(dst, src)
+	if err != nil {
+		panic(err)
+	}
+	return plain
+}
 
 // hadoopLZ4 reads the old LZ4 codec: blocks that each follow their two sizes, or from some writers one bare block.
 type hadoopLZ4 struct{ compress.Codec }

@@ -48,8 +48,9 @@ func (e *encoder) encode(ctx *exec.Context, out io.Writer, footer *metadata.File
 		return err
 	}
 	width := len(e.fields)
-	err = files.InOrder(ctx, (len(e.starts)-1)*width, func(ctx *exec.Context, space *workspace, part int) (func() error, error) {
+	err = files.InOrder(ctx, (len(e.starts)-1)*width, func(ctx *exec.Context, _ *struct{}, part int) (func() error, error) {
 		c, lo, hi := part%width, e.starts[part/width], e.starts[part/width+1]
+		space := workspaces.Get().(*workspace)
 		space.out.Reset()
 		var alone *metadata.FileMetaData
 		err := arrowio.Guarded(func() (err error) {
@@ -61,6 +62,7 @@ func (e *encoder) encode(ctx *exec.Context, out io.Writer, footer *metadata.File
 			return err
 		})
 		return func() error {
+			defer workspaces.Put(space)
 			size := adopt(footer, alone, c == 0, int64(at-len(magic)))
 			e.Progress.Advance(alone.NumRows)
 			at += size

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"math"
-	"math/bits"
 	"slices"
+	"sync"
+	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -23,9 +23,6 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// longestBound keeps long strings out of the footer.
-const longestBound = 256
-
 // isFlat reports whether a column is encoded here, straight from its buffer, and not by the library.
 func isFlat(t *dtype.Type) bool { return t == dtype.String || t.Kind.Fixed() && t.Kind.Width() >= 4 }
 
@@ -35,6 +32,9 @@ type workspace struct {
 	page            []byte
 }
 
+// workspaces spares a write the clearing of fresh buffers, which costs a tenth of its time.
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
 func (w *workspace) Write(data []byte) (int, error) { return w.out.Write(data) }
 
 // Tell is the position for the library's page writer.
@@ -43,6 +43,7 @@ func (w *workspace) Tell() int64 { return int64(w.out.Len()) }
 // pageEncoder writes one flat column of one row group.
 type pageEncoder struct {
 	*workspace
+	*WriteOptions
 	pages      file.PageWriter
 	pageBytes  int
 	statistics metadata.EncodedStatistics
@@ -58,7 +59,7 @@ func (e *encoder) encodeFlat(ctx *exec.Context, w *workspace, c int, values vec.
 	group := footer.AppendRowGroup()
 	group.SetNumRows(values.Len())
 	chunk := group.NextColumnChunk()
-	p := &pageEncoder{workspace: w, pageBytes: int(cmp.Or(e.PageBytes, defaultPageBytes))}
+	p := &pageEncoder{workspace: w, WriteOptions: &e.WriteOptions, pageBytes: int(cmp.Or(e.PageBytes, defaultPageBytes))}
 	w.out.Grow(min(values.Len(), defaultGroupRows) * 9) // usually enough, and growing step by step costs as much as compressing
 	w.out.WriteString(magic)
 	if p.pages, err = file.NewPageWriter(w, e.codec, compress.DefaultCompressionLevel, chunk, 0, 0, memory.DefaultAllocator, false, nil, nil); err != nil {
@@ -69,15 +70,19 @@ func (e *encoder) encodeFlat(ctx *exec.Context, w *workspace, c int, values vec.
 	coded := false
 	switch values.Type.Kind {
 	case dtype.Int32:
-		encodeNumbers[int32](s, p, values)
+		if coded = encodeNarrow[int32](s, p, values); !coded {
+			encodeNumbers[int32](s, p, values)
+		}
 	case dtype.Int64:
-		encodeNumbers[int64](s, p, values)
+		if coded = encodeNarrow[int64](s, p, values); !coded {
+			encodeNumbers[int64](s, p, values)
+		}
 	case dtype.Float32:
 		encodeNumbers[float32](s, p, values)
 	case dtype.Float64:
 		encodeNumbers[float64](s, p, values)
 	default:
-		if coded = e.coded[c] && p.encodeCodes(s, values, e.WriteOptions); !coded {
+		if coded = e.coded[c] && p.encodeCodes(s, values); !coded {
 			p.encodeStrings(s, values)
 		}
 	}
@@ -137,47 +142,19 @@ func encodeNumbers[T int32 | int64 | float32 | float64](s *vec.Scratch, p *pageE
 		}
 		s.Reset()
 	}
-	if bounds == nil {
-		return
-	}
-	if bounds[0] == 0 { // the format asks that bounds of zero take in both of its signs
-		bounds[0] = T(math.Copysign(0, -1))
-	}
-	if bounds[1] == 0 {
-		bounds[1] = 0
-	}
-	p.statistics.SetMin(arrow.GetBytes(bounds[:1])).SetMax(arrow.GetBytes(bounds[1:]))
-}
-
-// widen extends a lowest and a highest value, or nil, to all values but NaN.
-func widen[T cmp.Ordered](bounds, values []T) []T {
-	if bounds == nil {
-		first := slices.IndexFunc(values, func(value T) bool { return value <= value }) //nolint:gocritic // not NaN
-		if first < 0 {
-			return nil
-		}
-		bounds = []T{values[first], values[first]}
-	}
-	lowest, highest := bounds[0], bounds[1]
-	for _, value := range values {
-		if value < lowest {
-			lowest = value
-		} else if value > highest {
-			highest = value
-		}
-	}
-	return append(bounds[:0], lowest, highest)
-}
-
-func (p *pageEncoder) boundStrings(bounds []string) {
-	if bounds != nil {
-		p.statistics.SetMin([]byte(bounds[0])).SetMax([]byte(bounds[1]))
-	}
+	boundNumbers(p, bounds)
 }
 
 func appendStrings(page []byte, texts []string) []byte {
 	for _, text := range texts {
-		page = append(binary.LittleEndian.AppendUint32(page, uint32(len(text))), text...)
+		if n, at := len(text), len(page); n >= 8 && n <= 16 && cap(page)-at >= 20 { // two words that may overlap cost less than a call
+			page = page[:at+4+n]
+			from, to := unsafe.Slice(unsafe.StringData(text), n), page[at:]
+			binary.LittleEndian.PutUint32(to, uint32(n))
+			*(*[8]byte)(to[4:]), *(*[8]byte)(to[n-4:]) = [8]byte(from), [8]byte(from[n-8:])
+		} else {
+			page = append(binary.LittleEndian.AppendUint32(page, uint32(n)), text...)
+		}
 	}
 	return page
 }
@@ -193,7 +170,7 @@ func (p *pageEncoder) encodeStrings(s *vec.Scratch, values vec.Vector) {
 		if texts = texts[:len(present)]; len(present) < rows {
 			values.Dict.Decode(texts, present)
 		}
-		p.page, bounds = appendStrings(p.page, texts), widen(bounds, texts)
+		p.page, bounds = appendStrings(p.page, texts), widenStrings(bounds, texts)
 		p.end(s, rows, format.Encodings.Plain)
 		values = values.Slice(rows, values.Len())
 		s.Reset()
@@ -201,37 +178,3 @@ func (p *pageEncoder) encodeStrings(s *vec.Scratch, values vec.Vector) {
 	p.boundStrings(bounds)
 }
 
-// encodeCodes writes a dictionary of the strings that occur, unless that would be too large to pay.
-func (p *pageEncoder) encodeCodes(s *vec.Scratch, values vec.Vector, options WriteOptions) bool {
-	// renumbered has each code's position among the entries, plus one.
-	renumbered, size := vec.Take[int32](s, values.Dict.Len()), 0
-	clear(renumbered)
-	var entries []string
-	for _, code := range vec.Values[int32](values) {
-		if code >= 0 && renumbered[code] == 0 {
-			entries, size = append(entries, values.Dict.At(code)), size+4+len(values.Dict.At(code))
-			renumbered[code] = int32(len(entries))
-		}
-	}
-	if len(entries) == 0 || len(entries) > cmp.Or(options.DictionaryKeys, len(entries)) || int64(size) > cmp.Or(options.DictionaryBytes, format.DefaultDictionaryPageSizeLimit) {
-		return false
-	}
-	p.page = appendStrings(p.page[:0], entries)
-	_, err := p.pages.WriteDictionaryPage(file.NewDictionaryPage(memory.NewBufferBytes(p.page), int32(len(entries)), format.Encodings.Plain))
-	s.Fail(err)
-	p.boundStrings(widen(nil, entries))
-	width, mark := max(1, bits.Len(uint(len(entries)-1))), s.Mark()
-	for page := range slices.Chunk(vec.Values[int32](values), p.pageRows(4)) {
-		present := begin(s, p, page, values.NoNulls)
-		indices := vec.Take[int32](s, len(present))
-		for i, code := range present {
-			indices[i] = renumbered[code] - 1
-		}
-		p.page = appendPacked(append(p.page, byte(width)), indices, width)
-		if p.end(s, len(page), format.Encodings.RLEDict); s.Err() != nil {
-			break
-		}
-		s.Rewind(mark)
-	}
-	return true
-}

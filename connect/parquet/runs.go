@@ -56,34 +56,12 @@ func (r *runs) read(values []int32) bool {
 		if r.packed == nil {
 			kernel.Fill(values[:n], r.value)
 		} else {
-			unpack(values[:n], r.packed, r.bit, r.width)
+			kernel.Unpack(values[:n], r.packed, r.bit, r.width)
 			r.bit += n * r.width
 		}
 		values = values[n:]
 	}
 	return true
-}
-
-func unpack(values []int32, packed []byte, bit, width int) {
-	mask, step := uint64(1)<<min(width, 31)-1, uint(width)&63
-	// A load gives at least 57 bits from any position, so four narrow values come from one.
-	for ; width <= 14 && len(values) >= 4 && bit>>3+8 <= len(packed); values, bit = values[4:], bit+4*width {
-		word := binary.LittleEndian.Uint64(packed[bit>>3:]) >> (bit & 7)
-		values[0], values[1] = int32(word&mask), int32(word>>step&mask)
-		values[2], values[3] = int32(word>>step>>step&mask), int32(word>>step>>step>>step&mask)
-	}
-	for ; width <= 28 && len(values) >= 2 && bit>>3+8 <= len(packed); values, bit = values[2:], bit+2*width {
-		word := binary.LittleEndian.Uint64(packed[bit>>3:]) >> (bit & 7)
-		values[0], values[1] = int32(word&mask), int32(word>>step&mask)
-	}
-	for i := range values {
-		rest := packed[bit>>3:]
-		if len(rest) < 8 {
-			rest = append(rest[:len(rest):len(rest)], make([]byte, 8)...)
-		}
-		values[i] = int32(binary.LittleEndian.Uint64(rest) >> (bit & 7) & mask)
-		bit += width
-	}
 }
 
 // readBits is read for values of one bit, into a mask.

@@ -25,7 +25,7 @@ type WriteOptions struct {
 	Columns []string `json:"columns"`
 	// Stored has the names in the file that differ from the table's.
 	Stored map[string]string `json:"stored"`
-	// Coded has columns that get a dictionary. Strings get one anyway, if they have at most DictionaryKeys values.
+	// Coded has columns that get a dictionary. Strings, and integers of a narrow range, get one anyway if they have at most DictionaryKeys values.
 	Coded           []string `json:"coded"`
 	DictionaryKeys  int      `json:"dictionary_keys"`
 	DictionaryBytes int64    `json:"dictionary_bytes"`
@@ -124,7 +124,14 @@ func (e *encoder) describeColumns(ctx *exec.Context) error {
 func (e *encoder) cutGroups(ctx *exec.Context, t *table.Table) error {
 	groupRows := cmp.Or(e.GroupRows, defaultGroupRows)
 	if e.MostGroups > 0 {
-		groupRows = (t.Size()-1)/e.MostGroups + 1
+		groupRows = max(0, t.Size()-1)/e.MostGroups + 1
+	}
+	if len(e.GroupBy) == 0 && t.Size()/groupRows < MostPartitions {
+		for row := 0; row < t.Size(); row += groupRows {
+			e.starts = append(e.starts, row)
+		}
+		e.starts = append(e.starts, t.Size())
+		return nil
 	}
 	previous := int32(-1)
 	err := eachKey(ctx, t, e.GroupBy, func(first int, slots []int32, _ []vec.Vector) error {
