@@ -47,10 +47,7 @@ func init() {
 		progress, t, path, codec := progressOf(c), c.table(1), c.text(2), c.text(3)
 		return nil, c.run(func(ctx *exec.Context) error { return feather.Write(ctx, t, path, codec, progress) })
 	})
-	register("read_jsonl", func(c *call) (any, error) {
-		progress, path, label := progressOf(c), c.text(1), c.text(2)
-		return compute(c, func(ctx *exec.Context) (*table.Table, error) { return jsonl.Read(ctx, path, label, progress) })
-	})
+	register("read_jsonl", readJSONL)
 	register("write_jsonl", func(c *call) (any, error) {
 		progress, t, path, columns := progressOf(c), c.table(1), c.text(2), c.texts(3)
 		return nil, c.run(func(ctx *exec.Context) error { return jsonl.Write(ctx, t, path, columns, progress) })
@@ -91,6 +88,20 @@ func readCSV(c *call) (any, error) {
 		t, warnings, err := csv.Read(ctx, path, options.Options)
 		return tuple{t, warnings}, err
 	})
+}
+
+func readJSONL(c *call) (any, error) {
+	var given struct {
+		Label   string
+		Columns []namedColumn
+	}
+	path := c.text(1)
+	c.decode(2, &given)
+	options := jsonl.Options{Label: given.Label, Progress: progressOf(c)}
+	for _, column := range parseColumns(c, given.Columns) {
+		options.Names, options.Types = append(options.Names, column.Name), append(options.Types, column.Type)
+	}
+	return compute(c, func(ctx *exec.Context) (*table.Table, error) { return jsonl.Read(ctx, path, options) })
 }
 
 func readParquet(c *call) (any, error) {

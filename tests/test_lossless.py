@@ -36,6 +36,44 @@ def test_decimals_keep_their_values(module, tmp_path):
     assert {name: [Decimal(str(value))] for name, (value,) in read.items()} == written
 
 
+@pytest.mark.parametrize("module", [csv, jsonl])
+@pytest.mark.parametrize("size", [0, 500])
+def test_a_definition_brings_back_every_type(module, size, tmp_path):
+    typed = {
+        "Byte": "(byte)i",
+        "Short": "(short)i",
+        "Long": "ii",
+        "Float": "(float)pow(1.3, i - 250)",
+        "Whole": "(double)i",
+        "Digit": "(char)(48 + i % 10)",
+        "Code": "`00` + i",
+        "Day": "`2024-01-31`",
+        "Clock": "'09:30:00'",
+        "Span": "'PT1.5S'",
+        "Months": "'P1Y2M3D'",
+        "Zoned": "toZonedDateTime('2024-01-31T09:30:00Z', 'Asia/Tokyo')",
+        "Big": "BigDecimal.valueOf(ii)",
+        "Ints": "new int[]{i, NULL_INT}",
+        "Floats": "new float[]{0.1f, (float)(0.0 / 0)}",
+        "Words": "new String[]{`a, b`, null, ``}",
+        "Times": "new Instant[]{'2024-01-31T09:30:00Z'}",
+    }
+    table = empty_table(size).update([f"{name} = i == 7 ? null : {formula}" for name, formula in typed.items()])
+    module.write(table, tmp_path / "file")
+    read = module.read(tmp_path / "file", table.definition)
+    assert read.definition == table.definition
+    assert read.to_string(size) == table.to_string(size)
+    assert values(read, "Float") == values(table, "Float")
+
+
+def test_a_definition_chooses_json_keys():
+    text = '{"a b": 1, "skipped": {"x": 1}}\n{"a b": 2.5}'
+    read = jsonl.read(io.StringIO(text), {"Absent": dtypes.int32, "a_b": dtypes.float32})
+    assert pa.table(read).to_pydict() == {"Absent": [None, None], "a_b": [1.0, 2.5]}
+    with pytest.raises(DHError, match=r'line 2: the key "a b" holds "2.5", which is not a long'):
+        jsonl.read(io.StringIO(text), {"a_b": dtypes.long})
+
+
 @pytest.mark.parametrize("form", ["{!r}", "{:.17g}", "{:.18e}", "{:.25f}"])
 def test_printed_doubles_stay_doubles(form):
     rng = random.Random(1)

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula/chrono"
 	"deephavengo/engine/vec"
 )
 
@@ -90,7 +91,10 @@ func (style Style) Declared(t *dtype.Type) []Reading {
 			return style.numbers(r)
 		}
 	}
-	others := []Reading{each(dtype.Bool, parseBool), each(dtype.Char, parseChar), each(dtype.LocalTime, localTime), each(dtype.Duration, duration), text}
+	others := []Reading{
+		each(dtype.Bool, parseBool), each(dtype.Char, parseChar), each(dtype.LocalTime, localTime), each(dtype.Duration, duration),
+		boxed(dtype.Period, chrono.ParsePeriod), boxed(dtype.ZonedDateTime, chrono.ParseZoned), text,
+	}
 	return slices.DeleteFunc(others, func(r Reading) bool { return r.Type != t })
 }
 
@@ -180,6 +184,13 @@ func each[T any](t *dtype.Type, parse func(cell string) (T, bool)) Reading {
 		v.NoNulls = noNulls
 		return v, -1
 	}}
+}
+
+func boxed[T any](t *dtype.Type, parse func(cell string) (T, error)) Reading {
+	return each(t, func(cell string) (any, bool) {
+		value, err := parse(cell)
+		return value, err == nil
+	})
 }
 
 var text = Reading{Type: dtype.String, Parse: func(_ *vec.Scratch, cells []string) (vec.Vector, int) {

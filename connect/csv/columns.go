@@ -5,7 +5,9 @@ import (
 	"sync/atomic"
 
 	"deephavengo/connect/cells"
+	"deephavengo/connect/jsonscan"
 	"deephavengo/engine/column"
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
@@ -38,7 +40,7 @@ func (f *file) readColumns(ctx *exec.Context) (columns []column.Column, err erro
 	inferred := f.inferred()
 	for c, t := range f.declared {
 		if guesses[c].readings = inferred; t != nil {
-			if guesses[c].readings = f.style.Declared(t); len(guesses[c].readings) == 0 {
+			if guesses[c].readings = f.declaredAs(t); len(guesses[c].readings) == 0 {
 				return nil, fault.Input("column %q: text cannot be read as %s", f.names[c], t)
 			}
 		}
@@ -64,6 +66,13 @@ func (f *file) readColumns(ctx *exec.Context) (columns []column.Column, err erro
 		return f.readColumns(ctx)
 	}
 	return results, nil
+}
+
+func (f *file) declaredAs(t *dtype.Type) []cells.Reading {
+	if asJSON, ok := jsonscan.Reading(t); ok && t.IsArray() {
+		return []cells.Reading{asJSON}
+	}
+	return f.style.Declared(t)
 }
 
 // store tries the best reading of each column that is still missing.

@@ -1,8 +1,9 @@
 package csv
 
 import (
+	"encoding/binary"
 	"strings"
-	"time"
+	"unsafe"
 
 	"deephavengo/connect/cells"
 	"deephavengo/connect/jsonl"
@@ -11,28 +12,11 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// field appends one row's cell. A null is no text at all.
-type field func(text []byte, row int) []byte
-
-func (w *writer) fieldOf(s *vec.Scratch, values vec.Vector, marked int) field {
+func (w *writer) fieldOf(s *vec.Scratch, values vec.Vector, marked int) cells.Speller {
 	switch {
 	case values.Type == dtype.String:
 		texts := values.Strings(s)
 		return func(text []byte, row int) []byte { return w.appendText(text, texts[row], row == marked) }
-	case values.Type == dtype.Instant || values.Type == dtype.LocalTime:
-		return timeField(vec.Values[int64](values), values.Type == dtype.Instant)
-	case values.Type == dtype.Int:
-		return integerField(vec.Values[int32](values))
-	case values.Type == dtype.Long:
-		return integerField(vec.Values[int64](values))
-	case values.Type == dtype.Double:
-		numbers, format := vec.Values[float64](values), library.Formatter(values)
-		return func(text []byte, row int) []byte {
-			if text, ok := appendOrdinary(text, numbers[row]); ok || numbers[row] == dtype.NullDouble {
-				return text
-			}
-			return format(text, row)
-		}
 	case values.Type == dtype.Char || values.Kind() == dtype.Any:
 		return func(text []byte, row int) []byte {
 			if values.Get(row) == nil {
@@ -41,17 +25,7 @@ func (w *writer) fieldOf(s *vec.Scratch, values vec.Vector, marked int) field {
 			return w.appendText(text, objectText(s, values, row), row == marked)
 		}
 	}
-	format := library.Formatter(values)
-	if values.NoNulls {
-		return format
-	}
-	return func(text []byte, row int) []byte {
-		longer := format(text, row)
-		if string(longer[len(text):]) == "null" {
-			return text
-		}
-		return longer
-	}
+	return cells.SpellerOf(values)
 }
 
 // objectText gives a value that is not null as text that loses nothing of it.
@@ -59,23 +33,16 @@ func objectText(s *vec.Scratch, values vec.Vector, row int) string {
 	switch {
 	case values.Type == dtype.BigDecimal:
 		return cells.PadDecimal(library.Format(values, row))
-	case values.Type.Elem == dtype.String:
+	case values.Type.Elem != nil && !values.Type.Elem.IsNumeric() && values.Type.Elem != dtype.Bool:
 		return string(jsonl.Appender(s, values.Slice(row, row+1))(nil, 0))
 	}
 	return library.Format(values, row)
 }
 
-func integerField[T int32 | int64](numbers []T) field {
-	null := dtype.Null[T]()
-	return func(text []byte, row int) []byte {
-		if numbers[row] == null {
-			return text
-		}
-		return appendInteger(text, int64(numbers[row]))
-	}
-}
-
 func (w *writer) appendText(text []byte, cell string, marked bool) []byte {
+	if n := len(cell); n >= 4 && n <= 16 && cell[0] > '@' && !marked && isPlain(cell) {
+		return append(text, cell...)
+	}
 	escaped := !w.KeepFormulas && isFormula(cell)
 	if dtype.IsNullString(cell) || !marked && !escaped && !needsQuotes(cell) {
 		return append(text, cell...)
@@ -84,6 +51,18 @@ func (w *writer) appendText(text []byte, cell string, marked bool) []byte {
 		text = append(text, '\'')
 	}
 	return append(append(text, strings.ReplaceAll(cell, `"`, `""`)...), '"')
+}
+
+// isPlain takes 4 to 16 bytes, and reports whether all come after the comma, as letters and digits do.
+func isPlain(cell string) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	b, n := unsafe.Slice(unsafe.StringData(cell), len(cell)), len(cell)
+	first := uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<32
+	last := first
+	if n > 8 {
+		first, last = binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[n-8:])
+	}
+	return ((first-(','+1)*ones)&^first|(last-(','+1)*ones)&^last)&highs == 0
 }
 
 func needsQuotes(cell string) bool {
@@ -105,36 +84,4 @@ func isFormula(cell string) bool {
 	}
 	cell = strings.TrimLeft(cell, "'")
 	return len(cell) > 1 && strings.IndexByte("=+-@\t\r", cell[0]) >= 0 && (cell[0] == '=' || strings.Trim(cell[1:], "0123456789.") != "")
-}
-
-// timeField spells the date and the time of day once for all rows in the same second.
-func timeField(nanos []int64, withDate bool) field {
-	layout, zone := time.TimeOnly, ""
-	if withDate {
-		layout, zone = time.RFC3339, "Z"
-	}
-	var spelled []byte
-	var spelledSecond int64
-	return func(text []byte, row int) []byte {
-		if nanos[row] == dtype.NullLong {
-			return text
-		}
-		at := time.Unix(0, nanos[row]).UTC()
-		if spelled == nil || at.Unix() != spelledSecond {
-			spelled, spelledSecond = at.AppendFormat(spelled[:0], layout), at.Unix()
-		}
-		return append(appendFraction(append(text, spelled[:len(spelled)-len(zone)]...), at.Nanosecond()), zone...)
-	}
-}
-
-// appendFraction writes 0, 3, 6 or 9 digits.
-func appendFraction(text []byte, nanos int) []byte {
-	if nanos != 0 {
-		text = append(text, '.')
-	}
-	for ; nanos != 0; nanos = nanos % 1e6 * 1e3 {
-		group := nanos / 1e6
-		text = append(text, byte('0'+group/100), byte('0'+group/10%10), byte('0'+group%10))
-	}
-	return text
 }

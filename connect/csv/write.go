@@ -65,7 +65,7 @@ func Write(ctx *exec.Context, t *table.Table, path string, options WriteOptions)
 }
 
 func (w *writer) appendRows(s *vec.Scratch, text []byte, lo, hi int) []byte {
-	fields := make([]field, len(w.columns))
+	fields := make([]cells.Speller, len(w.columns))
 	for c, values := range w.columns {
 		fields[c] = w.fieldOf(s, values.Slice(lo, hi), w.marked[c]-lo)
 	}
@@ -118,8 +118,9 @@ func (w *writer) needsExactMark(ctx *exec.Context) (exact bool, err error) {
 }
 
 func hasFormula(dict *vec.Dictionary) bool {
-	for code := range int32(dict.Len()) {
-		if isFormula(dict.At(code)) {
+	offsets, text := dict.Layout()
+	for code, start := range offsets[:dict.Len()] {
+		if int(start) < len(text) && text[start] <= '@' && isFormula(dict.At(int32(code))) {
 			return true
 		}
 	}

@@ -1,6 +1,8 @@
 package jsonl
 
 import (
+	"unicode/utf8"
+
 	"github.com/goccy/go-json/jsontext"
 
 	"deephavengo/connect/cells"
@@ -22,6 +24,13 @@ func Write(ctx *exec.Context, t *table.Table, path string, chosen []string, prog
 		return err
 	}
 	defer mem.ReleaseAll(columns)
+	labels := make([]string, len(names))
+	for c, name := range names {
+		labels[c] = `,"` + name + `":` // names are identifiers
+	}
+	if len(labels) > 0 {
+		labels[0] = labels[0][1:]
+	}
 	return files.WriteRows(ctx, path, rows, len(names), progress, func(s *vec.Scratch, text []byte, lo, hi int) []byte {
 		fields := make([]func([]byte, int) []byte, len(names))
 		for c := range fields {
@@ -30,10 +39,7 @@ func Write(ctx *exec.Context, t *table.Table, path string, chosen []string, prog
 		for row := range hi - lo {
 			text = append(text, '{')
 			for c, field := range fields {
-				if c > 0 {
-					text = append(text, ',')
-				}
-				text = field(append(append(append(text, '"'), names[c]...), `":`...), row) // names are identifiers
+				text = field(append(text, labels[c]...), row)
 			}
 			text = append(text, "}\n"...)
 		}
@@ -43,11 +49,48 @@ func Write(ctx *exec.Context, t *table.Table, path string, chosen []string, prog
 
 // Appender returns the function that appends the JSON of one of the values.
 func Appender(s *vec.Scratch, values vec.Vector) func(text []byte, row int) []byte {
-	values = values.Flat(s)
+	switch values = values.Flat(s); {
+	case values.Type == dtype.String:
+		texts := values.Strings(s)
+		return func(text []byte, row int) []byte { return appendString(text, texts[row]) }
+	case values.Type == dtype.Char || values.Kind() == dtype.Any:
+		return objectAppender(s, values)
+	}
+	spell, isNumber, isBool := cells.SpellerOf(values), values.Type.IsNumeric(), values.Type == dtype.Bool
+	return func(text []byte, row int) []byte {
+		longer := spell(text, row)
+		switch start := len(text); {
+		case len(longer) == start:
+			return append(text, "null"...)
+		case isBool || isNumber && longer[len(longer)-1] <= '9':
+			return longer
+		default: // a time, NaN or an infinity
+			longer = append(longer, '"', '"')
+			copy(longer[start+1:], longer[start:len(longer)-2])
+			longer[start] = '"'
+			return longer
+		}
+	}
+}
+
+func appendString(text []byte, cell string) []byte {
+	if dtype.IsNullString(cell) {
+		return append(text, "null"...)
+	}
+	for i := range len(cell) {
+		if b := cell[i]; b < ' ' || b == '"' || b == '\\' || b >= utf8.RuneSelf {
+			text, _ = jsontext.AppendQuote(text, cell)
+			return text
+		}
+	}
+	return append(append(append(text, '"'), cell...), '"')
+}
+
+func objectAppender(s *vec.Scratch, values vec.Vector) func(text []byte, row int) []byte {
 	format, t := library.Formatter(values), values.Type
 	var spelled []byte
 	return func(text []byte, row int) []byte {
-		if column.HasNulls(values.Slice(row, row+1)) {
+		if values.Get(row) == nil {
 			return append(text, "null"...)
 		}
 		if t.Elem != nil {
@@ -56,8 +99,7 @@ func Appender(s *vec.Scratch, values vec.Vector) func(text []byte, row int) []by
 		if spelled = format(spelled[:0], row); t == dtype.BigDecimal {
 			return append(text, cells.PadDecimal(string(spelled))...)
 		}
-		isNumber := t.IsNumeric() || t == dtype.BigInteger
-		if t == dtype.Bool || isNumber && spelled[len(spelled)-1] <= '9' || arrowio.IsNested(t) && jsontext.Value(spelled).IsValid() {
+		if t == dtype.BigInteger || arrowio.IsNested(t) && jsontext.Value(spelled).IsValid() {
 			return append(text, spelled...)
 		}
 		text, _ = jsontext.AppendQuote(text, spelled)

@@ -63,3 +63,9 @@ class TableDefinition(Mapping[str, ColumnDefinition]):
 
 
 TableDefinitionLike: TypeAlias = TableDefinition | Mapping[str, DType] | Iterable[ColumnDefinition]
+
+
+def typed_columns(definition: TableDefinitionLike) -> list[dict[str, str]]:
+    """Return each column's name and type as the engine's readers take them."""
+    columns = TableDefinition(definition).values()
+    return [{"name": c.name, "type": _columns.type_names(c.data_type, c.component_type)[0]} for c in columns]

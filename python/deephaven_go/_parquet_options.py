@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING
 
-from deephaven_go import _columns
 from deephaven_go._base import encode, names
 from deephaven_go._definition import TableDefinition
 from deephaven_go.dherror import DHError
@@ -84,12 +83,6 @@ def refuse(**arguments: object) -> None:
     for name, value in arguments.items():
         if value:
             raise DHError(message=f"{name} is not supported")
-
-
-def typed_columns(definition: TableDefinitionLike) -> list[dict[str, str]]:
-    """Return each column's name and type as the engine takes them."""
-    columns = TableDefinition(definition).values()
-    return [{"name": c.name, "type": _columns.type_names(c.data_type, c.component_type)[0]} for c in columns]
 
 
 def write_options(

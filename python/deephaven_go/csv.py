@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 
 from deephaven_go import _columns, _core, _files
 from deephaven_go._base import encode, names
+from deephaven_go.column import ColumnDefinition
 from deephaven_go.dherror import DHError
 
 if TYPE_CHECKING:
+    from deephaven_go._definition import TableDefinition
     from deephaven_go.dtypes import DType
     from deephaven_go.table import Table
 
@@ -22,7 +24,7 @@ class CsvWarning(UserWarning):
 
 def read(
     path: _files.Place,
-    header: Mapping[str, DType] | None = None,
+    header: Mapping[str, DType] | TableDefinition | None = None,
     headless: bool = False,
     header_row: int = 0,
     skip_rows: int = 0,
@@ -52,8 +54,11 @@ def read(
     """
     if header is not None and not isinstance(header, Mapping):
         raise DHError(message=f"header maps names to types; it cannot be a {type(header).__name__}")
+    types = {
+        name: kind.data_type if isinstance(kind, ColumnDefinition) else kind for name, kind in (header or {}).items()
+    }
     options = {
-        "header": [{"name": name, "type": _columns.type_names(kind, None)[0]} for name, kind in (header or {}).items()],
+        "header": [{"name": name, "type": _columns.type_names(kind, None)[0]} for name, kind in types.items()],
         "headless": headless,
         "header_row": header_row,
         "skip_rows": skip_rows,

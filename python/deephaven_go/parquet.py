@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from deephaven_go import _core, _files
 from deephaven_go._base import TableBase, encode, names
-from deephaven_go._definition import TableDefinition
+from deephaven_go._definition import TableDefinition, typed_columns
 from deephaven_go._parquet_options import (
     ColumnInstruction,
     ParquetFileLayout,
     RowGroupInfo,
     UnsignedLongTarget,
     refuse,
-    typed_columns,
     write_options,
 )
 from deephaven_go._reshape import merge

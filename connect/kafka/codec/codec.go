@@ -4,6 +4,7 @@ package codec
 
 import (
 	"errors"
+	"fmt"
 	"unsafe"
 
 	"deephavengo/engine/dtype"
@@ -49,12 +50,11 @@ var ErrNull = errors.New("the value is null")
 
 var (
 	errReserved = errors.New("the value is the one that stands for null in its type")
+	errTooDeep  = fmt.Errorf("it is nested more than %d deep", MostNesting)
 	errNotUTF8  = errors.New("the text is not UTF-8")
 )
 
 func textOf(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }
-
-func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
 // byteCell copies bytes into a cell of an array or a vector.
 func byteCell(bytes []byte) any {

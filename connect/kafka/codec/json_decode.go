@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"deephavengo/connect/jsonscan"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/vec"
@@ -18,41 +19,41 @@ var (
 // JSONDecoder reads each column from a path: a key of the top object or, if it starts with a slash, a JSON pointer.
 // A value that is missing is null.
 func JSONDecoder(columns Columns, paths []string) (*Decoder, error) {
-	root, converters, pointers := new(field), make([]converter, len(paths)), false
+	root, converters, pointers := new(jsonscan.Field), make([]jsonscan.Converter, len(paths)), false
 	for c, path := range paths {
-		if converters[c] = converterFor(columns.Types[c]); converters[c] == nil {
+		if converters[c] = jsonscan.ConverterFor(columns.Types[c]); converters[c] == nil {
 			return nil, fault.Input("column %s: JSON cannot be read as %v", columns.Names[c], columns.Types[c])
 		}
 		f := root
 		if pointer, isPointer := strings.CutPrefix(path, "/"); isPointer {
 			for key := range strings.SplitSeq(pointer, "/") {
-				f, pointers = f.child(pointerEscapes.Replace(key)), true
+				f, pointers = f.Child(pointerEscapes.Replace(key)), true
 			}
 		} else {
-			f = f.child(path)
+			f = f.Child(path)
 		}
-		f.columns = append(f.columns, c)
+		f.Columns = append(f.Columns, c)
 	}
 	return &Decoder{columns, func(s *vec.Scratch, payloads [][]byte, reject Reject) []vec.Vector {
-		sc := scanner{scratch: s, cells: make([][]string, len(paths))}
-		for c := range sc.cells {
-			sc.cells[c] = vec.Values[string](s.Nulls(dtype.String, len(payloads)))
+		sc := jsonscan.Scanner{Scratch: s, MostNesting: MostNesting, Cells: make([][]string, len(paths))}
+		for c := range sc.Cells {
+			sc.Cells[c] = vec.Values[string](s.Nulls(dtype.String, len(payloads)))
 		}
 		for row, payload := range payloads {
 			if payload == nil {
 				continue
 			}
-			sc.row = row
-			if err := sc.document(strings.TrimPrefix(textOf(payload), "\uFEFF"), root); err != nil {
+			sc.Row = row
+			if err := sc.Document(strings.TrimPrefix(textOf(payload), "\uFEFF"), root); err != nil {
 				reject(row, err)
-			} else if first := sc.text[sc.space(0)]; first != '{' && first != 'n' && (first != '[' || !pointers) {
+			} else if first := sc.Text[sc.Space(0)]; first != '{' && first != 'n' && (first != '[' || !pointers) {
 				reject(row, errNoContainer)
 			}
 		}
 		vectors := make([]vec.Vector, len(paths))
 		for c, convert := range converters {
-			vectors[c] = convert(s, sc.cells[c], func(row int) {
-				reject(row, fmt.Errorf("column %s: %.40q is not of the type %v", columns.Names[c], sc.cells[c][row], columns.Types[c]))
+			vectors[c] = convert(s, sc.Cells[c], func(row int) {
+				reject(row, fmt.Errorf("column %s: %.40q is not of the type %v", columns.Names[c], sc.Cells[c][row], columns.Types[c]))
 			})
 		}
 		return vectors

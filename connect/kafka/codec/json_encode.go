@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"deephavengo/connect/jsonl"
+	"deephavengo/connect/jsonscan"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/vec"
 )
@@ -12,17 +13,17 @@ import (
 // JSONEncoder writes an object with each column at its path of keys. A path beyond the columns' gets the time of
 // sending, as a string of nanoseconds since the epoch.
 func JSONEncoder(names []string, paths [][]string, outputNulls bool) (*Encoder, error) {
-	root := new(field)
+	root := new(jsonscan.Field)
 	for c, path := range paths {
 		f, clash := root, len(path) == 0 || len(path) > MostNesting
 		for _, key := range path {
-			f = f.child(key)
-			clash = clash || f.columns != nil
+			f = f.Child(key)
+			clash = clash || f.Columns != nil
 		}
-		if clash || f.children != nil {
+		if clash || f.Ordered != nil {
 			return nil, fault.Input("the JSON field %q clashes with another, or is nested more than %d deep", path, MostNesting)
 		}
-		f.columns = []int{c}
+		f.Columns = []int{c}
 	}
 	return &Encoder{names, func(s *vec.Scratch, vectors []vec.Vector) Appender {
 		w := objectWriter{vectors: vectors, outputNulls: outputNulls}
@@ -41,20 +42,20 @@ type objectWriter struct {
 	outputNulls bool
 }
 
-func (w *objectWriter) object(text []byte, f *field, row int) []byte {
+func (w *objectWriter) object(text []byte, f *jsonscan.Field, row int) []byte {
 	text = append(text, '{')
 	start := len(text)
-	for _, child := range f.guesses {
-		if c := child.columns; !w.outputNulls && c != nil && c[0] < len(w.vectors) && isNull(w.vectors[c[0]], row) {
+	for _, child := range f.Ordered {
+		if c := child.Columns; !w.outputNulls && c != nil && c[0] < len(w.vectors) && isNull(w.vectors[c[0]], row) {
 			continue
 		}
 		if len(text) > start {
 			text = append(text, ',')
 		}
-		if text = append(text, child.label...); child.columns == nil {
+		if text = append(text, child.Label...); child.Columns == nil {
 			text = w.object(text, child, row)
 		} else {
-			text = w.values[child.columns[0]](text, row)
+			text = w.values[child.Columns[0]](text, row)
 		}
 	}
 	return append(text, '}')

@@ -1,4 +1,4 @@
-package codec
+package jsonscan
 
 import (
 	"slices"
@@ -12,8 +12,8 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// converter turns the cells that a scanner found into values, and reports each that does not fit.
-type converter func(s *vec.Scratch, texts []string, misfit func(row int)) vec.Vector
+// Converter turns the cells that a scanner found into values, and reports each that does not fit.
+type Converter func(s *vec.Scratch, texts []string, misfit func(row int)) vec.Vector
 
 // chunkParser reads all cells in one usual spelling, or returns the index of one that has another.
 type chunkParser = func(s *vec.Scratch, texts []string) (vec.Vector, int)
@@ -23,8 +23,20 @@ var (
 	parseLong = style.Declared(dtype.Long)[0].Parse
 )
 
-// converterFor returns nil if JSON has no form for the type.
-func converterFor(t *dtype.Type) converter {
+// Reading is ConverterFor for callers that stop at the first misfit.
+func Reading(t *dtype.Type) (_ cells.Reading, ok bool) {
+	convert := ConverterFor(t)
+	return cells.Reading{Type: t, Parse: func(s *vec.Scratch, texts []string) (vec.Vector, int) {
+		bad := len(texts)
+		if values := convert(s, texts, func(row int) { bad = min(bad, row) }); bad == len(texts) {
+			return values, -1
+		}
+		return vec.Vector{}, bad
+	}}, convert != nil
+}
+
+// ConverterFor returns nil if JSON has no form for the type.
+func ConverterFor(t *dtype.Type) Converter {
 	if t.IsArray() {
 		return arrayConverter(t)
 	}
@@ -128,8 +140,8 @@ func parseEpochs(s *vec.Scratch, texts []string) (vec.Vector, int) {
 	return v, bad
 }
 
-func arrayConverter(t *dtype.Type) converter {
-	convert := converterFor(t.Elem)
+func arrayConverter(t *dtype.Type) Converter {
+	convert := ConverterFor(t.Elem)
 	if convert == nil {
 		return nil
 	}
@@ -151,16 +163,18 @@ func arrayConverter(t *dtype.Type) converter {
 	}
 }
 
+const mostArrayNesting = 200
+
 // split appends the cells of an array's elements.
 func split(s *vec.Scratch, text string, elements []string) (_ []string, isArray bool) {
-	sc, element := scanner{scratch: s, cells: [][]string{{""}}}, &field{columns: []int{0}}
-	if !strings.HasPrefix(text, "[") || sc.document(text, nil) != nil {
+	sc := Scanner{Scratch: s, MostNesting: mostArrayNesting}
+	if !strings.HasPrefix(text, "[") || sc.Document(text, nil) != nil {
 		return elements, false
 	}
-	for at := sc.space(1); text[at] != ']'; {
-		at = sc.space(sc.value(at, element, 0))
-		if elements = append(elements, sc.cells[0][0]); text[at] == ',' {
-			at = sc.space(at + 1)
+	for at := sc.Space(1); text[at] != ']'; {
+		element, end := sc.Value(at, nil, 0)
+		if elements, at = append(elements, element), sc.Space(end); text[at] == ',' {
+			at = sc.Space(at + 1)
 		}
 	}
 	return elements, true
