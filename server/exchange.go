@@ -5,6 +5,10 @@ import (
 	"io"
 	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
 	"deephavengo/server/barrage"
@@ -32,8 +36,18 @@ func (c *Call) nextRequest() (barrage.Request, error) {
 	}
 }
 
+// OnExchange serves the exchanges whose header wire.ExchangeHeader has that name, in place of Barrage.
+func (s *Server) OnExchange(name string, handler Handler) { s.exchanges.Store(name, handler) }
+
 // doExchange serves one Barrage snapshot or subscription.
 func (c *Call) doExchange() error {
+	if names := metadata.ValueFromIncomingContext(c.Context(), wire.ExchangeHeader); len(names) > 0 {
+		handler, known := c.server.exchanges.Load(names[0])
+		if !known {
+			return status.Errorf(codes.Unimplemented, "this port does not serve %.64q", names[0])
+		}
+		return handler.(Handler)(c)
+	}
 	request, err := c.nextRequest()
 	if errors.Is(err, io.EOF) {
 		return fault.Input("an exchange needs a Barrage request")

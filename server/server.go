@@ -81,6 +81,8 @@ type Server struct {
 	scope   scope
 	// actions has the Action of each name.
 	actions sync.Map
+	// exchanges has the Handler of each name.
+	exchanges sync.Map
 	closed  sync.Once
 }
 

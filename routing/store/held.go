@@ -51,7 +51,9 @@ func (h *held) show(c checkpoint) {
 	h.shown = c
 	h.changed.Fire()
 	h.mutex.Unlock()
-	h.store.changes.Tell(c.Status)
+	if h.store.changes.Tell(c.Status); h.store.tell != nil {
+		h.store.tell(c.Status)
+	}
 }
 
 func (h *held) openLog() (err error) {

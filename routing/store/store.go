@@ -26,6 +26,7 @@ type Store struct {
 	dir     string
 	lock    io.Closer
 	changes Changes
+	tell    func(Status)
 
 	mutex  sync.Mutex
 	copies map[Location]*held
@@ -161,8 +162,23 @@ func (s *Store) List(namespace, table string) ([]Status, error) {
 	return all, nil
 }
 
-// Changes tells of each location that changes.
-func (s *Store) Changes() *Changes { return &s.changes }
+// Locations lists all locations, the damaged ones too.
+func (s *Store) Locations() []Location {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return slices.Collect(maps.Keys(s.copies))
+}
+
+// Damage says why a location could not be opened, or is nil.
+func (s *Store) Damage(l Location) error {
+	if h := s.find(l); h != nil {
+		return h.damage
+	}
+	return nil
+}
+
+// OnChange sets a function that is told of each change, and does not block. Call it before the store is used.
+func (s *Store) OnChange(tell func(Status)) { s.tell = tell }
 
 // Watch implements Holder.
 func (s *Store) Watch(ctx context.Context, namespace, table string, each func([]Status) error) error {

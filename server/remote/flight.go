@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
@@ -68,4 +69,17 @@ func (c *Client) Action(ctx *exec.Context, name string, body []byte, each func(r
 		}
 		return err
 	})
+}
+
+// Exchange runs work on a Flight exchange that a server's OnExchange serves. Its errors are gRPC's own.
+func (c *Client) Exchange(ctx context.Context, name string, work func(grpc.ClientStream) error) error {
+	call, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(c.streams(), cancel)()
+	call = metadata.AppendToOutgoingContext(c.authorized(call), wire.ExchangeHeader, name)
+	stream, err := c.connection.NewStream(call, &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}, wire.Flight+"DoExchange")
+	if err != nil {
+		return err
+	}
+	return work(stream)
 }

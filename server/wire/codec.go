@@ -22,6 +22,8 @@ const (
 const (
 	// KeyLogin is the type of a login with a pre-shared key.
 	KeyLogin = "io.deephaven.authentication.psk.PskAuthenticationHandler"
+	// ExchangeHeader names the protocol of a Flight exchange that is not Barrage.
+	ExchangeHeader = "deephaven-go-exchange"
 	// LifetimeSetting names the milliseconds for which an unused login lasts.
 	LifetimeSetting = "http.session.durationMs"
 	// WindowBytes is the flow-control window of a stream: enough for a few record batches in flight.

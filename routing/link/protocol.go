@@ -1,0 +1,125 @@
+// Package link carries locations between processes: the protocol, the writer that reaches every server that accepts a
+// location, and the reader that takes it from any that holds it. All of them follow the routing configuration.
+package link
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+
+	grpcmem "google.golang.org/grpc/mem"
+
+	"deephavengo/engine/fault"
+	"deephavengo/routing/block"
+	"deephavengo/routing/store"
+	"deephavengo/server"
+	"deephavengo/server/wire"
+)
+
+// Each call is one Flight exchange. Requests and statuses are JSON in a frame's metadata, and blocks are frames' bodies.
+const (
+	watchCall  = "routing.1.watch"
+	readCall   = "routing.1.read"
+	appendCall = "routing.1.append"
+	settleCall = "routing.1.settle"
+
+	// callBytes of blocks share one sync.
+	callBytes = 8 << 20
+)
+
+type stream interface {
+	SendMsg(message any) error
+	RecvMsg(message any) error
+}
+
+func send(to stream, value any) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return to.SendMsg(&wire.Outgoing{Metadata: encoded})
+}
+
+func receive[T any](from stream) (value T, err error) {
+	var frame wire.Incoming
+	if err := from.RecvMsg(&frame); err != nil {
+		return value, err
+	}
+	if err := json.Unmarshal(frame.Metadata, &value); err != nil {
+		return value, fault.Input("a routing message is malformed: %w", err)
+	}
+	return value, nil
+}
+
+func sendBlock(to stream, b block.Block) error {
+	return to.SendMsg(&wire.Outgoing{Body: grpcmem.BufferSlice{grpcmem.SliceBuffer(b)}})
+}
+
+// receiveBlocks reads to the end of the stream.
+func receiveBlocks(from stream, each func(block.Block) error) error {
+	for {
+		var frame wire.Incoming
+		if err := from.RecvMsg(&frame); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		b, err := block.Parse(frame.Body)
+		if err == nil {
+			err = each(b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func handle[Request any](s *server.Server, name string, answer func(*server.Call, Request) error) {
+	s.OnExchange(name, func(c *server.Call) error {
+		request, err := receive[Request](c)
+		if err != nil {
+			return err
+		}
+		return answer(c, request)
+	})
+}
+
+// ServeReads lets the server's clients watch and read a holder's locations.
+func ServeReads(s *server.Server, holder store.Holder) {
+	handle(s, watchCall, func(c *server.Call, l store.Location) error {
+		return holder.Watch(c.Context(), l.Namespace, l.Table, func(statuses []store.Status) error { return send(c, statuses) })
+	})
+	handle(s, readCall, func(c *server.Call, r store.Range) error {
+		return holder.Read(c.Context(), r, func(b block.Block) error { return sendBlock(c, b) })
+	})
+}
+
+// ServeWrites lets the server's clients append to locations, and close them.
+func ServeWrites(s *server.Server, acceptor store.Acceptor) {
+	reply := func(c *server.Call, status store.Status, err error) error {
+		if err != nil {
+			return err
+		}
+		return send(c, status)
+	}
+	handle(s, appendCall, func(c *server.Call, l store.Location) error {
+		var blocks []block.Block
+		bytes := 0
+		err := receiveBlocks(c, func(b block.Block) error {
+			if bytes >= callBytes {
+				return fault.Input("an append takes no block after its first %d bytes", callBytes)
+			}
+			blocks, bytes = append(blocks, b), bytes+len(b)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		status, err := acceptor.Append(c.Context(), l, blocks)
+		return reply(c, status, err)
+	})
+	handle(s, settleCall, func(c *server.Call, to store.Status) error {
+		status, err := acceptor.Settle(c.Context(), to)
+		return reply(c, status, err)
+	})
+}
