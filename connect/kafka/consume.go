@@ -44,6 +44,7 @@ type Consumer struct {
 	readCommitted, commits, grows bool
 	commitEvery, discoverEvery    time.Duration
 	tableEnded                    context.Context
+	taker                         Taker
 
 	// next is how far the consumer has read, shown how far the graph has, and committed how far the group knows.
 	next, shown, committed positions

@@ -146,6 +146,9 @@ func (c *Consumer) deliver(ctx *exec.Context, records []*kgo.Record, problems []
 		return err
 	}
 	defer rows.Release()
+	if c.taker != nil {
+		return c.divert(ctx, rows, slices.Concat(problems, bad))
+	}
 	if err := c.report(ctx, slices.Concat(problems, bad)); err != nil {
 		return err
 	}

@@ -176,7 +176,9 @@ func Table(ctx *exec.Context, columns []Column, blocks ...Block) (*table.Table, 
 		return nil, err
 	}
 	defer builder.Discard()
-	err = exec.For(ctx, len(blocks), func(ctx *exec.Context, worker, i int) error { return builder.Write(ctx, worker, starts[i], blocks[i].Read) })
+	err = exec.For(ctx, len(blocks), func(ctx *exec.Context, worker, i int) error {
+		return builder.Write(ctx, worker, starts[i], blocks[i].Read)
+	})
 	if err != nil {
 		return nil, err
 	}

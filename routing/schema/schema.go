@@ -134,7 +134,7 @@ func keyOf(namespace, name string) (string, error) {
 }
 
 // Get returns a table's schema, or ErrUnknown.
-func Get(ctx context.Context, source config.Store, namespace, name string) (*Schema, error) {
+func Get(ctx context.Context, source config.Source, namespace, name string) (*Schema, error) {
 	key, err := keyOf(namespace, name)
 	if err != nil {
 		return nil, err
@@ -147,13 +147,13 @@ func Get(ctx context.Context, source config.Store, namespace, name string) (*Sch
 }
 
 // Add defines a table. It does nothing if the table has that schema, and fails if it has another.
-func Add(ctx context.Context, source config.Store, namespace, name string, s *Schema) error {
+func Add(ctx context.Context, source config.Source, namespace, name string, s *Schema) error {
 	_, err := Define(ctx, source, namespace, name, s, false)
 	return err
 }
 
 // Define is Add that reports whether it changed anything. With grow the table must exist, and may gain columns.
-func Define(ctx context.Context, source config.Store, namespace, name string, s *Schema, grow bool) (changed bool, err error) {
+func Define(ctx context.Context, source config.Source, namespace, name string, s *Schema, grow bool) (changed bool, err error) {
 	key, err := keyOf(namespace, name)
 	if err = cmp.Or(err, s.check()); err != nil {
 		return false, err
@@ -197,7 +197,7 @@ func (s *Schema) mayBecome(next *Schema, grow bool) error {
 }
 
 // Delete forgets a table's schema.
-func Delete(ctx context.Context, source config.Store, namespace, name string) error {
+func Delete(ctx context.Context, source config.Source, namespace, name string) error {
 	key, err := keyOf(namespace, name)
 	if err != nil {
 		return err
@@ -206,7 +206,7 @@ func Delete(ctx context.Context, source config.Store, namespace, name string) er
 }
 
 // Names returns the namespace and name of each table, in order.
-func Names(ctx context.Context, source config.Store) (names [][2]string, err error) {
+func Names(ctx context.Context, source config.Source) (names [][2]string, err error) {
 	keys, err := source.Keys(ctx, prefix)
 	for _, key := range keys {
 		namespace, name, _ := strings.Cut(strings.TrimPrefix(key, prefix), "/")

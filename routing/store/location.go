@@ -48,7 +48,9 @@ const (
 	Dropped
 )
 
-func (s State) String() string { return [...]string{"active", "sealed", "closed", "dropped"}[min(max(s, 0), Dropped)] }
+func (s State) String() string {
+	return [...]string{"active", "sealed", "closed", "dropped"}[min(max(s, 0), Dropped)]
+}
 
 // Progress is how far a location has got.
 type Progress struct {
