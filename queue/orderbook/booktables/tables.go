@@ -77,6 +77,9 @@ func (t *Tables) start(ctx *exec.Context, options orderbook.Options) (err error)
 	matching := table.Derive(t.orders.Share(), table.Describe("order_book"),
 		table.Operator{Update: t.update, Close: func() { _ = t.Close() }}, t.orders)
 	defer matching.Release()
+	if matching.Live() {
+		matching.Node().Observe() // a blink source would hold its rows until somebody looked
+	}
 	derive := func(name string, j *journal, traits table.Traits, op table.Operator) *table.Table {
 		for _, store := range j.stored.Stores {
 			store.Commit(rowset.Keys{})
