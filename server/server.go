@@ -4,6 +4,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"crypto/tls"
 	"net"
@@ -84,6 +85,9 @@ type Server struct {
 	// exchanges has the Handler of each name.
 	exchanges sync.Map
 	closed  sync.Once
+	// life ends with Close.
+	life context.Context
+	end  func()
 }
 
 // Start listens, and serves until Close. New live tables tick in g.
@@ -97,6 +101,7 @@ func Start(g *graph.Graph, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	s := &Server{config: config, graph: g, cookie: rand.Text(), feeds: feed.NewHub(config.Limits.Subscriptions, config.Limits.BacklogBytes)}
+	s.life, s.end = context.WithCancel(context.Background())
 	s.logins.limits, s.scope.limit, s.methods = config.Limits, config.Limits.Exports, methods()
 	s.grpc = grpc.NewServer(
 		grpc.ForceServerCodecV2(wire.Codec{}), grpc.UnknownServiceHandler(s.handle), grpc.MaxRecvMsgSize(config.Limits.MessageBytes),
@@ -150,9 +155,13 @@ func (s *Server) Key() string { return s.config.Key }
 // Graph is where the server's new live tables tick.
 func (s *Server) Graph() *graph.Graph { return s.graph }
 
+// OnClose runs task on a goroutine of its own once the server closes, unless stop is called first.
+func (s *Server) OnClose(task func()) (stop func() bool) { return context.AfterFunc(s.life, task) }
+
 // Close drops all connections, and lets go of all tables.
 func (s *Server) Close() {
 	s.closed.Do(func() {
+		s.end()
 		_ = s.port.Close()
 		s.grpc.Stop()
 		_ = s.web.Close()

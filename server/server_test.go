@@ -151,6 +151,9 @@ func TestPagesNeedTheKey(test *testing.T) {
 	t, keyless := start(test, Config{}), start(test, Config{Anonymous: true})
 	get := func(s tester, want int, target string, headers ...string) *httptest.ResponseRecorder {
 		request, response := httptest.NewRequest(http.MethodGet, target, nil), httptest.NewRecorder()
+		if strings.HasPrefix(target, "/") {
+			request.Host = "localhost"
+		}
 		if len(headers) > 0 {
 			request.Header.Set(headers[0], headers[1])
 		}
@@ -165,6 +168,8 @@ func TestPagesNeedTheKey(test *testing.T) {
 	get(t, http.StatusUnauthorized, "/?psk=wrong")
 	get(t, http.StatusOK, "/", "Authorization", "Bearer "+t.Key())
 	get(t, http.StatusOK, "/", "Cookie", strings.Split(get(t, http.StatusOK, "/?psk="+t.Key()).Header().Get("Set-Cookie"), ";")[0])
+	get(t, http.StatusForbidden, "http://rebound.test/?psk="+t.Key())
+	get(t, http.StatusForbidden, "/?psk="+t.Key(), "Origin", "http://other.test")
 	get(keyless, http.StatusOK, "http://localhost/")
 	get(keyless, http.StatusForbidden, "http://rebound.test/")
 	get(keyless, http.StatusForbidden, "http://localhost/", "Origin", "http://other.test")

@@ -28,15 +28,17 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// isForeign spots another site's script, and a name that was pointed at a keyless server on loopback.
+// isForeign spots another site's script, and a name that was pointed at a server on loopback. Under TLS the browser
+// checks the name, and Insecure allows a proxy's.
 func (s *Server) isForeign(r *http.Request) bool {
 	if origin := r.Header.Get("Origin"); origin != "" {
 		if from, err := url.Parse(origin); err != nil || from.Host != r.Host {
-			return !s.isKey(r.URL.Query().Get("psk"))
+			return true
 		}
 	}
 	host := (&url.URL{Host: r.Host}).Hostname()
-	return s.config.Anonymous && !s.config.Insecure && host != "localhost" && !net.ParseIP(host).IsLoopback()
+	local := host == "localhost" || host == s.config.Host || net.ParseIP(host).IsLoopback()
+	return !local && !s.config.Insecure && s.config.CertFile == ""
 }
 
 func (s *Server) admits(w http.ResponseWriter, r *http.Request) bool {

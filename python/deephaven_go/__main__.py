@@ -13,6 +13,11 @@ from deephaven_go import DHError, _serve_command, as_deephaven
 def _demo(args: argparse.Namespace) -> None:
     from deephaven_go import _demo
 
+    if args.web:
+        if args.file:
+            sys.exit("error: --web simulates its own market, and takes no file")
+        _serve_command.serve_variables(runpy.run_module("deephaven_go._web_demo", run_name="__main__"), args)
+        return
     _demo.run(args.file)
 
 
@@ -35,6 +40,8 @@ def main() -> None:
 
     demo = commands.add_parser("demo", help="run one query on quotes, first static and then live")
     demo.add_argument("file", nargs="?", help="Parquet or CSV with columns Src, Bid and Ask (default: generated)")
+    demo.add_argument("--web", action="store_true", help="serve a simulated market's tables and plots to a browser")
+    _serve_command.declare_options(demo.add_argument_group("with --web"))
     demo.set_defaults(run=_demo)
 
     run = commands.add_parser("run", help="run a script in which `import deephaven` means this package")
@@ -43,7 +50,7 @@ def main() -> None:
     run.add_argument("arguments", nargs=argparse.REMAINDER, help="the script's own arguments")
     run.set_defaults(run=_run)
 
-    _serve_command.declare(commands.add_parser("serve", help="run a script and serve its tables"))
+    _serve_command.declare(commands.add_parser("serve", help="run a script and serve its tables and plots"))
 
     args = parser.parse_args()
     try:

@@ -6,21 +6,25 @@ import contextlib
 import threading
 import traceback
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from deephaven_go import _core
 from deephaven_go._alias import as_deephaven
 from deephaven_go.dherror import DHError
-from deephaven_go.table import Table
+from deephaven_go.plot.figure import Figure
+from deephaven_go.table import RollupTable, Table, TreeTable
 
 if TYPE_CHECKING:
     from deephaven_go.server import Server
 
+Showable = Table | RollupTable | TreeTable | Figure
+SHOWABLE = (Table, RollupTable, TreeTable, Figure)
 
-def tables_in(variables: Mapping[str, object]) -> dict[str, Table]:
-    """Return the tables whose names do not start with an underscore."""
-    return {name: value for name, value in list(variables.items()) if isinstance(value, Table) and name[:1] != "_"}
+
+def tables_in(variables: Mapping[str, object]) -> dict[str, Showable]:
+    """Return the tables and plots whose names do not start with an underscore."""
+    return {name: value for name, value in list(variables.items()) if isinstance(value, SHOWABLE) and name[:1] != "_"}
 
 
 class Console:
@@ -30,7 +34,7 @@ class Console:
         self.globals = variables
         self.globals.update(more)
         self._server: Server = weakref.proxy(server)  # the server's handle holds the console
-        self._published: dict[str, Table] = {}
+        self._published: dict[str, Showable] = {}
         self._turn = threading.Lock()
         self._started = threading.Event()
         with contextlib.suppress(DHError):  # the real Deephaven is loaded here
@@ -43,13 +47,19 @@ class Console:
 
     def run(self, code: str) -> str:
         """Run a script, and return the text of its error, if any."""
+        return self.attempt(lambda: exec(compile(code, "<console>", "exec"), self.globals))
+
+    def attempt(self, script: Callable[[], object]) -> str:
+        """Do what ``run`` does, for a function that compiles its code as ``<console>``."""
         self._started.wait()
         with self._turn:
             self._adopt()
             try:
-                exec(compile(code, "<console>", "exec"), self.globals)
+                script()
             except BaseException as error:
-                frames = error.__traceback__ and error.__traceback__.tb_next
+                frames = error.__traceback__
+                while frames and frames.tb_frame.f_code.co_filename != "<console>":
+                    frames = frames.tb_next
                 text = "".join(traceback.format_exception(type(error), error, frames))
                 return text.encode(errors="replace").decode()
             finally:
@@ -58,7 +68,9 @@ class Console:
 
     def _adopt(self) -> None:
         for name in self._server.names:
-            if (table := _core.server_lookup(self._server._handle, name, self._published.get(name))) is not None:
+            known = self._published.get(name)
+            table = _core.server_lookup(self._server._handle, name, known if isinstance(known, Table) else None)
+            if table is not None:
                 self.globals[name] = self._published[name] = table
 
     def _publish(self) -> None:

@@ -16,7 +16,15 @@ KEY_VARIABLE = "DEEPHAVEN_GO_PSK"
 
 def declare(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
-    parser.add_argument("script", nargs="?", help="its tables are published by name, unless that starts with _")
+    parser.add_argument(
+        "script", nargs="?", help="its tables and plots are published by name, unless that starts with _"
+    )
+    declare_options(parser)
+    parser.set_defaults(run=run)
+
+
+def declare_options(parser: argparse._ActionsContainer) -> None:
+    """Add the arguments that say how to serve."""
     parser.add_argument("--host", default="127.0.0.1")
     parser.add_argument("--port", type=int, default=10000, help="0 takes any free port (default: 10000)")
     parser.add_argument("--psk", help=f"the key that clients log in with (default: ${KEY_VARIABLE}, or generated)")
@@ -25,14 +33,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tls-key", metavar="PEM")
     parser.add_argument("--insecure", action="store_true", help="allow another host without TLS or without a key")
     parser.add_argument("--console", action="store_true", help="let clients run any Python in the script's globals")
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
     """Run the script, and serve its tables until Ctrl-C or SIGTERM."""
-    from deephaven_go._console import tables_in
-    from deephaven_go.server import serve
-
     as_deephaven()
     variables: dict[str, Any] = {"__name__": "__main__"}
     if args.script:
@@ -41,6 +45,14 @@ def run(args: argparse.Namespace) -> None:
         sys.argv, variables["__file__"] = [args.script], args.script
         sys.path.insert(0, os.path.dirname(os.path.abspath(args.script)))
         exec(compile(Path(args.script).read_bytes(), args.script, "exec"), variables)
+    serve_variables(variables, args)
+
+
+def serve_variables(variables: dict[str, Any], args: argparse.Namespace) -> None:
+    """Serve the tables and plots among a script's variables."""
+    from deephaven_go._console import tables_in
+    from deephaven_go.server import serve
+
     key = os.environ.get(KEY_VARIABLE) if args.psk is None else args.psk
     options = {name: getattr(args, name) for name in ("host", "anonymous", "tls_cert", "tls_key", "insecure")}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -49,5 +61,5 @@ def run(args: argparse.Namespace) -> None:
         serve(tables_in(variables), args.port, psk=key, console=args.console and variables, **options) as server,
     ):
         address = server.url.partition("?")[0] if key or args.anonymous else server.url  # a given key stays out of logs
-        print(f"Serving {', '.join(server.names) or 'no tables'} at {address}", flush=True)
+        print(f"Serving {', '.join(sorted(tables_in(variables))) or 'no tables'} at {address}", flush=True)
         threading.Event().wait()

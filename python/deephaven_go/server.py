@@ -9,9 +9,12 @@ from urllib.parse import quote
 
 from deephaven_go import _core
 from deephaven_go._base import encode
-from deephaven_go._console import Console
+from deephaven_go._console import SHOWABLE, Console, Showable
 from deephaven_go._input_table import InputTable
+from deephaven_go._terminal import Terminal
 from deephaven_go.dherror import DHError
+from deephaven_go.plot._model import plotly_script
+from deephaven_go.plot.figure import Figure
 from deephaven_go.table import Table
 
 _running: set[Server] = set()
@@ -24,8 +27,9 @@ class Server:
     psk: str
     """The key that clients log in with."""
     url: str
-    """The address for a browser, with the key."""
+    """The address of the web page, with the key."""
     _handle: _core.Handle
+    _page: _core.Handle
 
     def __init__(self) -> None:
         raise DHError(message="a Server comes from serve()")
@@ -35,15 +39,27 @@ class Server:
         """The names of the published tables, those that clients have bound included."""
         return _core.server_names(self._handle)
 
-    def publish(self, name: str, table: Table) -> None:
-        """Give clients the table under that name. They can write to an input table."""
-        if not isinstance(table, Table):
-            raise DHError(message=f"only a Table can be published, and {name} is a {type(table).__name__}")
-        _core.server_publish(self._handle, name, table, table._input if isinstance(table, InputTable) else None)
+    def publish(self, name: str, table: Showable) -> None:
+        """Give clients the table under that name. They can write to an input table.
+
+        A plot, a rollup or a tree is shown on the web page alone.
+        """
+        if not isinstance(table, SHOWABLE):
+            raise DHError(message=f"only a Table or a Figure can be published, and {name} is a {type(table).__name__}")
+        if isinstance(table, Table):
+            _core.server_publish(self._handle, name, table, table._input if isinstance(table, InputTable) else None)
+            _core.page_show(self._page, name)
+            return
+        if isinstance(table, Figure):
+            _core.page_show(self._page, name, *table._spec())
+        else:
+            _core.page_show(self._page, name, table._shown())
+        _core.server_publish(self._handle, name, None, None)
 
     def unpublish(self, name: str) -> None:
         """Take the name back. Clients that have opened its table keep it."""
         _core.server_publish(self._handle, name, None, None)
+        _core.page_show(self._page, name)
 
     def table(self, name: str) -> Table:
         """Return a published table, such as one that a client has bound."""
@@ -64,7 +80,7 @@ class Server:
 
 
 def serve(
-    tables: Mapping[str, Table] | None = None,
+    tables: Mapping[str, Showable] | None = None,
     port: int = 10000,
     *,
     host: str = "127.0.0.1",
@@ -110,6 +126,8 @@ def serve(
     shown = "127.0.0.1" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     server.url = f"{'https' if tls_cert else 'http'}://{shown}:{server.port}/?psk={quote(server.psk, safe='')}"
     try:
+        terminal = Terminal(scripts).answer if scripts else None
+        server._page = _core.page_mount(server._handle, str(plotly_script() or ""), terminal)
         for name, table in (tables or {}).items():
             server.publish(name, table)
         if scripts:

@@ -22,6 +22,7 @@ from deephaven_go._methods.layout import SearchDisplayMode as SearchDisplayMode
 from deephaven_go._methods.ordering import Ordering
 from deephaven_go._methods.ordering import SortDirection as SortDirection
 from deephaven_go._methods.partitioning import Partitioning
+from deephaven_go._methods.plotting import Plotting
 from deephaven_go._methods.properties import Properties
 from deephaven_go._methods.streaming import Streaming
 from deephaven_go._methods.time_series import TimeSeries
@@ -51,6 +52,7 @@ class Table(
     Ordering,
     Streaming,
     Iteration,
+    Plotting,
     Properties,
     TimeSeries,
 ):
