@@ -16,7 +16,7 @@ var benchFlow = sync.OnceValues(func() ([]Item, []uint16) {
 	random := rand.New(rand.NewPCG(1, 2))
 	zipf := rand.NewZipf(random, 1.1, 1, benchSymbols-1)
 	var names [benchSymbols]string
-	var counts [benchSymbols]int64
+	var placed [benchSymbols][]int64
 	for i := range names {
 		names[i] = fmt.Sprint("S", i)
 	}
@@ -26,9 +26,10 @@ var benchFlow = sync.OnceValues(func() ([]Item, []uint16) {
 		o := Order{Side: Side(1 + random.IntN(2)), Size: 1 + random.Int64N(100)}
 		o.Kind = []Kind{Limit, Limit, Limit, Limit, Limit, Limit, Cancel, Cancel, Amend, ImmediateOrCancel}[random.IntN(10)]
 		o.Price = 10_000 + rank(o.Side, 10-random.Int64N(50))
-		if o.ID = counts[symbol] - random.Int64N(200); o.Kind < Cancel {
-			counts[symbol]++
-			o.ID = counts[symbol]
+		if ids := placed[symbol]; o.Kind < Cancel || ids == nil {
+			o.ID, placed[symbol] = int64(i), append(ids, int64(i))
+		} else {
+			o.ID = ids[len(ids)-1-random.IntN(min(len(ids), 200))]
 		}
 		items[i], symbols[i] = Item{Key: names[symbol], Event: o}, uint16(symbol)
 	}
@@ -70,7 +71,9 @@ func benchmarkEngine(b *testing.B, path func() string) {
 				fills += len(o.Fills)
 			}
 		}
+		b.StopTimer()
 		check(b, e.Close())
+		b.StartTimer()
 		return fills
 	})
 }

@@ -11,7 +11,7 @@ type Book struct {
 	ladders [2]ladder
 	levels  slab[level]
 	orders  slab[resting]
-	byID    map[int64]int32
+	byID    index
 	fills   int64
 }
 
@@ -37,10 +37,12 @@ func rank(side Side, price int64) int64 {
 
 func (b *Book) ladder(side Side) *ladder { return &b.ladders[side&1] }
 
+func (b *Book) find(id int64) int32 { return b.byID.find(id, b.orders.slots) }
+
 // Apply carries out an order. It adds to the report its fills, its rejection, and the levels that it changed, of
 // which the last entry for a price counts. A report is for one book between resets.
 func (b *Book) Apply(o *Order, r *Report) {
-	slot := b.byID[o.ID]
+	slot := b.find(o.ID)
 	switch reason := b.check(o, slot); {
 	case reason != "":
 		r.reject(o, o.Size, reason)
@@ -126,25 +128,22 @@ func (b *Book) place(o *Order, r *Report) {
 func (b *Book) rest(id int64, side Side, price, size int64) *level {
 	ladder := b.ladder(side)
 	run, place, found := ladder.find(rank(side, price))
-	var index int32
+	var number int32
 	if found {
-		index = ladder.runs[run][place].level
+		number = ladder.runs[run][place].level
 	} else {
-		index = b.levels.add(level{Level: Level{Price: price, Side: side}})
-		ladder.insert(run, place, rung{rank(side, price), index})
+		number = b.levels.add(level{Level: Level{Price: price, Side: side}})
+		ladder.insert(run, place, rung{rank(side, price), number})
 	}
-	at := &b.levels.slots[index]
-	slot := b.orders.add(resting{id: id, size: size, level: index, prev: at.last})
+	at := &b.levels.slots[number]
+	slot := b.orders.add(resting{id: id, size: size, level: number, prev: at.last})
 	if at.last == 0 {
 		at.first = slot
 	} else {
 		b.orders.slots[at.last].next = slot
 	}
 	at.last, at.Orders, at.Size, ladder.size = slot, at.Orders+1, at.Size+size, ladder.size+size
-	if b.byID == nil {
-		b.byID = map[int64]int32{}
-	}
-	b.byID[id] = slot
+	b.byID.add(id, slot)
 	return at
 }
 
@@ -165,7 +164,7 @@ func (b *Book) reduce(slot int32, size int64, r *Report) {
 		} else {
 			b.orders.slots[o.next].prev = o.prev
 		}
-		delete(b.byID, o.id)
+		b.byID.remove(o.id, slot)
 		b.orders.free(slot)
 		if at.Orders--; at.Orders == 0 {
 			ladder.remove(rank(at.Side, at.Price))

@@ -14,8 +14,12 @@ import (
 	"deephavengo/queue"
 )
 
-// mostWorkers is far more than can be busy.
-const mostWorkers = 1024
+const (
+	// mostWorkers is far more than can be busy.
+	mostWorkers = 1024
+	// putOrders go into the queue at a time, so that the workers match them while the next wait for the disk.
+	putOrders = 8 << 10
+)
 
 // Item is an order with its symbol.
 type Item = queue.Item[string, Order]
@@ -95,7 +99,11 @@ func (e *Engine) handle(tx *queue.Tx[string, Order, *market], orders []Order) er
 		m.Reset()
 		m.round, m.Symbol, e.touched[tx.Worker] = round, tx.Key, append(e.touched[tx.Worker], &m.Outcome)
 	}
+	const ahead = 64
 	for i := range orders {
+		if i%ahead == 0 {
+			m.byID.warm(orders[i:min(i+ahead, len(orders))])
+		}
 		if tx.Key == "" {
 			m.reject(&orders[i], orders[i].Size, BadSymbol)
 		} else {
@@ -114,10 +122,14 @@ func (e *Engine) Match(ctx context.Context, orders []Item) ([]*Outcome, error) {
 	}
 	e.round.Add(1)
 	e.outcomes = e.outcomes[:0]
-	for i := range orders {
-		orders[i].Event.Tag = int64(i)
+	for lo := 0; lo < len(orders) && e.failure == nil; lo += putOrders {
+		part := orders[lo:min(lo+putOrders, len(orders))]
+		for i := range part {
+			part[i].Event.Tag = int64(lo + i)
+		}
+		e.failure = e.queue.PutBatch(ctx, part)
 	}
-	if e.failure = e.queue.PutBatch(ctx, orders); e.failure == nil {
+	if e.failure == nil {
 		e.failure = e.queue.Join(ctx)
 	}
 	if e.failure != nil {

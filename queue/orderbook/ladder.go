@@ -84,6 +84,9 @@ func (s *slab[T]) add(value T) int32 {
 	if len(s.slots) == 0 {
 		s.slots = make([]T, 1, 4)
 	}
+	if len(s.slots) == cap(s.slots) {
+		s.slots = slices.Grow(s.slots, len(s.slots)) // append's steps of a quarter would copy each slot four times
+	}
 	s.slots = append(s.slots, value)
 	return int32(len(s.slots) - 1)
 }
