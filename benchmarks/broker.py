@@ -66,6 +66,8 @@ class Broker:
             "log.cleaner.enable": "false",
             "broker.heartbeat.interval.ms": 200,
             "broker.session.timeout.ms": 3000,
+            "group.initial.rebalance.delay.ms": 0,
+            "group.min.session.timeout.ms": 1000,
             "offsets.topic.replication.factor": 1,
             "offsets.topic.num.partitions": 1,
             "transaction.state.log.replication.factor": 1,
