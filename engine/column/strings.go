@@ -37,24 +37,32 @@ func (e *encoder) encode(s *vec.Scratch, codes []int32, v vec.Vector) error {
 	for ; len(e.known) < source.Len(); e.unknown++ {
 		e.known = append(e.known, unknownCode)
 	}
-	if e.unknown == 0 {
-		vec.GatherValues(codes, e.known, vec.Values[int32](v), 0)
-		return nil
-	}
-	for i, code := range vec.Values[int32](v) {
-		if code < 0 {
-			codes[i] = dtype.NullInt
-			continue
+	if e.unknown > 0 {
+		if err := e.learn(s, v); err != nil {
+			return err
 		}
-		if e.known[code] == unknownCode {
-			own, err := e.dict.Add(source.At(code))
-			if err != nil {
-				return err
-			}
-			e.known[code], e.unknown = own, e.unknown-1
-		}
-		codes[i] = e.known[code]
 	}
+	vec.GatherValues(codes, e.known, vec.Values[int32](v), 0)
+	return nil
+}
+
+// learn encodes the strings of v's codes that were not yet met.
+func (e *encoder) learn(s *vec.Scratch, v vec.Vector) error {
+	fresh := vec.Take[int32](s, v.Len())[:0]
+	for _, code := range vec.Values[int32](v) {
+		if code >= 0 && e.known[code] == unknownCode {
+			e.known[code], fresh = dtype.NullInt, append(fresh, code)
+		}
+	}
+	own := vec.Take[int32](s, len(fresh))
+	if err := e.dict.Encode(own, vec.OfCodes(v.Dict, fresh).Strings(s)); err != nil {
+		e.sourceID = 0 // the map has holes, so it starts again
+		return err
+	}
+	for i, code := range fresh {
+		e.known[code] = own[i]
+	}
+	e.unknown -= len(fresh)
 	return nil
 }
 

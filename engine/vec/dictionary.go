@@ -2,6 +2,7 @@ package vec
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -28,6 +29,7 @@ type Dictionary struct {
 	index    []indexSlot
 	repeats  bool
 	frozen   bool
+	onHeap   bool
 }
 
 // NewDictionary returns an empty dictionary.
@@ -40,6 +42,18 @@ func NewDictionary() *Dictionary {
 		d.bytes.Free()
 	})
 	return d
+}
+
+// NewHeapDictionary returns an empty dictionary on Go's heap, which nobody need release.
+func NewHeapDictionary() *Dictionary {
+	d := NewDictionary()
+	d.onHeap = true
+	return d
+}
+
+// Prefix returns the entries that a heap dictionary has now. They can be read while it grows.
+func (d *Dictionary) Prefix() *Dictionary {
+	return &Dictionary{id: d.id, offsets: d.offsets, bytes: d.bytes, repeats: d.repeats, onHeap: true}
 }
 
 // NewList returns an empty dictionary that gives each string it is handed a new entry.
@@ -112,6 +126,10 @@ func (d *Dictionary) reserve(entries, bytes int) error {
 	if d.Len()+entries >= math.MaxInt32 {
 		return fault.Input("a String column holds at most %d different strings", math.MaxInt32-1)
 	}
+	if d.onHeap {
+		d.offsets.Values, d.bytes.Values = slices.Grow(d.offsets.Values, entries), slices.Grow(d.bytes.Values, bytes)
+		return nil
+	}
 	if size := len(d.bytes.Values); bytes > cap(d.bytes.Values)-size {
 		grown, err := mem.Make[byte](size + max(size, bytes))
 		if err != nil {
@@ -127,10 +145,12 @@ func (d *Dictionary) reserve(entries, bytes int) error {
 func (d *Dictionary) Absorb(other *Dictionary) (recode func(codes []int32), err error) {
 	if d.Distinct() && other.Distinct() {
 		moved := make([]int32, other.Len())
-		for code := range moved {
-			if moved[code], err = d.Add(other.At(int32(code))); err != nil {
-				return nil, err
-			}
+		texts := make([]string, len(moved))
+		for code := range texts {
+			texts[code] = other.At(int32(code))
+		}
+		if err := d.Encode(moved, texts); err != nil {
+			return nil, err
 		}
 		return func(codes []int32) { GatherValues(codes, moved, codes, 0) }, nil
 	}

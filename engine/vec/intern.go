@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"unsafe"
 
 	"deephavengo/engine/dtype"
@@ -62,7 +63,48 @@ func (d *Dictionary) Encode(codes []int32, texts []string) error {
 	if d.index == nil {
 		d.growIndex()
 	}
-	codes = codes[:len(texts)]
+	var keys [64]uint64
+	for lo := 0; lo < len(texts); lo += len(keys) {
+		if d.repeats {
+			return d.push(codes[lo:], texts[lo:])
+		}
+		some := texts[lo:min(lo+len(keys), len(texts))]
+		for i, text := range some {
+			keys[i] = keyOf(text)
+		}
+		if len(d.index) > cachedSlots && len(some) > 1 {
+			d.touch(keys[:len(some)])
+		}
+		if err := d.intern(codes[lo:], some, keys[:]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// touch brings the keys' slots and entries into the cache, all at once rather than one miss after another.
+//
+//go:noinline
+func (d *Dictionary) touch(keys []uint64) (sum byte) {
+	var places [64]int64
+	for i, key := range keys {
+		places[i] = int64(d.index[home(key)&uint64(len(d.index)-1)].next)
+	}
+	if int64(keys[0]) >= 0 { // short strings are their own keys
+		return byte(slices.Max(places[:]))
+	}
+	offsets, bytes := d.Layout()
+	for i, next := range places[:len(keys)] {
+		places[i] = offsets[max(next-1, 0)]
+	}
+	for _, at := range places[:len(keys)] {
+		sum += bytes[min(int(at), len(bytes)-1)]
+	}
+	return sum
+}
+
+func (d *Dictionary) intern(codes []int32, texts []string, keys []uint64) error {
+	codes, keys = codes[:len(texts)], keys[:len(texts)]
 	index := d.index
 rows:
 	for i, text := range texts {
@@ -70,7 +112,7 @@ rows:
 			codes[i] = dtype.NullInt
 			continue
 		}
-		key, mask := keyOf(text), uint64(len(index)-1)
+		key, mask := keys[i], uint64(len(index)-1)
 		at := home(key) & mask
 		for ; index[at].next != 0; at = (at + 1) & mask {
 			if slot := index[at]; slot.key == key && (len(text) <= longestInline || d.At(slot.next-1) == text) {

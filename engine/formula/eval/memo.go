@@ -15,6 +15,10 @@ type memo struct {
 	rows       int        // seen with this dictionary
 	states     []int8     // by code: kernel.Unknown, 1 for a true boolean, else 0
 	values     vec.Vector // by code, on Go's heap
+	// Results that are strings are kept as codes of texts. Chunks get shown, a prefix of it, since they may be read
+	// while another goroutine has this worker.
+	texts, shown *vec.Dictionary
+	singleStored vec.Vector
 	// Of the codes, how many are known, how many are true, and the last such one.
 	known, passing int
 	passingCode    int32
@@ -62,9 +66,32 @@ func (w *worker) recall(n *expr.Node, dst vec.Vector) vec.Vector {
 	if m.single.NoNulls && !codes.NoNulls {
 		nulls := masked.New(w.s, w.n)
 		masked.Nulls(nulls, codes)
-		masked.Blend(out, nulls, m.single, out)
+		masked.Blend(out, nulls, m.storedSingle(w.s), out)
 	}
-	return out
+	if m.texts == nil {
+		return out
+	}
+	if m.shown == nil || m.shown.Len() < m.texts.Len() {
+		m.shown = m.texts.Prefix()
+	}
+	return vec.OfCodes(m.shown, vec.Values[int32](out))
+}
+
+// stored returns results in the form that values has.
+func (m *memo) stored(s *vec.Scratch, results vec.Vector) vec.Vector {
+	if m.texts == nil {
+		return results
+	}
+	codes := s.Nulls(dtype.Int, results.Len())
+	s.Fail(m.texts.Encode(vec.Values[int32](codes), results.Strings(s)))
+	return codes
+}
+
+func (m *memo) storedSingle(s *vec.Scratch) vec.Vector {
+	if m.singleStored.Len() == 0 {
+		m.singleStored = m.stored(s, m.single).Clone()
+	}
+	return m.singleStored
 }
 
 func (w *worker) forTable(n *expr.Node, m *memo) vec.Vector {
@@ -106,7 +133,13 @@ func (w *worker) codeMemo(n *expr.Node) (*memo, vec.Vector) {
 		return nil, codes
 	}
 	if known := len(m.states); known < max(entries, 1) {
-		states, values := make([]int8, max(entries, 2*known, 1)), vec.Make(n.Type, max(entries, 2*known, 1))
+		t := n.Type
+		if t == dtype.String {
+			if t = dtype.Int; m.texts == nil {
+				m.texts = vec.NewHeapDictionary()
+			}
+		}
+		states, values := make([]int8, max(entries, 2*known, 1)), vec.Make(t, max(entries, 2*known, 1))
 		kernel.Fill(states[copy(states, m.states):], kernel.Unknown)
 		if known > 0 {
 			vec.Copy(values, m.values)
@@ -156,10 +189,7 @@ func (w *worker) learn(n *expr.Node, m *memo, v vec.Vector) {
 	if results.Len() < len(fresh) {
 		results = vec.Repeat(w.s, results, len(fresh))
 	}
-	if n.Type == dtype.String {
-		results = results.Clone()
-	}
-	vec.Scatter(w.s, m.values, results, fresh)
+	vec.Scatter(w.s, m.values, m.stored(w.s, results), fresh)
 	if n.Type == dtype.Bool {
 		for i, result := range vec.Values[int8](results) {
 			if m.states[fresh[i]] = max(result, 0); result == 1 {

@@ -5,9 +5,6 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// mostLabelBytes keeps the dictionary of labels on Go's heap, so that nobody need release it.
-const mostLabelBytes = 4 << 10
-
 // labelled makes a choice among constant strings a choice among their codes, so that the result needs no encoding.
 // It returns nil for any other choice.
 func (b *Builder) labelled(condition, yes, no *Node) *Node {
@@ -18,7 +15,7 @@ func (b *Builder) labelled(condition, yes, no *Node) *Node {
 		return nil
 	}
 	if b.labels == nil {
-		labels := vec.NewDictionary()
+		labels := vec.NewHeapDictionary()
 		b.labels, b.decodeLabel = labels, &Func{Name: "label", Result: dtype.String, Kernel: func(c Call) vec.Vector {
 			return vec.OfCodes(labels, vec.Values[int32](c.Args[0]))
 		}}
@@ -34,11 +31,7 @@ func (b *Builder) labelCode(n *Node) *Node {
 	if n.Op != Constant {
 		return n.Args[0]
 	}
-	text := vec.Values[string](n.Value)[0]
-	if b.labels.Size()+len(text) > mostLabelBytes {
-		return nil
-	}
-	code, err := b.labels.Add(text)
+	code, err := b.labels.Add(vec.Values[string](n.Value)[0])
 	if err != nil {
 		return nil
 	}
