@@ -100,6 +100,14 @@ func Ranks(s *vec.Scratch, set Set, keys Keys) []int64 {
 		return m.ranks(ranks, keys.Values(s))
 	}
 	list, isKeys := set.(Keys)
+	if first, isRun := list.AsRun(); isKeys && isRun {
+		for i, key := range keys.Values(s) {
+			if ranks[i] = key - first; uint64(key-first) >= uint64(list.n) {
+				ranks[i] = NoKey
+			}
+		}
+		return ranks
+	}
 	merging, at := isKeys && list.list != nil && keys.Ascending(), 0
 	for i, key := range keys.Values(s) {
 		ranks[i] = NoKey

@@ -181,22 +181,14 @@ func (m *mask) read(keys []int64, rank int) []int64 {
 	for range skip {
 		word &= word - 1
 	}
-	// Eight keys at a time, some of them spare, so that the branch does not depend on each word's count.
+	// The words that the keys hold in full go at once; the first and the last go key by key.
 	n := 0
-	for ; len(keys)-n > 64; word = m.words[at] {
-		base, end := m.base+int64(at)*64, n+bits.OnesCount64(word)
-		for i := n; i < end; i += 8 {
-			out := keys[i : i+8 : i+8]
-			out[0], word = lowest(base, word)
-			out[1], word = lowest(base, word)
-			out[2], word = lowest(base, word)
-			out[3], word = lowest(base, word)
-			out[4], word = lowest(base, word)
-			out[5], word = lowest(base, word)
-			out[6], word = lowest(base, word)
-			out[7], word = lowest(base, word)
-		}
-		n, at = end, at+1
+	for ; word != 0 && n < len(keys); n++ {
+		keys[n], word = lowest(m.base+int64(at)*64, word)
+	}
+	if whole := sort.SearchInts(m.before, rank+len(keys)+1) - 1; whole > group {
+		end := min(whole*wordsPerCount, len(m.words))
+		n, at = n+kernel.Indices(keys[n:], m.words[at+1:end], m.base+int64(at+1)*64), end-1
 	}
 	for ; n < len(keys); n++ {
 		for word == 0 {

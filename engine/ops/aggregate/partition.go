@@ -61,6 +61,8 @@ type partitioner struct {
 	*loader
 	moved    []column.Column
 	shuffled *shuffle.Rows
+	// rowKeys has the key of each position, unless they are equal.
+	rowKeys mem.Array[int64]
 	// expected is the number of groups in a partition.
 	expected int
 
@@ -74,6 +76,10 @@ func (l *loader) byPartitions(ctx *exec.Context, groups int) (err error) {
 	partitionBits := min(max(bits.Len(uint(groups/(2*ctx.ChunkRows))), fewestBits), shuffle.MostBits)
 	p := &partitioner{loader: l, moved: slices.Clone(l.keyColumns), expected: groups >> partitionBits}
 	defer p.firsts.Free()
+	defer p.rowKeys.Free()
+	if err := p.listRowKeys(ctx); err != nil {
+		return err
+	}
 	for position, c := range l.parent.Columns {
 		read := slices.ContainsFunc(l.parts, func(p *part) bool { return p.inputs.Has(position) })
 		if read && c.Type().Kind != dtype.Any && !slices.Contains(p.moved, c) {
@@ -137,13 +143,24 @@ func (p *partitioner) foldRows(s *vec.Scratch, own *piece, positions []int64, ve
 }
 
 // keysAt returns the keys of the rows at ascending positions.
-func (l *loader) keysAt(s *vec.Scratch, positions []int64) rowset.Keys {
-	if l.rows == rowset.Sequence(rowset.Run(0, l.rows.Len())) {
+func (p *partitioner) keysAt(s *vec.Scratch, positions []int64) rowset.Keys {
+	if p.rowKeys.Values == nil {
 		return rowset.Sorted(positions)
 	}
 	rows := vec.Take[int64](s, len(positions))
-	for i, position := range positions {
-		rows[i] = l.parent.Rows.At(int(position))
-	}
+	vec.GatherValues(rows, p.rowKeys.Values, positions, 0)
 	return rowset.Sorted(rows)
+}
+
+func (p *partitioner) listRowKeys(ctx *exec.Context) (err error) {
+	if p.rows == rowset.Sequence(rowset.Run(0, p.rows.Len())) {
+		return nil
+	}
+	if p.rowKeys, err = mem.Make[int64](p.rows.Len()); err != nil {
+		return err
+	}
+	return scan.Parallel(ctx, p.rows, func(s *vec.Scratch, c scan.Chunk) error {
+		copy(p.rowKeys.Values[c.Start:], keysOf(s, c.Keys))
+		return nil
+	})
 }

@@ -47,12 +47,22 @@ func (p *positionColumn) Read(s *vec.Scratch, keys rowset.Keys, _ column.When) v
 		if first, ok := stretch(p.ranking, present); ok {
 			return longs(countFrom(s, int64(first), present.Len()))
 		}
-		ranks := vec.Take[int64](s, present.Len())
-		for i := range ranks {
-			ranks[i] = int64(p.ranking.Rank(present.At(i)))
-		}
-		return longs(ranks)
+		return longs(positionsOf(s, p.ranking, present))
 	})
+}
+
+// positionsOf ranks rows that the table has.
+func positionsOf(s *vec.Scratch, ranking order.Ranking, keys rowset.Keys) []int64 {
+	if l, isListing := ranking.(*listing); isListing {
+		ranks := rowset.Ranks(s, l.rows, keys)
+		vec.GatherValues(ranks, l.positions, ranks, 0)
+		return ranks
+	}
+	ranks := vec.Take[int64](s, keys.Len())
+	for i := range ranks {
+		ranks[i] = int64(ranking.Rank(keys.At(i)))
+	}
+	return ranks
 }
 
 // stretch returns the first row's position if it can tell cheaply that the others follow it.
@@ -69,12 +79,12 @@ type listing struct {
 	rowset.Sequence
 	keys      []int64
 	rows      rowset.Set
-	positions []int // by rank in rows
+	positions []int64 // by rank in rows
 }
 
 func (l *listing) At(rank int) int64 { return l.keys[rank] }
 
-func (l *listing) Rank(key int64) int { return l.positions[l.rows.Rank(key)] }
+func (l *listing) Rank(key int64) int { return int(l.positions[l.rows.Rank(key)]) }
 
 // fixedRanking ranks a table that is static, or append-only and in key order.
 func (f *Frame) fixedRanking(ctx *exec.Context) (order.Ranking, error) {
@@ -92,11 +102,11 @@ func (f *Frame) fixedRanking(ctx *exec.Context) (order.Ranking, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{Sequence: rowset.List(keys), keys: keys, rows: t.Rows, positions: make([]int, len(keys))}
+	l := &listing{Sequence: rowset.List(keys), keys: keys, rows: t.Rows, positions: make([]int64, len(keys))}
 	f.ranking = l
 	return f.ranking, scan.Parallel(ctx, l, func(s *vec.Scratch, c scan.Chunk) error {
 		for i, rank := range rowset.Ranks(s, t.Rows, c.Keys) {
-			l.positions[rank] = c.Start + i
+			l.positions[rank] = int64(c.Start + i)
 		}
 		return nil
 	})

@@ -7,6 +7,7 @@ import (
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/order"
 	"deephavengo/engine/rowset"
@@ -55,9 +56,14 @@ func (c *shifted) Read(s *vec.Scratch, keys rowset.Keys, when column.When) vec.V
 	if first, ok := stretch(c.ranking, keys); ok {
 		return c.Column.Read(s, keysFrom(s, c.ranking, first+c.offset, keys.Len()), when)
 	}
-	others := vec.Take[int64](s, keys.Len())
-	for i := range others {
-		others[i] = keyAt(c.ranking, c.ranking.Rank(keys.At(i))+c.offset)
+	others := positionsOf(s, c.ranking, keys)
+	if l, isListing := c.ranking.(*listing); isListing {
+		vec.GatherValues(others, l.keys, others, int64(-c.offset))
+		kernel.Arith(kernel.Max, others, others, []int64{rowset.NoKey}, false)
+	} else {
+		for i, position := range others {
+			others[i] = keyAt(c.ranking, int(position)+c.offset)
+		}
 	}
 	return c.Column.Read(s, rowset.List(others), when)
 }
