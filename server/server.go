@@ -41,6 +41,8 @@ type Config struct {
 	Scope func() (scope typing.Scope, done func()) `json:"-"`
 	// Console, if set, runs clients' scripts.
 	Console Console `json:"-"`
+	// Prepare, if set, adds actions and pages before the first client is let in.
+	Prepare func(*Server) `json:"-"`
 }
 
 // Limits bound what clients can make the server hold. Zero stands for the default.
@@ -112,7 +114,9 @@ func Start(g *graph.Graph, config Config) (_ *Server, err error) {
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
 	)
 	s.web = &http.Server{Handler: http.HandlerFunc(s.serveHTTP), ReadHeaderTimeout: greetingTime, IdleTimeout: time.Minute}
-	s.port = share(listener)
+	if s.port = share(listener); config.Prepare != nil {
+		config.Prepare(s)
+	}
 	go func() { _ = s.grpc.Serve(s.port.rpc) }() // both end with Close
 	go func() { _ = s.web.Serve(s.port.web) }()
 	return s, nil

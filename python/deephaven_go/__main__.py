@@ -7,7 +7,7 @@ import runpy
 import sys
 import threading
 
-from deephaven_go import DHError, _serve_command, as_deephaven
+from deephaven_go import DHError, _serve_command, _service_commands, as_deephaven
 
 
 def _demo(args: argparse.Namespace) -> None:
@@ -51,6 +51,7 @@ def main() -> None:
     run.set_defaults(run=_run)
 
     _serve_command.declare(commands.add_parser("serve", help="run a script and serve its tables and plots"))
+    _service_commands.declare(commands.add_parser)
 
     args = parser.parse_args()
     try:

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"strings"
 
+	"deephavengo/engine/fault"
 	"deephavengo/routing/config"
 	"deephavengo/routing/config/etcd"
 )
@@ -45,4 +47,12 @@ func OpenStore(address string) (_ config.Store, folder string, err error) {
 		return nil, "", err
 	}
 	return etcd.NewStore(parsed, slog.Default()), "", nil
+}
+
+// OpenExisting is Open that does not start a configuration in a folder that has none.
+func OpenExisting(ctx context.Context, address string, o Options) (config.Source, error) {
+	if _, err := os.Stat(filepath.Join(address, config.MainDocument)); err != nil && IsFolder(address) {
+		return nil, fault.Input("there is no routing configuration in %s: store one with `dhconfig routing import`", address)
+	}
+	return Open(ctx, address, o)
 }

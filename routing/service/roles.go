@@ -1,0 +1,95 @@
+package service
+
+import (
+	"context"
+	"os"
+	"sync"
+
+	"deephavengo/engine/fault"
+	"deephavengo/routing/aggregator"
+	"deephavengo/routing/dis"
+	"deephavengo/routing/proxy"
+	"deephavengo/routing/store"
+	"deephavengo/routing/tailer"
+)
+
+// role is what a kind of service does, once it has started.
+type role struct {
+	holder   store.Holder
+	acceptor store.Acceptor
+	problem  func() error
+	metrics  func() []metric
+	stop     func() error
+}
+
+var roles = map[string]func(*process) (role, error){
+	"dis": startImportServer, "tailer": startTailer, "log-aggregator": startAggregator, "proxy": startProxy,
+}
+
+func startImportServer(p *process) (role, error) {
+	s, err := dis.Start(p.Name, p.network)
+	if err != nil {
+		return role{}, err
+	}
+	return role{holder: s, acceptor: s, problem: s.Healthy, stop: s.Close, metrics: func() []metric {
+		stats := s.Stats()
+		return []metric{
+			{"rows_ingested_total", "Rows stored from writers.", stats.RowsIngested},
+			{"rows_caught_up_total", "Rows stored from other import servers.", stats.RowsCaughtUp},
+			{"bytes_ingested_total", "Bytes of the rows stored.", stats.BytesIngested},
+			{"append_errors_total", "Appends that failed.", stats.AppendErrors},
+			{"locations", "Locations in the storage.", stats.Locations},
+		}
+	}}, nil
+}
+
+func startTailer(p *process) (role, error) {
+	for _, folder := range p.Folders {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return role{}, fault.Input("there is no folder %s", folder)
+		}
+	}
+	t := &tailer.Tailer{Folders: p.Folders, Trim: p.Trim, Source: p.source, Network: p.network, Log: p.log}
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { t.Run(ctx) })
+	return role{problem: t.Problem, stop: func() error { cancel(); running.Wait(); return nil }, metrics: func() []metric {
+		return []metric{
+			{"rows_sent_total", "Rows read from logs, again if they had to be.", t.Rows.Load()},
+			{"bytes_sent_total", "Bytes of the rows read.", t.Bytes.Load()},
+			{"lines_rejected_total", "CSV lines that were set aside.", t.Rejected.Load()},
+			{"logs", "Logs that are being followed.", t.Active.Load()},
+		}
+	}}, nil
+}
+
+func startAggregator(p *process) (role, error) {
+	if len(p.Folders) != 1 {
+		return role{}, fault.Input("a log aggregator needs one folder for its logs")
+	}
+	a, err := aggregator.Open(p.Folders[0], p.network)
+	if err != nil {
+		return role{}, err
+	}
+	return role{acceptor: a, problem: a.Problem, stop: a.Close, metrics: func() []metric {
+		return []metric{
+			{"rows_ingested_total", "Rows stored from writers.", a.Taken.Load()},
+			{"rows_sent_total", "Rows read from logs, again if they had to be.", a.Forwarded.Load()},
+			{"logs", "Logs that are being followed.", a.Logs.Load()},
+		}
+	}}, nil
+}
+
+func startProxy(p *process) (role, error) {
+	if p.CacheMB < 0 || p.CacheMB > 1<<30 {
+		return role{}, fault.Input("a cache cannot have %d MB", p.CacheMB)
+	}
+	cache, none := proxy.New(p.network.Upstreams(p.Name), p.CacheMB<<20), func() error { return nil }
+	return role{holder: cache, problem: none, stop: none, metrics: func() []metric {
+		return []metric{
+			{"rows_fetched_total", "Rows read from upstream.", cache.Fetched.Load()},
+			{"rows_served_total", "Rows sent to workers.", cache.Served.Load()},
+			{"cache_bytes", "The size of the cache.", cache.Bytes.Load()},
+		}
+	}}, nil
+}

@@ -1,0 +1,96 @@
+package tailer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+
+	"deephavengo/connect/wal"
+	"deephavengo/engine/fault"
+	"deephavengo/routing/block"
+)
+
+// binaryPosition is what the import servers store of a binary log.
+type binaryPosition struct {
+	Log string       `json:"log"`
+	End wal.Position `json:"end"`
+}
+
+func (s *session) sendBinary(ctx context.Context, resume []byte) error {
+	reader, err := s.openBinary(resume)
+	if errors.Is(err, fs.ErrNotExist) {
+		return io.EOF // its writer is only starting
+	} else if err != nil {
+		return err
+	}
+	defer reader.Close() //nolint:errcheck // only read
+	for id := reader.ID(); ; {
+		record, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			record, err = s.awaitRecord(ctx, reader)
+		}
+		if err != nil {
+			return err
+		}
+		b, err := block.Parse(record)
+		if err != nil {
+			return err
+		}
+		position, _ := json.Marshal(binaryPosition{id, reader.Position()}) // plain fields
+		if err := s.append(ctx, b.Project(nil), position); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *session) openBinary(resume []byte) (*wal.Reader, error) {
+	var at binaryPosition
+	if resume != nil && (json.Unmarshal(resume, &at) != nil || at.Log == "") {
+		return nil, errOtherSource
+	}
+	oldest, err := wal.OpenReader(s.path(), wal.Oldest)
+	if err != nil {
+		return nil, err
+	}
+	if oldest.ID() != at.Log { // a new log in place of an old one continues the location
+		at.End = 0
+	}
+	_ = oldest.Close()
+	reader, err := wal.OpenReader(s.path(), at.End)
+	if errors.Is(err, wal.ErrDropped) {
+		err = fault.Input("the import servers that are up lack rows that were trimmed from the log: %w", err)
+	}
+	return reader, err
+}
+
+func (s *session) awaitRecord(ctx context.Context, reader *wal.Reader) ([]byte, error) {
+	for {
+		limited, cancel := context.WithTimeout(ctx, tendEvery)
+		record, err := reader.Follow(limited)
+		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+			return record, err
+		}
+		if err := s.tend(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// trim deletes the segments whose rows are acknowledged.
+func (s *session) trim() error {
+	var at binaryPosition
+	if _, source := s.writer.Acknowledged(); json.Unmarshal(source, &at) != nil || at.Log == "" {
+		return nil //nolint:nilerr // nothing of a binary log is acknowledged
+	}
+	oldest, err := wal.OpenReader(s.path(), wal.Oldest)
+	if err != nil {
+		return err
+	}
+	defer oldest.Close() //nolint:errcheck // only read
+	if oldest.ID() != at.Log {
+		return nil
+	}
+	return wal.Drop(s.path(), at.End)
+}
