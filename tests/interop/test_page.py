@@ -142,7 +142,7 @@ def test_markup_stays_text(page, address):
     plot = choose(page, "texts")
     for part in (".dh-plot-title", ".dh-chart-title", ".ytitle", ".xtick", ".legendtext"):
         expect(plot.locator(part).filter(has_text=MARKUP)).to_have_count(1)
-    plot.locator(".point").last.hover(force=True)
+    plot.locator(".point").first.hover(force=True)
     expect(plot.locator(".hoverlayer")).to_contain_text(MARKUP)
     expect(choose(page, "Query graph").locator(".chip", has_text=MARKUP)).to_have_count(1)
     console = choose(page, "Console")
