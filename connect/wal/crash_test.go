@@ -2,11 +2,15 @@ package wal
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 )
 
 // sample is a log of two groups, as it lies on disk.
@@ -123,4 +127,43 @@ func FuzzReader(f *testing.F) {
 			t.Fatal(got, err)
 		}
 	})
+}
+
+func TestFollowAWriterThatIsKilled(t *testing.T) {
+	if dir := os.Getenv("LOG_TO_KILL"); dir != "" {
+		l := open(t, dir, 20_000)
+		records, err := read(dir, 0)
+		check(t, err)
+		for n := len(records); n < 1e6; n++ {
+			end, err := l.Append(fmt.Appendf(nil, "%0100d", n))
+			if n%16 == 0 {
+				err = errors.Join(err, l.Wait(t.Context(), end))
+			}
+			check(t, err)
+		}
+		return
+	}
+	dir := t.TempDir()
+	check(t, open(t, dir, 0).Close())
+	r, err := OpenReader(dir, 0)
+	check(t, err)
+	defer r.Close() //nolint:errcheck // only read
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for run, n := 0, 0; run < 5; run++ {
+		stored, err := read(dir, 0)
+		check(t, err)
+		writer := exec.CommandContext(ctx, os.Args[0], "-test.run=^TestFollowAWriterThatIsKilled$")
+		writer.Env = append(os.Environ(), "LOG_TO_KILL="+dir)
+		check(t, writer.Start())
+		for ; n < len(stored)+77*run+1; n++ {
+			if record, err := r.Follow(ctx); string(record) != fmt.Sprintf("%0100d", n) {
+				t.Fatalf("record %d is %q, %v", n, record, err)
+			}
+		}
+		_, err = Open(dir, Options{})
+		wantError(t, err, ErrLocked)
+		check(t, writer.Process.Kill())
+		_ = writer.Wait()
+	}
 }

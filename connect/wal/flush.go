@@ -108,7 +108,7 @@ func (l *Log) flush() error {
 	}
 	switch {
 	case !written:
-		l.pending = append(group, l.pending...) //nolint:gocritic // the group goes back in front
+		l.pending = append(group, l.pending...)
 	case err != nil:
 		// A failed sync may have discarded the pages, and a second one would then report success.
 		l.broken = uncertain(err)

@@ -8,7 +8,7 @@ import (
 )
 
 func syncData(file *os.File) error {
-	return uninterrupted("sync", file, func(fd int) error { return unix.Fdatasync(fd) })
+	return uninterrupted("sync", file, unix.Fdatasync)
 }
 
 // allocate makes the disk set aside a range of a file, where the file system can.

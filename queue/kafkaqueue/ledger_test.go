@@ -39,7 +39,7 @@ func TestLedgerAcrossCrashes(t *testing.T) {
 					for _, item := range l.admit(nil, nil, records[l.next:min(int(l.next)+random.IntN(9), len(records))]) {
 						queued[item.Key.key] = append(queued[item.Key.key], item)
 					}
-				case random.IntN(5) == 0:
+				case random.IntN(4) == 0:
 					changes, emitted, reached, _ := l.take()
 					topic, progress = append(topic, changes...), reached
 					for _, r := range emitted {

@@ -93,6 +93,11 @@ func readCommitted() []kgo.Opt {
 
 func (p *partition) restore(ctx context.Context) error {
 	m := p.member
+	if topic, err := m.describe(ctx, m.Topic); err != nil {
+		return err
+	} else if topic.TopicID != m.topics.id {
+		return fault.Input("the topic %s was deleted and made anew", m.Topic)
+	}
 	if _, _, err := p.client.ProducerID(ctx); err != nil { // ends the last owner's transaction, and fences it
 		return err
 	}

@@ -44,7 +44,7 @@ func (b *Book) find(id int64) int32 { return b.byID.find(id, b.orders.slots) }
 func (b *Book) Apply(o *Order, r *Report) {
 	slot := b.find(o.ID)
 	switch reason := b.check(o, slot); {
-	case reason != "":
+	case reason != 0:
 		r.reject(o, o.Size, reason)
 	case o.Kind == Cancel:
 		b.reduce(slot, b.orders.slots[slot].size, r)
@@ -64,7 +64,7 @@ func (b *Book) check(o *Order, slot int32) Reason {
 	case o.Kind >= Cancel && slot == 0:
 		return UnknownID
 	case o.Kind >= Cancel:
-		return ""
+		return 0
 	case slot != 0:
 		return DuplicateID
 	case o.Side != Buy && o.Side != Sell:
@@ -74,7 +74,7 @@ func (b *Book) check(o *Order, slot int32) Reason {
 	case o.Price == None && o.Kind != Market:
 		return BadPrice
 	}
-	return ""
+	return 0
 }
 
 func (b *Book) amend(o *Order, slot int32, r *Report) {

@@ -18,7 +18,7 @@ const (
 	// mostWorkers is far more than can be busy.
 	mostWorkers = 1024
 	// putOrders go into the queue at a time, so that the workers match them while the next wait for the disk.
-	putOrders = 8 << 10
+	putOrders = 16 << 10
 )
 
 // Item is an order with its symbol.

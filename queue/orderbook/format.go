@@ -87,7 +87,7 @@ func decodeMarket(src []byte) (*market, error) {
 	m.fills, m.Fills = d.number(), d.fills()
 	for len(d.rest) > 0 {
 		o := Order{Kind: Limit, ID: d.number(), Side: d.side(), Price: d.number(), Size: d.number()}
-		if d.require(m.check(&o, m.find(o.ID)) == ""); d.err == nil {
+		if d.require(m.check(&o, m.find(o.ID)) == 0); d.err == nil {
 			m.rest(o.ID, o.Side, o.Price, o.Size)
 		}
 	}

@@ -63,20 +63,26 @@ type Level struct {
 }
 
 // Reason says why an order, or what was left of it, had no effect.
-type Reason string
+type Reason uint8
 
 // The reasons.
 const (
-	Unfilled    Reason = "unfilled"
-	UnknownID   Reason = "unknown id"
-	DuplicateID Reason = "duplicate id"
-	BadSymbol   Reason = "bad symbol"
-	BadID       Reason = "bad id"
-	BadKind     Reason = "bad type"
-	BadSide     Reason = "bad side"
-	BadPrice    Reason = "bad price"
-	BadSize     Reason = "bad size"
+	Unfilled Reason = iota + 1
+	UnknownID
+	DuplicateID
+	BadSymbol
+	BadID
+	BadKind
+	BadSide
+	BadPrice
+	BadSize
 )
+
+var reasonNames = [...]string{
+	"", "unfilled", "unknown id", "duplicate id", "bad symbol", "bad id", "bad type", "bad side", "bad price", "bad size",
+}
+
+func (r Reason) String() string { return reasonNames[r] }
 
 // Reject is an order, or the rest of one, that had no effect.
 type Reject struct {

@@ -116,6 +116,6 @@ func (j *journal) addRejects(ctx *exec.Context, rejects []rejectRow) error {
 		case "Size":
 			return longs(s, rejects, func(r *rejectRow) int64 { return r.Value.Size })
 		}
-		return texts(s, rejects, func(r *rejectRow) string { return string(r.Value.Reason) })
+		return texts(s, rejects, func(r *rejectRow) string { return r.Value.Reason.String() })
 	})
 }

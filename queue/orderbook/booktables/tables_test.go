@@ -1,12 +1,19 @@
 package booktables
 
 import (
+	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/enginetest"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/ops/source"
+	"deephavengo/engine/table"
+	"deephavengo/engine/vec"
 	"deephavengo/queue/orderbook"
 )
 
@@ -32,7 +39,7 @@ func TestTablesFollowTheBooks(t *testing.T) {
 					fills = append(fills, enginetest.Row{symbol, f.Number, sideNames[f.Side], f.Price, f.Size, f.Taker, f.Maker})
 				}
 				for _, r := range report.Rejects {
-					rejects = append(rejects, enginetest.Row{symbol, r.ID, r.Size, string(r.Reason)})
+					rejects = append(rejects, enginetest.Row{symbol, r.ID, r.Size, r.Reason.String()})
 				}
 			}
 			w.Must(input.Add(w.Ctx, w.Table(orderNames, orderTypes, rows...)))
@@ -62,4 +69,31 @@ func TestTablesFollowTheBooks(t *testing.T) {
 			w.Step(1)
 		}
 	})
+}
+
+// BenchmarkTables matches a static table of orders for 1,000 symbols.
+func BenchmarkTables(b *testing.B) {
+	const n = 2 << 20
+	ctx, random := exec.New(nil), rand.New(rand.NewPCG(1, 2))
+	symbols, sides, ids, prices, sizes := make([]string, n), make([]string, n), make([]int64, n), make([]int64, n), make([]int64, n)
+	zipf := rand.NewZipf(random, 1.1, 1, 999)
+	for i := range n {
+		side := random.IntN(2)
+		symbols[i], sides[i] = fmt.Sprint("S", zipf.Uint64()), sideNames[1+side]
+		ids[i], prices[i], sizes[i] = int64(i), int64(30*side+random.IntN(50)), 1+random.Int64N(100)
+	}
+	orders, err := source.New(ctx, orderNames, vec.Of(dtype.String, symbols), vec.Of(dtype.String, sides),
+		vec.Of(dtype.String, slices.Repeat([]string{"LIMIT"}, n)), vec.Of(dtype.Long, ids), vec.Of(dtype.Long, prices), vec.Of(dtype.Long, sizes))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer orders.Release()
+	for b.Loop() {
+		tables, err := New(ctx, orders, orderbook.Options{})
+		if err != nil {
+			b.Fatal(err)
+		}
+		mem.ReleaseAll([]*table.Table{tables.Fills, tables.Depth, tables.Rejects})
+	}
+	b.ReportMetric(float64(b.N*n)/b.Elapsed().Seconds(), "orders/s")
 }
