@@ -15,7 +15,13 @@ import (
 // The first argument of each reader and writer is the handle of its progress.
 func init() {
 	register("new_progress", func(*call) (any, error) { return handle{value: new(files.Progress)}, nil })
-	register("loading_progress", func(*call) (any, error) { return handle{value: &parquet.Loading}, nil })
+	register("loading_progress", func(*call) (any, error) {
+		if parquet.Lazy.Load() == 0 {
+			return nil, nil
+		}
+		parquet.Loading.Reach(0)
+		return handle{value: &parquet.Loading}, nil
+	})
 	register("progress_share", func(c *call) (any, error) {
 		if progress := progressOf(c); progress != nil {
 			return progress.Share(), nil

@@ -3,6 +3,8 @@
 import datetime as dt
 import io
 import os
+import sys
+import time
 from decimal import Decimal
 from pathlib import Path
 
@@ -10,10 +12,11 @@ import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
-from deephaven_go import DHError, arrow, dtypes, empty_table, memory_stats, new_table, parquet, set_memory_limit
+from deephaven_go import DHError, _files, arrow, dtypes, empty_table, memory_stats, new_table, parquet, set_memory_limit
 from deephaven_go.parquet import ColumnInstruction, RowGroupInfo, UnsignedLongTarget
 
 PUBLIC = sorted(Path(__file__).parents[2].glob("shared/formats/parquet/*.parquet"))
@@ -75,6 +78,55 @@ def test_reads_pyarrow(tmp_path, typed, options):
     assert same(
         parquet.read(path, lazy=True).where("i % 3 != 1").reverse(), typed.filter(np.arange(ROWS) % 3 != 1)[::-1]
     )
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+@pytest.mark.parametrize("null_share", [0, 0.3, 1])
+def test_every_encoding(tmp_path, version, null_share):
+    random, size = np.random.default_rng(0), 20_001
+    wide = random.integers(-(2**63) + 1, 2**63 - 1, size) >> np.arange(size) * 64 // size
+    words = [f"é{n % 1000}" * (n % 3) for n in np.sort(wide)]
+    money = pa.array((wide >> 34).tolist(), pa.decimal128(20, 0))
+    encoded = {
+        "DELTA_BINARY_PACKED": [wide, (wide >> 32 | 1).astype("int32"), np.arange(size), wide.astype("int8") | 1],
+        "BYTE_STREAM_SPLIT": [wide, wide / 7, (wide / 7).astype("float32")],
+        "DELTA_LENGTH_BYTE_ARRAY": [words],
+        "DELTA_BYTE_ARRAY": [words],
+        "RLE": [wide > 0, np.arange(size) > 9000],
+        "PLAIN": [wide > 0, money.cast(pa.decimal128(9, 0)), money.cast(pa.decimal128(18, 2)), money],
+    }
+    mask = pa.array(random.random(size) < null_share)
+    columns = {f"{way}_{n}": pc.if_else(mask, None, pa.array(v)) for way in encoded for n, v in enumerate(encoded[way])}
+    ways = {name: name.rpartition("_")[0] for name in columns}
+    options = {"data_page_version": version, "use_dictionary": False, "store_decimal_as_integer": True}
+    pq.write_table(pa.table(columns), path := tmp_path / "t.parquet", column_encoding=ways, **options)
+    read = pa.table(parquet.read(path))
+    for name, values in columns.items():
+        assert read[name].cast(values.type).combine_chunks() == values, name
+
+
+@pytest.mark.parametrize("lowest", [-(2**63) + 1, -50, 2**63 - 100])
+def test_narrow_integers_get_a_dictionary(tmp_path, lowest):
+    numbers = pa.table({"X": [None if n % 7 == 0 else lowest + n * n % 100 for n in range(5000)]})
+    parquet.write(arrow.to_table(numbers), path := tmp_path / "t.parquet")
+    chunk = pq.read_metadata(path).row_group(0).column(0)
+    assert (chunk.has_dictionary_page, chunk.statistics.min, chunk.statistics.max) == (True, lowest, lowest + 96)
+    assert pq.read_table(path) == numbers == pa.table(parquet.read(path))
+
+
+def test_a_lazy_filter_shows_its_progress(tmp_path, monkeypatch):
+    parquet.write(empty_table(4).update("X = i"), path := tmp_path / "t.pq", row_group_info=RowGroupInfo.max_rows(2))
+    monkeypatch.setattr(_files, "_QUIET_SECONDS", 0.001)
+    monkeypatch.setattr(sys, "stderr", screen := io.StringIO())
+    monkeypatch.setattr(screen, "isatty", lambda: True)
+
+    def once_shown(x: int) -> bool:
+        while "Loading Parquet [#" not in screen.getvalue():
+            time.sleep(0.001)
+        return x > 0
+
+    assert parquet.read(path, lazy=True).where("once_shown(X)").size == 3
+    assert screen.getvalue().endswith(" \r")
 
 
 def test_reads_polars_and_duckdb(tmp_path, typed):

@@ -35,6 +35,15 @@ func (p *Progress) Begin() (end func()) {
 	}
 }
 
+// Reach sets the share outright, unless a job is running.
+func (p *Progress) Reach(share float64) {
+	const whole = 1 << 20
+	if p.jobs.Load() == 0 {
+		p.total.Store(whole)
+		p.done.Store(int64(share * whole))
+	}
+}
+
 // Share is the part of the expected work that is done, from 0 to 1.
 func (p *Progress) Share() float64 {
 	return min(1, float64(p.done.Load())/float64(max(1, p.total.Load())))

@@ -24,6 +24,8 @@ const batchRows = 32 << 10
 type chunk struct {
 	group
 	field int
+	// reach is the share of the table's row groups that end with this one or before.
+	reach float64
 }
 
 // flat returns the metadata of a field that is neither repeated nor nested, or nil.
@@ -41,8 +43,12 @@ func (c chunk) storedAs(physical format.Type) arrow.DataType {
 	as := c.fields[c.field].Type
 	widths := map[format.Type]int{format.Types.Int32: 32, format.Types.Int64: 64, format.Types.Float: 32, format.Types.Double: 64}
 	switch fixed, isFixed := as.(arrow.FixedWidthDataType); {
-	case physical == format.Types.ByteArray && as.ID() == arrow.STRING:
+	case physical == format.Types.ByteArray && as.ID() == arrow.STRING, physical == format.Types.Boolean && as.ID() == arrow.BOOL:
 		return as
+	case physical == format.Types.Int32 && arrow.IsDecimal(as.ID()):
+		return &arrow.Decimal32Type{Precision: 9, Scale: as.(arrow.DecimalType).GetScale()}
+	case physical == format.Types.Int64 && arrow.IsDecimal(as.ID()):
+		return &arrow.Decimal64Type{Precision: 18, Scale: as.(arrow.DecimalType).GetScale()}
 	case physical == format.Types.Int32 && arrow.IsInteger(as.ID()) && fixed.BitWidth() < 32:
 		return arrow.PrimitiveTypes.Int32
 	case isFixed && fixed.BitWidth() == widths[physical] && !arrow.IsDecimal(as.ID()):
@@ -51,17 +57,14 @@ func (c chunk) storedAs(physical format.Type) arrow.DataType {
 	return nil
 }
 
-var usualEncodings = []format.Encoding{format.Encodings.Plain, format.Encodings.PlainDict, format.Encodings.RLEDict, format.Encodings.RLE}
-
-// decode passes the chunk's values to the sink. The usual encodings of flat columns skip the library's decoders,
-// which copy each value several times.
+// decode passes the chunk's values to the sink. Flat columns skip the library's decoders, which copy each value
+// several times.
 func (c chunk) decode(sink *arrowio.Sink) error {
 	return c.blame(arrowio.Guarded(func() error {
 		meta := c.flat()
-		if meta == nil || c.storedAs(meta.Type()) == nil || slices.ContainsFunc(meta.Encodings(), func(used format.Encoding) bool {
-			// Old writers list this one for levels that flat columns do not have.
-			return !slices.Contains(usualEncodings, used) && (used != format.Encodings.BitPacked || c.optional())
-		}) {
+		// Old writers list bit-packed levels, also for columns that have none.
+		if meta == nil || c.storedAs(meta.Type()) == nil || c.optional() && slices.Contains(meta.Encodings(), format.Encodings.BitPacked) &&
+			!slices.Contains(meta.Encodings(), format.Encodings.RLE) {
 			return c.decodeWithLibrary(sink)
 		}
 		return c.decodePages(sink, c.storedAs(meta.Type()))
@@ -119,7 +122,7 @@ func (c chunk) describe(ctx *exec.Context, t *dtype.Type) (zone column.Zone, err
 		}
 		statistics, _ := meta.Statistics()
 		as := c.storedAs(meta.Type())
-		if statistics == nil || as == nil {
+		if statistics == nil || as == nil || as.ID() == arrow.BOOL || arrow.IsDecimal(as.ID()) {
 			return nil
 		}
 		zone.NoNulls = !c.optional() || statistics.HasNullCount() && statistics.NullCount() == 0

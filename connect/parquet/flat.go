@@ -177,4 +177,3 @@ func (p *pageEncoder) encodeStrings(s *vec.Scratch, values vec.Vector) {
 	}
 	p.boundStrings(bounds)
 }
-

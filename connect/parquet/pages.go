@@ -2,25 +2,24 @@ package parquet
 
 import (
 	"encoding/binary"
-	"unsafe"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	format "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"deephavengo/engine/arrowio"
-	"deephavengo/engine/dtype"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/kernel"
 	"deephavengo/engine/vec"
 )
 
 // stepRows keeps a step's levels, indices and values in the L1 and L2 caches.
-const stepRows = 4096
+const stepRows = 8192
 
 var errDamaged = fault.Input("a page is damaged")
 
-// pageDecoder decodes the plain and dictionary pages of a flat column.
+// pageDecoder decodes the pages of a flat column.
 type pageDecoder struct {
 	sink *arrowio.Sink
 	as   arrow.DataType
@@ -28,10 +27,14 @@ type pageDecoder struct {
 	numbers []byte
 	words   *vec.Dictionary
 
-	// What is left of the current page: plain values, or indices.
-	plain           []byte
-	levels, indices runs
-	coded           bool
+	// What is left of the current page. Its encoding says which parts are used.
+	encoding         format.Encoding
+	plain            []byte
+	levels, indices  runs
+	deltas, prefixes deltas
+	// joined counts the values read from split streams, and previous is the last string.
+	joined   int
+	previous []byte
 }
 
 func (c chunk) decodePages(sink *arrowio.Sink, as arrow.DataType) error {
@@ -81,21 +84,64 @@ func (d *pageDecoder) open(page file.Page, optional bool) (nullable bool, err er
 		start := v2.RepetitionLevelByteLen()
 		levels, d.plain = d.plain[start:start+v2.DefinitionLevelByteLen()], d.plain[start+v2.DefinitionLevelByteLen():]
 	} else if optional {
+		if encoding := page.(*file.DataPageV1).DefinitionLevelEncoding(); encoding != format.Encodings.RLE {
+			return false, fault.Input("a page marks its nulls in the encoding %v, which its column does not list", encoding)
+		}
 		end := 4 + int(binary.LittleEndian.Uint32(d.plain))
 		levels, d.plain = d.plain[4:end], d.plain[end:]
 	}
 	d.levels = runs{data: levels, width: 1}
-	switch encoding := format.Encoding(page.Encoding()); encoding {
-	case format.Encodings.Plain:
-		d.coded = false
-	case format.Encodings.PlainDict, format.Encodings.RLEDict:
-		if d.coded, d.indices = true, (runs{}); len(d.plain) > 0 {
-			d.indices = runs{data: d.plain[1:], width: int(d.plain[0])}
-		}
-	default:
-		return false, fault.Input("a page has the encoding %v, which its column does not list", encoding)
+	if d.encoding = format.Encoding(page.Encoding()); d.encoding == format.Encodings.PlainDict {
+		d.encoding = format.Encodings.RLEDict
+	}
+	if !slices.Contains(encodingsOf(d.as), d.encoding) {
+		return false, fault.Input("a page has the encoding %v, which does not suit its column", d.encoding)
+	}
+	if !d.openValues() {
+		return false, errDamaged
 	}
 	return optional, nil
+}
+
+func encodingsOf(as arrow.DataType) []format.Encoding {
+	switch e := format.Encodings; as.ID() {
+	case arrow.BOOL:
+		return []format.Encoding{e.Plain, e.RLE}
+	case arrow.STRING:
+		return []format.Encoding{e.Plain, e.RLEDict, e.DeltaLengthByteArray, e.DeltaByteArray}
+	default:
+		return []format.Encoding{e.Plain, e.RLEDict, e.DeltaBinaryPacked, e.ByteStreamSplit}
+	}
+}
+
+func (d *pageDecoder) openValues() (sound bool) {
+	d.indices, d.deltas, d.prefixes, d.joined = runs{}, deltas{}, deltas{}, 0
+	if len(d.plain) == 0 { // all are null
+		return true
+	}
+	switch d.encoding {
+	case format.Encodings.Plain:
+		d.indices = runs{width: 1, left: 8 * len(d.plain), packed: d.plain}
+	case format.Encodings.RLE:
+		d.indices = runs{data: d.plain[4:], width: 1}
+	case format.Encodings.RLEDict:
+		d.indices = runs{data: d.plain[1:], width: int(d.plain[0])}
+	case format.Encodings.DeltaBinaryPacked:
+		return d.deltas.open(d.plain)
+	case format.Encodings.DeltaByteArray:
+		return d.skipDeltas(&d.prefixes) && d.skipDeltas(&d.deltas)
+	case format.Encodings.DeltaLengthByteArray:
+		return d.skipDeltas(&d.deltas)
+	}
+	return true
+}
+
+// skipDeltas opens the numbers that the values start with, and moves past them.
+func (d *pageDecoder) skipDeltas(numbers *deltas) (sound bool) {
+	if sound = numbers.open(d.plain); sound {
+		d.plain, sound = numbers.rest()
+	}
+	return sound
 }
 
 func (d *pageDecoder) step(s *vec.Scratch, rows int, nullable bool) {
@@ -112,10 +158,10 @@ func (d *pageDecoder) step(s *vec.Scratch, rows int, nullable bool) {
 		}
 	}
 	switch {
-	case d.as.ID() == arrow.STRING && d.coded:
-		d.sink.Vector(s, withPromise(vec.OfCodes(d.words, spread(s, d.readCodes(s, present), valid, rows)), valid))
 	case d.as.ID() == arrow.STRING:
-		d.sink.Vector(s, withPromise(vec.Of(dtype.String, spreadStrings(s, d.cutStrings(s, present), valid, rows)), valid))
+		storeStrings(s, d, valid, present, rows)
+	case d.as.ID() == arrow.BOOL:
+		storeBools(s, d, valid, present, rows)
 	case d.as.(arrow.FixedWidthDataType).BitWidth() == 32:
 		storeNumbers[int32](s, d, valid, present, rows)
 	default:
@@ -126,75 +172,4 @@ func (d *pageDecoder) step(s *vec.Scratch, rows int, nullable bool) {
 func withPromise(v vec.Vector, valid []uint64) vec.Vector {
 	v.NoNulls = valid == nil
 	return v
-}
-
-// storeNumbers moves floats as integers of their width.
-func storeNumbers[T int32 | int64](s *vec.Scratch, d *pageDecoder, valid []uint64, present, rows int) {
-	var values []T
-	if d.coded {
-		values = lookUp(s, d, arrow.GetData[T](d.numbers), present)
-	} else {
-		size := present * d.as.(arrow.FixedWidthDataType).Bytes()
-		values, d.plain = arrow.GetData[T](d.plain[:size:len(d.plain)]), d.plain[size:]
-	}
-	if values = spread(s, values, valid, rows); s.Err() == nil {
-		s.Fail(d.sink.Array(viewAs(d.as, rows, arrow.GetBytes(values), arrow.GetBytes(valid), rows-present)))
-	}
-}
-
-func (d *pageDecoder) readCodes(s *vec.Scratch, n int) []int32 {
-	codes, entries := vec.Take[int32](s, n), int32(d.words.Len())
-	if !d.indices.read(codes) || n > 0 && anyAtLeast(s, codes, entries) {
-		s.Fail(errDamaged)
-	}
-	return codes
-}
-
-func anyAtLeast(s *vec.Scratch, values []int32, limit int32) bool {
-	mask := vec.Take[uint64](s, kernel.Words(len(values)))
-	kernel.Compare(kernel.Ge, mask, values, []int32{limit})
-	return kernel.Count(mask) > 0
-}
-
-func lookUp[T int32 | int64](s *vec.Scratch, d *pageDecoder, entries []T, n int) []T {
-	indices, values := vec.Take[int32](s, n), vec.Take[T](s, n)
-	if !d.indices.read(indices) || !vec.GatherValues(values, entries, indices, 0) {
-		s.Fail(errDamaged)
-	}
-	return values
-}
-
-// spread puts the values in the valid rows, and null in the others.
-func spread[T int32 | int64](s *vec.Scratch, values []T, valid []uint64, rows int) []T {
-	if valid == nil {
-		return values
-	}
-	all := vec.Take[T](s, rows)
-	kernel.Fill(all, dtype.Null[T]())
-	kernel.Expand(all, valid, values)
-	return all
-}
-
-func spreadStrings(s *vec.Scratch, texts []string, valid []uint64, rows int) []string {
-	if valid == nil {
-		return texts
-	}
-	all := vec.Take[string](s, rows)
-	for row := range all {
-		if all[row] = dtype.NullString; valid[row>>6]>>(row&63)&1 != 0 {
-			all[row], texts = texts[0], texts[1:]
-		}
-	}
-	return all
-}
-
-// cutStrings views the next n plain strings.
-func (d *pageDecoder) cutStrings(s *vec.Scratch, n int) []string {
-	texts, page, at := vec.Take[string](s, n), unsafe.String(unsafe.SliceData(d.plain), len(d.plain)), 0
-	for i := range texts {
-		end := at + 4 + int(binary.LittleEndian.Uint32(d.plain[at:]))
-		texts[i], at = page[at+4:end], end
-	}
-	d.plain = d.plain[at:]
-	return texts
 }

@@ -127,17 +127,23 @@ func soundFile(t *testing.T) (contents []byte, path string) {
 	return contents, path
 }
 
+var soundFiles = []func(*testing.T) ([]byte, string){soundFile, encodedFile}
+
 func TestDamageAnywhereIsAUsersError(t *testing.T) {
-	sound, path := soundFile(t)
-	for at := range sound {
-		checkDamage(t, sound, path, at, []byte{0, 0x7F, 0xFF}[at%3])
+	for _, file := range soundFiles {
+		sound, path := file(t)
+		for at := range sound {
+			checkDamage(t, sound, path, at, []byte{0, 0x7F, 0xFF}[at%3])
+		}
 	}
 }
 
 func FuzzDamage(f *testing.F) {
 	f.Add(uint16(30), byte(9))
 	f.Fuzz(func(t *testing.T, at uint16, to byte) {
-		sound, path := soundFile(t)
-		checkDamage(t, sound, path, int(at), to)
+		for _, file := range soundFiles {
+			sound, path := file(t)
+			checkDamage(t, sound, path, int(at), to)
+		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"deephavengo/connect/files"
 	"deephavengo/engine/arrowio"
@@ -44,12 +45,17 @@ type dataset struct {
 	sources []*source
 	targets []arrowio.Target
 	layout  string
+	lazy    bool
 	// summarized has the types that the folder's summary gives.
 	summarized map[string]*dtype.Type
 }
 
-// Loading counts the rows of the lazy columns that are being loaded whole.
-var Loading files.Progress
+var (
+	// Loading follows the lazy columns that are being loaded whole, or else the row group that a scan has reached.
+	Loading files.Progress
+	// Lazy counts the data sets whose columns may still load.
+	Lazy atomic.Int64
+)
 
 func (d *dataset) list(ctx *exec.Context, path string) ([]listed, error) {
 	found, err := list(ctx, path, nil, 0)
@@ -65,6 +71,9 @@ func Read(ctx *exec.Context, path string, options ReadOptions) (*table.Table, er
 	d.OnFree(func() {
 		for _, src := range d.sources {
 			src.close()
+		}
+		if d.lazy {
+			Lazy.Add(-1)
 		}
 	})
 	defer d.Release()
@@ -100,6 +109,8 @@ func Read(ctx *exec.Context, path string, options ReadOptions) (*table.Table, er
 		}
 		return table.Flat(rows, names, columns, plan), nil
 	}
+	Lazy.Add(1)
+	d.lazy = true
 	plan.Notes = []string{"row groups load when first used"}
 	if options.Graph != nil {
 		return d.watch(options.Graph, path, names, d.deferAll(zones), plan), nil
@@ -170,6 +181,7 @@ func (d *dataset) Load(ctx *exec.Context, columns []int, zones [][]column.Zone) 
 		targets[i] = d.targets[c]
 	}
 	if len(zones[0]) == 1 {
+		Loading.Reach(zones[0][0].Source.(chunk).reach)
 		return load(ctx, targets, zones, nil)
 	}
 	defer Loading.Begin()()

@@ -108,6 +108,10 @@ func (d *dataset) commonType(ctx *exec.Context, name string) (common *dtype.Type
 
 // zonesOf describes a column in each row group of the files. Bounds are left out unless they are wanted.
 func zonesOf(ctx *exec.Context, sources []*source, target arrowio.Target, withBounds bool) (zones []column.Zone, err error) {
+	count := 0
+	for _, src := range sources {
+		count += len(src.reader.MetaData().RowGroups)
+	}
 	for _, src := range sources {
 		groups, err := src.groups()
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -132,11 +136,11 @@ func zonesOf(ctx *exec.Context, sources []*source, target arrowio.Target, withBo
 				zone.Bounds.Set(1, constant.Get(0))
 			} else if withBounds {
 				// Any other fault is for the day when the column is used.
-				if zone, err = (chunk{g, field}).describe(ctx, target.Type); errors.Is(err, arrowio.ErrSentinel) && !target.Fixed && arrowio.Wider(target.Type) != nil {
+				if zone, err = (chunk{group: g, field: field}).describe(ctx, target.Type); errors.Is(err, arrowio.ErrSentinel) && !target.Fixed && arrowio.Wider(target.Type) != nil {
 					return nil, err
 				}
 			}
-			zone.Rows, zone.Source = g.rows, chunk{g, field}
+			zone.Rows, zone.Source = g.rows, chunk{g, field, float64(len(zones)+1) / float64(count)}
 			zones = append(zones, zone)
 		}
 	}

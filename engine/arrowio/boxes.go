@@ -17,8 +17,13 @@ import (
 
 // boxer returns the function that makes the cell of a valid row between lo and hi.
 func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi int, valid []uint64) func(row int) any {
+	var integers bigIntegers
+	var scale int32
+	if as, ok := a.DataType().(arrow.DecimalType); ok {
+		scale = as.GetScale()
+	}
 	scaled := func(unscaled *big.Int) any {
-		return dtype.Decimal{Unscaled: unscaled, Scale: a.DataType().(arrow.DecimalType).GetScale()}
+		return dtype.Decimal{Unscaled: unscaled, Scale: scale}
 	}
 	if IsNested(t) {
 		return nestedBoxer(a)
@@ -26,17 +31,22 @@ func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi i
 	if t == dtype.BigInteger && a.DataType().ID() != arrow.UINT64 {
 		values := vec.Take[int64](s, hi-lo)
 		castIntegers(values, a.DataType().ID(), a, lo)
-		return func(row int) any { return big.NewInt(values[row-lo]) }
+		return func(row int) any { return integers.of(values[row-lo]) }
 	}
 	switch a := a.(type) {
 	case *array.Uint64:
-		return func(row int) any { return new(big.Int).SetUint64(a.Value(row)) }
+		return func(row int) any { return integers.next().SetUint64(a.Value(row)) }
 	case *array.Decimal32:
-		return func(row int) any { return scaled(big.NewInt(int64(a.Value(row)))) }
+		return func(row int) any { return scaled(integers.of(int64(a.Value(row)))) }
 	case *array.Decimal64:
-		return func(row int) any { return scaled(big.NewInt(int64(a.Value(row)))) }
+		return func(row int) any { return scaled(integers.of(int64(a.Value(row)))) }
 	case *array.Decimal128:
-		return func(row int) any { return scaled(a.Value(row).BigInt()) }
+		return func(row int) any {
+			if value := a.Value(row); value.HighBits() == int64(value.LowBits())>>63 {
+				return scaled(integers.of(int64(value.LowBits())))
+			}
+			return scaled(a.Value(row).BigInt())
+		}
 	case *array.Decimal256:
 		return func(row int) any { return scaled(a.Value(row).BigInt()) }
 	case *array.String:
@@ -59,6 +69,28 @@ func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi i
 		}
 	}
 }
+
+// bigIntegers allocates many at once, each with room for one word.
+type bigIntegers struct {
+	spare []struct {
+		big.Int
+		word [1]big.Word
+	}
+	made int
+}
+
+func (b *bigIntegers) next() *big.Int {
+	const mostAtOnce = 512
+	if len(b.spare) == 0 {
+		b.spare = slices.Grow(b.spare, min(b.made+1, mostAtOnce))
+		b.spare = b.spare[:cap(b.spare)]
+	}
+	one := &b.spare[0]
+	b.spare, b.made = b.spare[1:], b.made+1
+	return one.SetBits(one.word[:0])
+}
+
+func (b *bigIntegers) of(n int64) *big.Int { return b.next().SetInt64(n) }
 
 func parseNumeric(s *vec.Scratch, text string) any {
 	number, err := decimal.Parse(text)

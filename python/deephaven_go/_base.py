@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from deephaven_go import _absent, _core
+from deephaven_go import _absent, _core, _files
 from deephaven_go._scope import Scope
 from deephaven_go.dherror import DHError
 
@@ -33,7 +33,7 @@ class TableBase:
     def _apply(
         self, operation: str, /, *others: TableBase, variables: Mapping[str, object] | None = None, **fields: object
     ) -> Table:
-        return run(operation, encode(fields), (self, *others), Scope(variables))
+        return _files.loading(run, operation, encode(fields), (self, *others), Scope(variables))
 
     def __reduce__(self) -> str:
         raise TypeError("a Table cannot be pickled; convert it with deephaven_go.arrow.to_arrow")
@@ -49,7 +49,7 @@ def apply(
     operation: str, /, *tables: TableBase, variables: Mapping[str, object] | None = None, **fields: object
 ) -> Table:
     """Run an operation of the engine, whose arguments are the fields."""
-    return run(operation, encode(fields), tables, Scope(variables))
+    return _files.loading(run, operation, encode(fields), tables, Scope(variables))
 
 
 def names(values: str | Sequence[str] | None) -> list[str]:

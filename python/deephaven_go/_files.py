@@ -6,9 +6,9 @@ import io
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any, TypeAlias, cast
+from typing import IO, Any, TypeAlias, TypeVar, cast
 
 from deephaven_go import _core
 from deephaven_go.dherror import DHError
@@ -21,6 +21,9 @@ _COPY_BYTES = 1 << 20
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.1
 _BAR_WIDTH = 30
+
+_Result = TypeVar("_Result")
+_loading = False
 
 
 def local_path(path: object) -> str:
@@ -104,6 +107,21 @@ def progress(action: str, counter: _core.Handle | None = None) -> Iterator[_core
     finally:
         finished.set()
         drawer.join()
+
+
+def loading(work: Callable[..., _Result], *arguments: object) -> _Result:
+    """Do work that may read lazy Parquet columns. The main thread's outermost call shows how far it has come."""
+    global _loading
+    if _loading or threading.current_thread() is not threading.main_thread():
+        return work(*arguments)
+    if (counter := _core.loading_progress()) is None:
+        return work(*arguments)
+    try:
+        _loading = True
+        with progress("Loading Parquet", counter):
+            return work(*arguments)
+    finally:
+        _loading = False
 
 
 def _draw(action: str, counter: _core.Handle, shared: bool, stream: IO[str], finished: threading.Event) -> None:

@@ -55,7 +55,8 @@ def write_feather(table: Table, path: _files.Place, compression: str | None = No
 def _export(table: Table, cols: Sequence[str] | None, date64: bool = False) -> pa.Table:
     import pyarrow as pa
 
-    return pa.RecordBatchReader.from_stream(_Exported(_core.to_arrow(table, names(cols), date64))).read_all()
+    capsule = _files.loading(_core.to_arrow, table, names(cols), date64)
+    return pa.RecordBatchReader.from_stream(_Exported(capsule)).read_all()
 
 
 class _Exported:

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from deephaven_go import _core, _files
 from deephaven_go._base import TableBase, names
 from deephaven_go.concurrency_control import ConcurrencyControl, check_barriers
 
@@ -57,10 +56,7 @@ class Columns(TableBase):
 
     def select(self, formulas: _Formulas | None = None) -> Table:
         """Keep only the listed columns, or all if none is listed, computed now and stored."""
-        if "deephaven_go.parquet" not in sys.modules:
-            return self._apply("select", **_fields(formulas))
-        with _files.progress("Loading Parquet", _core.loading_progress()):
-            return self._apply("select", **_fields(formulas))
+        return self._apply("select", **_fields(formulas))
 
     def update_view(self, formulas: str | Sequence[str]) -> Table:
         """Add columns that are computed when they are read. One that is not pure is computed once and kept."""

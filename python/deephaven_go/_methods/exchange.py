@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from deephaven_go import _core
+from deephaven_go import _core, _files
 from deephaven_go._base import TableBase, names
 from deephaven_go._shown import Shown
 from deephaven_go.dherror import DHError
@@ -30,4 +30,4 @@ class Exchange(TableBase, Shown):
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Export the rows of now, so that `polars.DataFrame(table)`, pyarrow and DuckDB can read the table."""
-        return _core.to_arrow(self, (), False)
+        return _files.loading(_core.to_arrow, self, (), False)
