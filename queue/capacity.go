@@ -72,6 +72,15 @@ func (s *signal) notify() {
 	}
 }
 
+func (q *Queue[K, E, S]) awaitRoom(ctx context.Context, admitted func() bool) error {
+	q.blocked.Add(1)
+	defer q.blocked.Add(-1)
+	return q.await(ctx, admitted)
+}
+
+// BlockedPuts is the number of puts that are waiting for room.
+func (q *Queue[K, E, S]) BlockedPuts() int { return int(q.blocked.Load()) }
+
 // await waits for a condition. Workers signal only notable progress, so it also looks now and then.
 func (q *Queue[K, E, S]) await(ctx context.Context, met func() bool) error {
 	for patience := time.Millisecond; ; patience = min(2*patience, 32*time.Millisecond) {

@@ -19,8 +19,8 @@ func (o Outcome) String() string { return [...]string{"retried", "split", "parke
 
 // Failure is one failed turn, or a dead letter.
 type Failure[K comparable, E any] struct {
-	Stage int
-	Key   K
+	Stage, Worker int
+	Key           K
 	// Event is the one that failed, or the first of a batch that is split.
 	Event    E
 	Err      error
@@ -35,10 +35,9 @@ func (w *worker[K, E, S]) blame(s *shard[K, E, S], g *segment[K, E, S], n, attem
 	q, tx := w.queue, &w.tx
 	if tx.kept > 0 {
 		attempts = 0
-		q.breakers[s.stage].succeeded()
 	}
 	q.breakers[s.stage].failed(tx.Key)
-	f := &Failure[K, E]{Stage: s.stage, Key: tx.Key, Err: err, Attempts: attempts + 1, limit: 1}
+	f := &Failure[K, E]{Stage: s.stage, Worker: tx.Worker, Key: tx.Key, Err: err, Attempts: attempts + 1, limit: 1}
 	s.mu.Lock()
 	f.Event = *g.at(tx.kept) // the handler may have changed its copy
 	s.mu.Unlock()

@@ -155,8 +155,8 @@ func (q *Queue[K, E, S]) DeadLetters() []Failure[K, E] {
 	return slices.Clone(q.dead)
 }
 
-// ClearDeadLetters forgets the oldest n dead letters.
-func (q *Queue[K, E, S]) ClearDeadLetters(n int) {
+// ClearDeadLetters forgets the oldest n dead letters, and returns them.
+func (q *Queue[K, E, S]) ClearDeadLetters(n int) (cleared []Failure[K, E]) {
 	if q.journal != nil {
 		q.journal.begin(nil)
 		defer q.journal.end()
@@ -164,6 +164,7 @@ func (q *Queue[K, E, S]) ClearDeadLetters(n int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	n = min(max(n, 0), len(q.dead))
-	q.dead = slices.Clone(q.dead[n:])
+	cleared, q.dead = q.dead[:n], slices.Clone(q.dead[n:])
 	q.journal.noteClear(n)
+	return cleared
 }

@@ -114,7 +114,7 @@ func (j *journal[K, E, S]) admit(ctx context.Context, items []Item[K, E]) error 
 	if admitted() {
 		return nil
 	}
-	return q.await(ctx, admitted)
+	return q.awaitRoom(ctx, admitted)
 }
 
 func (q *Queue[K, E, S]) anyFull(items []Item[K, E]) (full bool) {

@@ -28,6 +28,57 @@ func (q *Queue[K, E, S]) TryPut(key K, event E) bool {
 	return s.offer(hash, key, &event) || q.reclaim() && s.offer(hash, key, &event)
 }
 
+// PutAll is PutBatch for events of one key.
+func (q *Queue[K, E, S]) PutAll(ctx context.Context, key K, events []E) error {
+	if q.closed.Load() {
+		return ErrClosed
+	}
+	if q.journal != nil {
+		items := make([]Item[K, E], len(events))
+		for i := range items {
+			items[i] = Item[K, E]{key, events[i]}
+		}
+		return q.journal.put(ctx, items)
+	}
+	hash := q.hash(key)
+	s := q.shardOf(0, hash)
+	for {
+		if events = events[s.appendRun(hash, key, events):]; len(events) == 0 {
+			return nil
+		}
+		if err := s.insist(ctx, hash, key, events[0]); err != nil {
+			return err
+		}
+		events = events[1:]
+	}
+}
+
+// appendRun copies as many events as there is room for straight to the key's segment, and returns how many.
+func (s *shard[K, E, S]) appendRun(hash uint64, key K, events []E) int {
+	s.enter()
+	defer s.leave()
+	g := s.index.find(hash, key)
+	if g == nil {
+		g = s.create(hash, key)
+	}
+	// The inbox's room may yet go to this key, and so may what has arrived since enter.
+	s.inbox.mu.Lock()
+	promised := int(g.count) + s.inbox.room + len(s.inbox.arrivals)
+	n := int(s.queue.reserve(1, int64(max(0, min(len(events), s.queue.options.KeyCapacity-promised)))))
+	s.held.Add(int64(n))
+	s.inbox.mu.Unlock()
+	if int(g.count)+n > len(g.ring) {
+		g.grow(int(g.count)+n, &s.rings)
+	}
+	if n > 0 {
+		copy(g.ring, events[copy(g.ring[int(g.head+g.count)&(len(g.ring)-1):], events[:n]):n])
+	}
+	if g.count += int32(n); g.phase == resting {
+		s.settle(g)
+	}
+	return n
+}
+
 // piece is how many events of a batch are sorted by shard at a time, on the stack.
 const piece = 1024
 
@@ -155,12 +206,8 @@ func (s *shard[K, E, S]) isFull(hash uint64, key K) bool {
 
 // insist offers an event until it is taken.
 func (s *shard[K, E, S]) insist(ctx context.Context, hash uint64, key K, event E) error {
-	q, waited := s.queue, false
-	return q.await(ctx, func() bool {
-		taken := s.offer(hash, key, &event) || waited && q.reclaim() && s.offer(hash, key, &event)
-		waited = true
-		return taken
-	})
+	q := s.queue
+	return q.awaitRoom(ctx, func() bool { return s.offer(hash, key, &event) || q.reclaim() && s.offer(hash, key, &event) })
 }
 
 // force adds an event whether or not there is room.

@@ -8,6 +8,7 @@
 package queue
 
 import (
+	"errors"
 	"hash/maphash"
 	"math/bits"
 	"runtime"
@@ -21,6 +22,8 @@ import (
 var (
 	ErrClosed = fault.Input("the queue is closed")
 	ErrHeld   = fault.Input("events are held back")
+	// ErrYield is for a handler to return: what it has kept commits, and the rest waits for the key's next turn.
+	ErrYield = errors.New("the handler gave up its turn")
 )
 
 // Item is an event with its key.
@@ -44,6 +47,7 @@ type Queue[K comparable, E, S any] struct {
 	clearsArrivals bool
 	breakers       []breaker[K]
 	journal        *journal[K, E, S] // nil in memory
+	batches        [maxStages]int
 	closed         atomic.Bool
 	closing        chan struct{}
 	ranked         atomic.Int64 // the keys whose priority is not Normal
@@ -55,6 +59,7 @@ type Queue[K comparable, E, S any] struct {
 	_    cacheLine
 
 	progress signal
+	blocked  atomic.Int64
 	trimming atomic.Bool
 	turns    sync.RWMutex // with InPlace, shared by running turns
 
@@ -89,6 +94,7 @@ func Open[K comparable, E, S any](options Options[K, E, S]) (*Queue[K, E, S], er
 		s := &q.shards[i]
 		s.queue, s.stage, s.bit = q, i>>q.shardBits, 1<<i
 		s.rings.clears = holdsPointers[E]()
+		q.batches[s.stage] = options.Batch
 		b := &q.breakers[s.stage]
 		b.Breaker, b.pool = options.Breaker, &q.pool
 		b.shards |= s.bit
@@ -124,6 +130,15 @@ func (q *Queue[K, E, S]) Consume(workers int, handlers ...Handler[K, E, S]) erro
 		go q.newWorker(func(wait func()) { wait() }).run()
 	}
 	return nil
+}
+
+// SetBatch gives one stage a Batch of its own. It has no effect after Consume.
+func (q *Queue[K, E, S]) SetBatch(stage, batch int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.handlers == nil && stage >= 0 && stage < q.options.Stages {
+		q.batches[stage] = max(batch, 1)
+	}
 }
 
 // Work makes the calling goroutine a worker until the queue stops. Whenever it has nothing to do it calls idle, which

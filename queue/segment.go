@@ -58,8 +58,12 @@ func (g *segment[K, E, S]) read(into []E) {
 	}
 }
 
-func (g *segment[K, E, S]) grow(rings *rings[E]) {
-	larger := rings.get(max(smallestRing, 4*len(g.ring)))
+func (g *segment[K, E, S]) grow(least int, rings *rings[E]) {
+	size := smallestRing
+	for size < least {
+		size *= 4
+	}
+	larger := rings.get(size)
 	if g.ring != nil {
 		g.read(larger[:g.count])
 		if rings.clears {

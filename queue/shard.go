@@ -94,7 +94,7 @@ func (s *shard[K, E, S]) route(arrivals []arrival[K, E]) {
 			g = s.create(a.hash, a.Key)
 		}
 		if int(g.count) == len(g.ring) {
-			g.grow(&s.rings)
+			g.grow(int(g.count)+1, &s.rings)
 		}
 		*g.at(int(g.count)) = a.Event
 		if g.count++; g.phase == resting {

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"errors"
 	"math"
 	"math/bits"
 )
@@ -122,15 +123,15 @@ func (w *worker[K, E, S]) visit(s *shard[K, E, S], priority Priority, turns int)
 
 // turn claims a segment, handles its first events and commits. The shard is locked before and after, but not between.
 func (w *worker[K, E, S]) turn(s *shard[K, E, S], g *segment[K, E, S]) int {
-	q, tx := w.queue, &w.tx
+	q, tx, batch := w.queue, &w.tx, w.queue.batches[s.stage]
 	s.line(g.priority).remove(g)
 	g.phase = running
-	n, attempts := min(int(g.count), q.options.Batch), 0
+	n, attempts := min(int(g.count), batch), 0
 	if g.trouble != nil {
 		n, attempts = min(n, g.trouble.limit), g.trouble.attempts
 	}
 	if n > cap(w.events) {
-		w.events = make([]E, min(2*n, q.options.Batch))
+		w.events = make([]E, min(2*n, batch))
 	}
 	events := w.events[:n]
 	g.read(events)
@@ -138,10 +139,12 @@ func (w *worker[K, E, S]) turn(s *shard[K, E, S], g *segment[K, E, S]) int {
 	s.mu.Unlock()
 
 	var failure *Failure[K, E]
-	if err := tx.run(q.handlers[s.stage], events); err != nil {
-		failure = w.blame(s, g, n, attempts, err)
-	} else if b := &q.breakers[s.stage]; b.worried.Load() {
+	err := tx.run(q.handlers[s.stage], events)
+	if b := &q.breakers[s.stage]; b.worried.Load() && tx.kept > 0 {
 		b.succeeded()
+	}
+	if err != nil && !errors.Is(err, ErrYield) {
+		failure = w.blame(s, g, n, attempts, err)
 	}
 	w.commit(s, g, events[:tx.kept], failure)
 
@@ -150,8 +153,8 @@ func (w *worker[K, E, S]) turn(s *shard[K, E, S], g *segment[K, E, S]) int {
 	if failure != nil {
 		s.fail(g, failure)
 	} else {
-		if g.trouble != nil {
-			g.recover(q.options.Batch)
+		if g.trouble != nil && tx.kept > 0 {
+			g.recover(batch)
 		}
 		w.backlog = w.backlog || g.count > 0
 		s.settle(g)
