@@ -1,6 +1,6 @@
 """Keys, events and states as bytes.
 
-The first byte is the format: ``j`` is JSON in which ``{"$tuple": [...]}`` and the like stand for other types, ``r`` is a
+The first byte is the format: ``j`` is JSON, with tags such as ``{"$tuple": [...]}`` for other types, ``r`` is a
 table's row, and ``p`` is a pickle. Only the last can run code when it is loaded.
 """
 
@@ -169,7 +169,9 @@ def decode(data: bytes, allow_pickle: bool = False) -> Any:
     if kind != b"p":
         raise DHError(message="the stored value is in a format that this release does not know")
     if not allow_pickle:
-        raise DHError(message="the stored value is a pickle, which can run code; if you trust it, pass allow_pickle=True")
+        raise DHError(
+            message="the stored value is a pickle, which can run code; if you trust it, pass allow_pickle=True"
+        )
     import pickle
 
     return pickle.loads(body)

@@ -95,10 +95,10 @@ class Lifetime:
     def finish(self, deadline: float | None = None) -> None:
         """Wait for the running handlers, and free what the queue holds."""
         for worker in self.shared.workers:
-            worker.join(None if deadline is None else max(deadline - time.monotonic(), 0))
+            worker.ended.wait(None if deadline is None else max(deadline - time.monotonic(), 0))
         if self._finished.acquire(blocking=False) and not self.shared.durable and (lost := self.backlog()):
             logging.getLogger("deephaven_go").warning("a queue in memory closed with %d events unhandled", lost)
-        if not any(worker.is_alive() for worker in self.shared.workers):
+        if all(worker.ended.is_set() for worker in self.shared.workers):
             _core.queue_close(self.shared.handle)
             _open.discard(self)
 

@@ -77,7 +77,14 @@ class Records:
         raise DHError(message=f"a result is a dict or a tuple of {', '.join(names)}, not {_brief.repr(result)}")
 
     def add_failure(
-        self, stage: int, key: object, event: object, attempts: int, outcome: str, text: str, error: BaseException | None
+        self,
+        stage: int,
+        key: object,
+        event: object,
+        attempts: int,
+        outcome: str,
+        text: str,
+        error: BaseException | None,
     ) -> None:
         row = (time.time_ns(), stage, _text(key), _text(_brief.repr(event)), attempts, text, outcome)
         _core.write_row(self._failures, row)
@@ -98,7 +105,9 @@ def _writer(columns: Mapping[str, dtypes.DType], capacity: int = 0) -> tuple[Tab
 def _refreshed(columns: Mapping[str, dtypes.DType], read: Callable[[], Sequence[Sequence[Any]]]) -> Table:
     def generate() -> Table:
         rows = read()
-        return new_table([InputColumn(n, t, input_data=[row[i] for row in rows]) for i, (n, t) in enumerate(columns.items())])
+        return new_table(
+            [InputColumn(n, t, input_data=[row[i] for row in rows]) for i, (n, t) in enumerate(columns.items())]
+        )
 
     return function_generated_table(generate, refresh_interval_ms=_REFRESH_MS)
 

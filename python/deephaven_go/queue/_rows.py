@@ -134,7 +134,7 @@ def _array(values: list[Any]) -> Any:
 
 
 def returned_by_batch(result: Any) -> Iterable[Any]:
-    """Return the events or results that a batch handler means: a list or an array is several, as is a dict of arrays."""
+    """Return what a batch handler means: a list, an array or a dict of arrays is several events or results."""
     import numpy as np
 
     if isinstance(result, np.ndarray):

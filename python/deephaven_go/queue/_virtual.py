@@ -98,7 +98,9 @@ class VirtualQueue:
         if not isinstance(table, Table) or not columns:
             raise DHError(message="put_table takes a Table, and the names of one or more key columns")
         self._check_open()
-        _core.frozen(table.head(0)._handle, ()).sort(columns)  # refuses unknown columns now, and not on the feed's thread
+        _core.frozen(table.head(0)._handle, ()).sort(
+            columns
+        )  # refuses unknown columns now, and not on the feed's thread
         if not table.is_refreshing:
             self._put_rows(table, columns, _limit(timeout))
             return None

@@ -69,6 +69,8 @@ class Worker(threading.Thread):
         super().__init__(name=f"queue-worker-{len(shared.workers)}", daemon=True)
         self.shared = shared
         self.stage = 0
+        # Thread.join will not do: after Ctrl-C it takes a running thread for dead.
+        self.ended = threading.Event()
         self._owner = owner  # kept alive, so that the exit finds the queue
         self._stages = list(zip(handlers, batched, strict=True))
         self._sent: list[tuple[bool, Name, object]] = []
@@ -76,7 +78,11 @@ class Worker(threading.Thread):
 
     def run(self) -> None:
         turns = [self._turn_of(stage, *rest) for stage, rest in enumerate(self._stages)]
-        _core.queue_work(self.shared.handle, turns, self._on_failure)
+        try:
+            _core.queue_work(self.shared.handle, turns, self._on_failure)
+        finally:
+            self._owner = None
+            self.ended.set()
 
     def send(self, to_first_stage: bool, name: Name, event: object) -> None:
         """Add an event to the running transaction."""
