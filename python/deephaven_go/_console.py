@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import threading
 import traceback
 import weakref
@@ -80,5 +81,8 @@ class Console:
                 self._server.unpublish(name)
         for name, table in tables.items():
             if table is not self._published.get(name):
-                self._server.publish(name, table)
+                try:
+                    self._server.publish(name, table)
+                except DHError as error:  # such as a rollup that has failed, which should not fail each later script
+                    logging.getLogger("deephaven_go").warning("%s is not published: %s", name, error)
         self._published = tables

@@ -60,6 +60,7 @@ def serve_variables(variables: dict[str, Any], args: argparse.Namespace) -> None
         contextlib.suppress(KeyboardInterrupt),
         serve(tables_in(variables), args.port, psk=key, console=args.console and variables, **options) as server,
     ):
-        address = server.url.partition("?")[0] if key or args.anonymous else server.url  # a given key stays out of logs
+        hidden = args.anonymous or (key and args.psk is None)  # a key from the environment stays out of logs
+        address = server.url.partition("?")[0] if hidden else server.url
         print(f"Serving {', '.join(sorted(tables_in(variables))) or 'no tables'} at {address}", flush=True)
         threading.Event().wait()

@@ -161,6 +161,21 @@ def test_a_failed_table_shows_its_error(notebook):
     expect(notebook.run("failing").locator(".dh-error")).to_contain_text("<b>one</b>")
 
 
+def test_a_plot_ticks_and_lets_go_of_its_table(notebook):
+    plot = notebook.run("""
+before = memory_stats().engine
+points = input_table({"X": dtypes.long, "Name": dtypes.string})
+points.add(empty_table(3_000_000).update(["X = ii", "Name = `<b>$old$</b>`"]))
+display(points.plot.line("X", "X", by="Name"))""").locator(".dh-plot")
+    plot.scroll_into_view_if_needed()
+    expect(plot.locator(".legendtext")).to_have_text(["<b>$old$</b>"])
+    notebook.run('points.add(new_table({"X": [5], "Name": ["new"]}))\ndel points')
+    plot.scroll_into_view_if_needed()
+    expect(plot.locator(".legendtext")).to_have_text(["<b>$old$</b>", "new"])
+    notebook.command("notebook:clear-all-cell-outputs")
+    notebook.wait_until("memory_stats().engine < before + 10e6")
+
+
 def test_the_theme_follows_jupyter(notebook):
     view = notebook.show("empty_table(1).update('X = 1')")
     expect(view).to_have_css("background-color", "rgb(255, 255, 255)")

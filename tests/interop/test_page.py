@@ -104,12 +104,12 @@ def expect_ticking(grid, plot):
 def test_rows_and_plots_tick_side_by_side_and_come_back_after_a_restart(page, script):
     port = free_port()
     command = ["serve", script, "--port", port, "--psk"]
-    with serving(*command, KEY) as root:
-        grid, plot = visit(page, f"{root}?psk=a+key+%26+more", "clock", "curve"), view(page, "curve")
+    with serving(*command, KEY) as address:
+        grid, plot = visit(page, address, "clock", "curve"), view(page, "curve")
         page.get_by_role("button", name="Move this tab to the right").click()
         expect_ticking(grid, plot)
         assert plot.bounding_box()["x"] < grid.bounding_box()["x"]
-        assert page.url == root
+        assert page.url == f"http://127.0.0.1:{port}/"
         expect(page.get_by_role("button", name="Console")).to_have_count(0)
     expect(page.locator("#status")).to_have_text("Reconnecting…")
     with serving(*command, "another key"):

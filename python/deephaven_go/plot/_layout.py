@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from deephaven_go import _time
+from deephaven_go._base import encode
 from deephaven_go.dherror import DHError
 from deephaven_go.plot._model import Axes, Axis, Chart, Series, member_of
 from deephaven_go.plot.color import Color, css_of
@@ -210,6 +211,7 @@ class Layout:
         figure = copy.deepcopy(self)
         parts = [key] if isinstance(key, str) else key
         look["key"] = parts and ", ".join(str(p).lower() if isinstance(p, bool) else str(p) for p in parts)
+        encode(look)  # refuses now what could not be sent later
         figure._series[figure._series_at].looks.append({k: v for k, v in look.items() if v is not None})
         return figure
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
@@ -193,7 +194,8 @@ class Figure(Layout):
             self._open,
             entry="plot.js",
             sources=lambda: dict(_core.plot_assets()),
-            options={"frames": _NOTEBOOK_FRAMES},
+            options={"frames": _NOTEBOOK_FRAMES, "height": 120 + 260 * self._rows},
+            fallback=f"<small>{html.escape(repr(self))} (drawn while its kernel runs)</small>",
             large={"plotly.js": lambda: script.read_text(encoding="utf-8")},
         )
 

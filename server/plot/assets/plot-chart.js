@@ -146,7 +146,7 @@ export class Chart {
     const layout = {
       width,
       height,
-      margin: { l: 16, r: 16, t: 8, b: 10 },
+      margin: { l: 8, r: 8, t: 8, b: 10 },
       paper_bgcolor: colours.bg,
       plot_bgcolor: colours.bg,
       font: { family: colours.font, color: colours.muted, size: 11 },
@@ -160,8 +160,13 @@ export class Chart {
       uirevision: "kept",
       ...Object.fromEntries(["x", "y"].flatMap((letter) => spec[`${letter}s`].map((axis, i) => this.axisLayout(letter, i, axis, colours)))),
     };
+    // Left alone, plotly would order the categories by the series in which each first appears.
+    for (const [index, series] of this.series.filter(([, series]) => series.kind === "category")) {
+      const axis = layout[`xaxis${suffix(spec.axes[series.axes].x)}`];
+      axis.categoryarray = [...new Set([...(axis.categoryarray ?? []), ...(traces[index]?.categories ?? [])])];
+    }
     this.error.textContent = [...new Set(this.series.map(([index]) => traces[index]?.error).filter(Boolean))].join("\n");
-    this.element.dataset.rows = this.series.reduce((rows, [index]) => rows + (traces[index]?.rows ?? 0), 0);
+    this.element.dataset.state = this.error.textContent ? "failed" : data.length ? "drawn" : this.series.every(([index]) => traces[index]) ? "empty" : "waiting";
     const first = !canvas.layout;
     await plotly.react(canvas, data, layout, CONFIG);
     if (first) canvas.on("plotly_relayout", (changes) => this.relayouted(changes));

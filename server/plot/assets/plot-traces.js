@@ -1,12 +1,9 @@
 // Turns one series into a trace of plotly.
 import { allToPlotly, isTime, plain } from "./plot-scales.js";
 
-// With more points than this, a line has no markers unless they are asked for.
-const LONE_POINTS = 1;
-
 function lines(style, look, [x, y], colour) {
   const line = look.line ?? style !== "scatter";
-  const points = look.points ?? (style === "scatter" || x.length <= LONE_POINTS || "shape" in look || "size" in look);
+  const points = look.points ?? (style === "scatter" || x.length === 1 || "shape" in look || "size" in look);
   return {
     type: "scatter",
     x,
@@ -60,7 +57,7 @@ export function traceOf(series, { name: key, columns }, setting) {
   }
   const values = columns.map((values, c) =>
     c === 0 && series.kind === "category"
-      ? Array.from(values, (number) => plain(categories[number]) || "(empty)")
+      ? Array.from(values, (number) => categories[number])
       : allToPlotly(c === 0 ? scale : yScale, values),
   );
   if (style === "pie" && series.kind === "category") {

@@ -1,5 +1,6 @@
 // A figure that ticks. The protocol is described in session.go.
 import { Chart } from "./plot-chart.js";
+import { plain } from "./plot-scales.js";
 import { Theme } from "./plot-theme.js";
 
 function add(parent, className, text = "") {
@@ -24,7 +25,8 @@ function merged(old, frame) {
     name,
     columns: columns.map((base64, c) => extended(old?.series[s]?.columns[c], keep, base64)),
   }));
-  return { rows: frame.rows, error: frame.error, categories: frame.categories ?? old?.categories ?? [], series };
+  const categories = frame.categories?.map((label) => plain(label) || "(empty)") ?? old?.categories ?? [];
+  return { rows: frame.rows, error: frame.error, categories, series };
 }
 
 // An import leaves plotly.js in a global, where a notebook's own plotly may later put another version.
@@ -49,6 +51,7 @@ class FigureView {
   constructor(element, channel, options) {
     Object.assign(this, { channel, options, frames: options.frames ?? 1 });
     this.root = add(element, "dh-plot tex2jax_ignore mathjax_ignore");
+    if (options.height) this.root.style.height = `${options.height}px`;
     this.title = add(this.root, "dh-plot-title");
     this.grid = add(this.root, "dh-plot-charts");
     this.notice = add(this.root, "dh-plot-notice", "Loading…");
@@ -163,7 +166,8 @@ class FigureView {
   }
 }
 
-// options has load(name), which imports plotly.js, and the number of frames that the server may send ahead.
+// options has load(name), which imports plotly.js; frames, which the server may send ahead; and a height in pixels,
+// without which the figure fills the element.
 export function mount(element, channel, options) {
   return new FigureView(element, channel, options);
 }
