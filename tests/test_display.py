@@ -5,6 +5,7 @@ import queue
 import subprocess
 import sys
 import weakref
+from unittest.mock import Mock
 
 import pytest
 
@@ -110,15 +111,15 @@ def test_outside_a_kernel_nothing_of_jupyter_is_loaded():
 def test_a_silent_view_ends_and_starts_again_while_its_table_lives(monkeypatch):
     table = empty_table(3)
     alive, sent = weakref.ref(table), []
-    output = widget.LiveView(table._open_grid, "grid.js", {}, {}, {}, "")
+    output = widget.LiveView(Mock(control_message=None), table._open_grid, "grid.js", {}, {}, {}, "")
     monkeypatch.setattr(output, "send", lambda content: sent.append(content["kind"]))
-    output._receive(None, {"view": "a", "kind": "open"}, [])
+    output._receive({"view": "a", "kind": "open"})
     with monkeypatch.context() as patch:
         patch.setattr(widget, "LEASE_SECONDS", 0)
         output._expire()
-    output._receive(None, {"view": "a", "kind": "beat"}, [])
+    output._receive({"view": "a", "kind": "beat"})
     del table
     assert (sent, alive() is not None) == (["restarted"], True)
-    output._receive(None, {"view": "a", "kind": "close"}, [])
-    output._receive(None, {"view": "b", "kind": "open"}, [])
+    output._receive({"view": "a", "kind": "close"})
+    output._receive({"view": "b", "kind": "open"})
     assert (sent, alive()) == (["restarted", "gone"], None)

@@ -9,9 +9,13 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from deephaven_go import _core
+from deephaven_go._notebook.kernel import Kernel
 
 # Starts a session of the engine, which passes its messages to the function and ends with its handle.
 Opener: TypeAlias = Callable[[Callable[[str], None]], "_core.Handle"]
+
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+_NO_ERROR = ".jp-OutputArea-child:has(.jupyter-widgets):not(:has(.dh-live)):has(+ * .dh-still) { display: none }"
 
 
 def shell() -> Any:
@@ -39,6 +43,11 @@ def grid_sources() -> dict[str, str]:
     return dict(_core.grid_assets())
 
 
+@functools.cache
+def _kernel() -> Kernel:
+    return Kernel(shell())
+
+
 def bundle(
     open_session: Opener,
     entry: str = "grid.js",
@@ -58,6 +67,12 @@ def bundle(
     from deephaven_go._notebook.widget import LiveView
 
     files = {"theme.css": grid_sources()["theme.css"], **sources()}
-    view = LiveView(open_session, entry, files, options or {}, large or {}, fallback)
-    link = {"version_major": 2, "version_minor": 1, "model_id": view.model_id}
-    return {"application/vnd.jupyter.widget-view+json": link, **({"text/html": fallback} if fallback else {})}
+    # JupyterLab shows an error, and not the HTML beside it, for a saved widget whose kernel is gone. So a cell's result
+    # is the HTML alone, after a widget that hides it. What `display` shows may be updated, so it must be one output.
+    is_apart = bool(fallback) and getattr(shell().displayhook, "msg", None) is not None
+    view = LiveView(_kernel(), open_session, entry, files, options or {}, large or {}, "" if is_apart else fallback)
+    link = {_WIDGET: {"version_major": 2, "version_minor": 1, "model_id": view.model_id}}
+    if not is_apart:
+        return {**link, "text/html": fallback} if fallback else link
+    shell().display_pub.publish({**link, "text/plain": ""})
+    return {"text/html": f'<div class="dh-still dh-still-{view.model_id}"><style>{_NO_ERROR}</style>{fallback}</div>'}

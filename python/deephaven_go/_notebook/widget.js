@@ -2,6 +2,7 @@
 
 const HEARTBEAT = 60_000;
 const loaded = (globalThis[Symbol.for("deephaven_go.modules")] ??= new Map());
+const randomId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 /** Imports one of the files. A blob has no neighbours, so each import is pointed at the blob of its module. */
 function importFrom(files, entry) {
@@ -14,6 +15,28 @@ function importFrom(files, entry) {
     return urls.get(name);
   };
   return import(urlOf(entry));
+}
+
+/** Returns the function that sends to the widget: by the control channel, if the notebook lets us. See kernel.py. */
+function senderFor(model, { widget, control }) {
+  const kernel = model.widget_manager?.kernel;
+  if (!control || !kernel?.sendControlMessage) return (content) => model.send(content);
+  keepStatus(kernel, control);
+  return (content) => {
+    const header = { msg_id: randomId(), msg_type: control, session: kernel.clientId, username: kernel.username, date: new Date().toISOString(), version: "5.3" };
+    kernel.sendControlMessage({ channel: "control", header, parent_header: {}, metadata: {}, buffers: [], content: { ...content, widget } });
+  };
+}
+
+/** The kernel reports busy and then idle around any message, which would make it look idle while a cell runs. */
+function keepStatus(kernel, control) {
+  if (kernel[control]) return;
+  kernel[control] = { status: kernel.status };
+  kernel.iopubMessage.connect((_, { header, parent_header, content }) => {
+    if (header.msg_type !== "status") return;
+    if (parent_header.msg_type !== control) kernel[control].status = content.execution_state;
+    else queueMicrotask(() => kernel._updateStatus?.(kernel[control].status));
+  });
 }
 
 function followTheme(host) {
@@ -29,11 +52,24 @@ function followTheme(host) {
 }
 
 function render({ model, el }) {
-  const { entry, version, options, fallback } = model.get("setup");
-  const view = crypto.getRandomValues(new Uint32Array(2)).join("-");
+  const setup = model.get("setup");
+  const { entry, version, widget, options, fallback } = setup;
+  const view = randomId();
+  const send = senderFor(model, setup);
+  let isConnected = true;
   const [handlers, loading] = [new Set(), new Map()];
-  const post = (kind, fields) => model.send({ view, kind, ...fields });
+  const post = (kind, fields) => {
+    try {
+      if (isConnected) send({ view, kind, ...fields });
+    } catch {
+      disconnect(); // the kernel is dead, or the notebook has let go of it
+    }
+  };
   const tell = (message) => handlers.forEach((handler) => handler(message));
+  const disconnect = () => {
+    isConnected = false;
+    tell({ type: "disconnected" });
+  };
   const channel = {
     send: (message) => post("message", { text: JSON.stringify(message) }),
     listen: (handler) => (handlers.add(handler), () => handlers.delete(handler)),
@@ -43,7 +79,7 @@ function render({ model, el }) {
   still.className = "jp-RenderedHTMLCommon";
   still.innerHTML = fallback; // the kernel's own markup, in which the cells are escaped
   const host = document.createElement("div");
-  host.className = "dh-theme";
+  host.className = "dh-theme dh-live";
   // JupyterLab would take the arrow keys and the right click for itself.
   Object.assign(host.dataset, { lmSuppressShortcuts: "true", jpSuppressContextMenu: "true" });
   el.append(still);
@@ -78,7 +114,6 @@ function render({ model, el }) {
     if (content.kind === "gone") unmount();
     if (content.kind === "files") loading.get(content.name).forEach((resolve) => resolve(content.files));
   };
-  const disconnect = () => tell({ type: "disconnected" });
   model.on("msg:custom", receive);
   model.on("comm_live_update", disconnect);
   model.on("comm:close", disconnect);
@@ -88,7 +123,7 @@ function render({ model, el }) {
   load("").then(({ module, styles }) => {
     if (isOver) return;
     const style = document.createElement("style");
-    style.textContent = styles;
+    style.textContent = `${styles} .dh-still-${widget}, .jp-OutputArea-child:has(.dh-still-${widget}) { display: none }`;
     el.replaceChildren(style, host);
     mounted = module.mount(host, channel, { ...options, load: async (name) => (await load(name)).module });
   });

@@ -6,6 +6,7 @@ import inspect
 import json
 import threading
 import time
+import uuid
 import weakref
 import zlib
 from collections.abc import Callable, Mapping
@@ -17,6 +18,7 @@ import traitlets
 
 from deephaven_go import _core
 from deephaven_go._notebook import Opener
+from deephaven_go._notebook.kernel import Kernel
 from deephaven_go.dherror import DHError
 
 # A closed browser says nothing, so a view that has been silent for this long is ended. It starts again if it speaks.
@@ -31,6 +33,7 @@ class LiveView(anywidget.AnyWidget):
 
     def __init__(
         self,
+        kernel: Kernel,
         open_session: Opener,
         entry: str,
         files: Mapping[str, str],
@@ -38,8 +41,10 @@ class LiveView(anywidget.AnyWidget):
         large: Mapping[str, Callable[[], str]],
         fallback: str,
     ) -> None:
-        version = zlib.crc32("".join(files.values()).encode())
-        super().__init__(setup={"entry": entry, "version": version, "options": dict(options), "fallback": fallback})
+        version, name = zlib.crc32("".join(files.values()).encode()), uuid.uuid4().hex
+        identity = {"version": version, "widget": name, "control": kernel.control_message}
+        setup = {**identity, "entry": entry, "options": dict(options), "fallback": fallback}
+        super().__init__(model_id=name, setup=setup)
         self._files, self._large = files, large
         self._held: Opener | None = open_session
         self._revive = weakref.WeakMethod(open_session) if inspect.ismethod(open_session) else lambda: None
@@ -48,9 +53,9 @@ class LiveView(anywidget.AnyWidget):
         self._guard = threading.RLock()
         self._expiry: threading.Timer | None = None
         self._expire_later()
-        self.on_msg(self._receive)
+        kernel.attach(self, self._receive)
 
-    def _receive(self, _: object, content: dict[str, Any], buffers: object) -> None:
+    def _receive(self, content: dict[str, Any]) -> None:
         view, kind = content["view"], content["kind"]
         if kind == "load":
             name = content["name"]
