@@ -19,3 +19,10 @@ def test_four_ways_to_call_sin(capsys):
     for way in ["compiled_sin: compiled into Go", "np.sin: a ufunc", "plain_sin: a loop in C"]:
         assert way in explanation
     assert len(ElementTree.fromstring(chart._repr_svg_()).findall("{*}rect")) == 4
+
+
+def test_the_tour():
+    summary = run_notebook("tour.ipynb")["summary"]
+    while summary.size < 5:
+        summary.await_update()
+    assert [row["Sym"] for row in summary.iter_dict()] == ["AAPL", "AMZN", "GOOG", "MSFT", "NVDA"]

@@ -1,6 +1,8 @@
 """The grid in JupyterLab, in headless Chromium. The tests share one notebook."""
 
+import json
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +12,13 @@ from servers import jupyter
 _PRELUDE = """
 from deephaven_go import agg, dtypes, empty_table, input_table, memory_stats, new_table, time_table
 """
+_COPIED = """async () => {
+    for (;;) {
+        const text = await navigator.clipboard.readText();
+        if (text) return text;
+        await new Promise((done) => setTimeout(done, 20));
+    }
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -106,13 +115,12 @@ def test_cells_stay_text_and_copy_exactly(notebook):
     expect(view.locator(".dh-row").last.locator(".dh-cell")).to_have_text(
         ["null", "9007199254740993", "2024-03-15 09:30:00.000000001", "0.3333", "2"]
     )
-    assert "&lt;img" in "".join(notebook.outputs[0]["data"]["text/html"])
+    assert "&lt;img" in "".join(notebook.outputs[-1]["data"]["text/html"])
     cell(view, 2, "L").click()
     cell(view, 3, "X").click(modifiers=["Shift"])
     notebook.page.keyboard.press("Control+Shift+C")
-    notebook.page.wait_for_function("document.querySelector('.dh-detail').textContent === 'Copied'")
     row = "\n9007199254740993\t2024-03-15T13:30:00.000000001Z\t0.3333333333333333"
-    assert notebook.page.evaluate("navigator.clipboard.readText()") == "L\tT\tX" + 2 * row
+    assert notebook.page.evaluate(_COPIED) == "L\tT\tX" + 2 * row
     cell(view, 2, "S").click(button="right")
     view.get_by_text("Leave out this value").click()
     expect(column(view, "S")).to_have_text([markup, "null"])
@@ -204,3 +212,63 @@ def test_tab_completes_a_column(notebook):
     editor.press("Tab")
     notebook.page.locator(".jp-Completer-item", has_text="BidPrice").click()
     expect(editor).to_have_text(re.compile(r'"Ask>BidPrice$'))
+
+
+def test_a_grid_works_while_a_cell_runs(notebook, tmp_path):
+    done = tmp_path / "done"
+    code = f"""
+import os, time
+display(time_table("PT0.05s").update("N = i").tail(1))
+while not os.path.exists({str(done)!r}):
+    time.sleep(0.01)"""
+    view = notebook.run(code, wait=False).locator(".dh-view")
+    try:
+        view.scroll_into_view_if_needed()
+        expect(column(view, "N")).to_have_text(re.compile(r"\d\d"))
+        type_filter(view, "N", "<0")
+        expect(view.locator(".dh-status")).to_have_text("0 of 1 row")
+        expect(notebook.page.locator(".jp-StatusBar-Left")).to_contain_text("Busy")
+    finally:
+        done.touch()
+
+
+def test_what_a_listener_prints_still_reaches_its_cell(notebook, tmp_path):
+    go = tmp_path / "go"
+    output = notebook.run(f"""
+import os
+from deephaven_go.table_listener import listen
+ticks = time_table("PT0.05s")
+handle = listen(ticks, lambda *_: os.path.exists({str(go)!r}) and print("heard"))
+ticks""")
+    output.locator(".dh-head").click()
+    expect(output.locator(".dh-head")).to_have_attribute("aria-sort", "ascending")
+    go.touch()
+    expect(output.locator(".jp-OutputArea")).to_contain_text("heard")
+    notebook.run("handle.stop()")
+
+
+def test_the_tour_ticks(notebook):
+    cells = json.loads((Path(__file__).parents[2] / "examples/tour.ipynb").read_text())["cells"]
+    trades, summary, plot, rollup, numbers = ("".join(c["source"]) for c in cells if c["cell_type"] == "code")
+    expect(notebook.show(trades).locator(".dh-status")).to_have_text(re.compile(r"\d\d rows"))
+    expect(column(notebook.show(summary), "Change")).to_have_text([re.compile("%")] * 5)
+    figure = notebook.run(plot)
+    figure.scroll_into_view_if_needed()
+    expect(figure.locator(".legendtext")).to_have_count(5)
+    expect(notebook.show(rollup).locator(".dh-status")).to_have_text("6 rows")
+    expect(notebook.show(numbers).locator(".dh-status")).to_have_text("10,000,000 rows")
+
+
+def test_a_reopened_notebook_is_live_until_its_kernel_is_gone(notebook):
+    """This test ends the kernel, so it comes last."""
+    page, table = notebook.page, notebook.page.locator(".dh-still table")
+    notebook.show('kept = new_table({"Word": ["saved"]})\nkept')
+    notebook.reopen()
+    expect(column(page, "Word")).to_have_text(["saved"])
+    expect(table).to_be_hidden()
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(page.locator(".dh-status")).to_have_text("Disconnected")
+    notebook.reopen()
+    expect(table.get_by_text("saved")).to_be_visible()
+    expect(page.get_by_text("model not found")).to_be_attached()
+    expect(page.get_by_text("model not found")).to_be_hidden()

@@ -16,11 +16,12 @@ _SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none", "autoClosingBrackets": False},
     "docmanager-extension/plugin": {"autosave": False},
 }
-_RUN_CELL = """async (code) => {
+_RUN_CELL = """async ([code, waits]) => {
     const { model, content } = jupyterapp.shell.currentWidget;
     model.sharedModel.addCell({ cell_type: "code", source: code, metadata: { trusted: true } });
     content.activeCellIndex = model.cells.length - 1;
-    await jupyterapp.commands.execute("notebook:run-cell");
+    const running = jupyterapp.commands.execute("notebook:run-cell");
+    if (waits) await running;
     return [content.activeCellIndex, content.activeCell.model.toJSON().outputs];
 }"""
 
@@ -73,8 +74,9 @@ class Notebook:
     def __init__(self, page, address):
         self.page = page
         page.goto(address)
-        page.wait_for_function("window.jupyterapp?.restored.then(() => true)", timeout=_START_SECONDS * 1000)
+        page.wait_for_function("() => Boolean(window.jupyterapp)", timeout=_START_SECONDS * 1000)
         page.evaluate("""async () => {
+            await jupyterapp.restored;
             const panel = await jupyterapp.commands.execute("notebook:create-new", { kernelName: "python3" });
             await panel.sessionContext.ready;
             await panel.sessionContext.session.kernel.info;
@@ -83,9 +85,9 @@ class Notebook:
         }""")
         page.wait_for_function("jupyterapp.shell.currentWidget?.sessionContext?.isReady")
 
-    def run(self, code):
+    def run(self, code, wait=True):
         """Run the code in a new cell, and return the cell. `outputs` then has what a saved notebook would."""
-        index, self.outputs = self.page.evaluate(_RUN_CELL, code)
+        index, self.outputs = self.page.evaluate(_RUN_CELL, [code, wait])
         assert not [output for output in self.outputs if output["output_type"] == "error"], self.outputs
         return self.page.locator(".jp-Notebook .jp-Cell").nth(index)
 
@@ -110,3 +112,15 @@ class Notebook:
                 return
             assert time.monotonic() < deadline, condition
             time.sleep(0.1)
+
+    def reopen(self):
+        """Save the notebook, close its tab and open it again."""
+        self.page.evaluate("""async () => {
+            const panel = jupyterapp.shell.currentWidget;
+            const { path } = panel.context;
+            await panel.context.save();
+            panel.dispose();
+            const opened = await jupyterapp.commands.execute("docmanager:open", { path });
+            await opened.context.ready;
+            await opened.sessionContext.ready;
+        }""")
