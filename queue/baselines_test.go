@@ -23,7 +23,7 @@ type dispatcher struct {
 	finish func()
 }
 
-const baselineCapacity = 1 << 16
+const baselineCapacity = 1 << 17
 
 // channels hashes keys to a channel with one consumer each. With one channel it is the single queue.
 func channels(count int, handle func(*trade)) dispatcher {

@@ -1,6 +1,7 @@
 package queue_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -15,15 +16,23 @@ const (
 	benchBatch = 1024
 )
 
-// trades have Zipf keys: the hottest gets 13% of the events.
-var trades = sync.OnceValue(func() []keyedTrade {
-	zipf, all := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 1, benchKeys-1), make([]keyedTrade, 1<<20)
-	for i := range all {
-		key := zipf.Uint64()
-		all[i] = keyedTrade{Key: key, Event: trade{Key: key, Size: 1}}
+var zipfKeys = flag.Int("keys", 10_000, "how many keys the benchmarks draw from, 100,000 at most")
+
+// flow is a sequence of keys, which follow Zipf's law: of 10,000 the hottest gets 15% of the events.
+type flow [1 << 20]uint32
+
+var zipfFlow = sync.OnceValue(func() *flow {
+	zipf, keys := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 1, uint64(*zipfKeys-1)), new(flow)
+	for i := range keys {
+		keys[i] = uint32(zipf.Uint64())
 	}
-	return all
+	return keys
 })
+
+func (f *flow) read(i int, into *keyedTrade) {
+	key := uint64(f[i&(len(f)-1)])
+	into.Key, into.Event = key, trade{Key: key, At: int64(i), Size: 1}
+}
 
 // volumes is the work of every design: a sum for each key.
 type volumes [benchKeys]struct {
@@ -62,11 +71,12 @@ func designs(workers int) []design {
 func BenchmarkPut(b *testing.B) {
 	for _, design := range designs(runtime.GOMAXPROCS(0)) {
 		b.Run(design.name, func(b *testing.B) {
-			all, v := trades(), new(volumes)
+			flow, v, t := zipfFlow(), new(volumes), new(keyedTrade)
 			d := design.start(v.add)
 			b.ResetTimer()
 			for i := range b.N {
-				d.put(&all[i&(len(all)-1)])
+				flow.read(i, t)
+				d.put(t)
 			}
 			d.finish()
 			v.report(b)
@@ -75,14 +85,18 @@ func BenchmarkPut(b *testing.B) {
 }
 
 func benchBatches(b *testing.B, path string, producers int) {
-	all, v := trades(), new(volumes)
+	flow, v := zipfFlow(), new(volumes)
 	q, d := virtual(path, runtime.GOMAXPROCS(0), v.add)
 	b.ResetTimer()
 	var producing sync.WaitGroup
 	for producer := range producers {
 		producing.Go(func() {
+			buffer := make([]keyedTrade, benchBatch)
 			for i := producer * benchBatch; i < b.N; i += producers * benchBatch {
-				batch := all[i&(len(all)-1):][:min(benchBatch, b.N-i)]
+				batch := buffer[:min(benchBatch, b.N-i)]
+				for j := range batch {
+					flow.read(i+j, &batch[j])
+				}
 				check(q.PutBatch(b.Context(), batch) == nil, "PutBatch failed")
 			}
 		})
@@ -106,7 +120,7 @@ func BenchmarkSlowKey(b *testing.B) {
 	const events, interval, slowKey, slowEvery = 100_000, 5 * time.Microsecond, benchKeys, 167
 	for _, design := range designs(4) {
 		b.Run(design.name, func(b *testing.B) {
-			all, waits := trades(), make([]time.Duration, events)
+			flow, t, waits := zipfFlow(), new(keyedTrade), make([]time.Duration, events)
 			for b.Loop() {
 				start := time.Now()
 				d := design.start(func(t *trade) {
@@ -117,13 +131,12 @@ func BenchmarkSlowKey(b *testing.B) {
 					}
 				})
 				for i := range events {
-					t := all[i]
-					if t.Event.At = int64(i); i%slowEvery == 0 {
+					if flow.read(i, t); i%slowEvery == 0 {
 						t.Key, t.Event.Key = slowKey, slowKey
 					}
 					for time.Since(start) < time.Duration(i)*interval {
 					}
-					d.put(&t)
+					d.put(t)
 				}
 				d.finish()
 			}

@@ -33,6 +33,9 @@ func (q *Queue[K, E, S]) reserve(least, most int64) int64 {
 	}
 }
 
+// hasRoom says that producers are worth waking. If they woke for every little room, they would do nothing else.
+func (q *Queue[K, E, S]) hasRoom() bool { return q.free.Load() >= int64(q.options.Capacity/2) }
+
 // reclaim takes back the capacity that shards hold unused, and reports whether any is free.
 func (q *Queue[K, E, S]) reclaim() bool {
 	for i := range q.shards {

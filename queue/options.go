@@ -19,7 +19,7 @@ const (
 type Options[K comparable, E, S any] struct {
 	// Stages is the length of the pipeline: 1 by default, 8 at most. Each stage has its own segments and states.
 	Stages int
-	// Capacity bounds the events in the queue (65,536), and KeyCapacity those of one key (half of Capacity).
+	// Capacity bounds the events in the queue (131,072), and KeyCapacity those of one key (half of Capacity).
 	Capacity, KeyCapacity int
 	// Batch is the most events that a key gets handled in one turn (256).
 	Batch   int
@@ -79,7 +79,7 @@ func (o *Options[K, E, S]) complete() error {
 		return fault.Input("a %v holds pointers, so copying cannot roll it back: set Clone or InPlace", reflect.TypeFor[S]())
 	}
 	o.Stages = cmp.Or(o.Stages, 1)
-	o.Capacity = cmp.Or(o.Capacity, 1<<16)
+	o.Capacity = cmp.Or(o.Capacity, 1<<17)
 	o.KeyCapacity = min(cmp.Or(o.KeyCapacity, (o.Capacity+1)/2), o.Capacity)
 	o.Batch = cmp.Or(o.Batch, 256)
 	o.SnapshotBytes = cmp.Or(o.SnapshotBytes, 64<<20)

@@ -14,12 +14,15 @@ type pool struct {
 	ready     atomic.Uint64 // a bit for each shard that has arrivals or segments in line
 	_         cacheLine
 	stopped   atomic.Uint64 // the shards behind an open breaker
+	workers   atomic.Int32
 	sleepers  atomic.Int32
 	lingering atomic.Bool
 	bell      chan struct{}
 }
 
 func (p *pool) work() uint64 { return p.ready.Load() &^ p.stopped.Load() }
+
+func (p *pool) isQuiet() bool { return p.work() == 0 || p.workers.Load() == 0 }
 
 func (p *pool) mark(shard uint64, ready bool) {
 	if !ready {
@@ -51,13 +54,17 @@ func (p *pool) linger() bool {
 	return p.work() != 0
 }
 
-func (p *pool) sleep(closing <-chan struct{}) {
+// sleep waits for work or for the end, and returns false if the timeout comes first.
+func (p *pool) sleep(closing <-chan struct{}, timeout <-chan time.Time) bool {
 	p.sleepers.Add(1)
+	defer p.sleepers.Add(-1)
 	if p.lingering.Load() || p.work() == 0 {
 		select {
 		case <-p.bell:
 		case <-closing:
+		case <-timeout:
+			return false
 		}
 	}
-	p.sleepers.Add(-1)
+	return true
 }

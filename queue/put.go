@@ -1,6 +1,10 @@
 package queue
 
-import "context"
+import (
+	"context"
+	"hash/maphash"
+	"unsafe"
+)
 
 // Put adds an event, and waits while the queue or the key is full. A durable queue returns when the event is on disk.
 // Handlers use Tx.Put instead.
@@ -68,7 +72,7 @@ func (s *shard[K, E, S]) appendRun(hash uint64, key K, events []E) int {
 	s.held.Add(int64(n))
 	s.inbox.mu.Unlock()
 	if int(g.count)+n > len(g.ring) {
-		g.grow(int(g.count)+n, &s.rings)
+		g.grow(int(g.count)+n, s.spares)
 	}
 	if n > 0 {
 		copy(g.ring, events[copy(g.ring[int(g.head+g.count)&(len(g.ring)-1):], events[:n]):n])
@@ -107,9 +111,12 @@ func (q *Queue[K, E, S]) putPiece(ctx context.Context, items []Item[K, E]) error
 		starts, ends [maxShards]uint16
 	)
 	shift, shards := 64-q.shardBits, q.shards[:1<<q.shardBits]
-	for i := range items {
-		hashes[i] = q.hash(items[i].Key)
-		ends[hashes[i]>>shift]++
+	for i := range shards {
+		prefetchForWrite(uintptr(unsafe.Pointer(&shards[i].inbox)), unsafe.Sizeof(shards[i].inbox))
+	}
+	q.hashAll(items, &hashes)
+	for _, hash := range hashes[:len(items)] {
+		ends[hash>>shift%maxShards]++
 	}
 	var total uint16
 	for i := range shards {
@@ -137,6 +144,19 @@ func (q *Queue[K, E, S]) putPiece(ctx context.Context, items []Item[K, E]) error
 	return nil
 }
 
+// hashAll is hash with the choice of function made once.
+func (q *Queue[K, E, S]) hashAll(items []Item[K, E], hashes *[piece]uint64) {
+	if unsafe.Sizeof(items[0].Key) == 8 && q.salt != 0 {
+		for i := range items {
+			hashes[i] = mix(*as[uint64](&items[i].Key) ^ q.salt)
+		}
+		return
+	}
+	for i := range items {
+		hashes[i] = maphash.Comparable(q.seed, items[i].Key)
+	}
+}
+
 // offerAll adds the chosen items for as long as there is plainly room, and returns how many.
 func (s *shard[K, E, S]) offerAll(items []Item[K, E], hashes *[piece]uint64, chosen []uint16) uint16 {
 	if len(chosen) == 0 {
@@ -147,8 +167,12 @@ func (s *shard[K, E, S]) offerAll(items []Item[K, E], hashes *[piece]uint64, cho
 	for in.room < len(chosen) && s.refill() {
 	}
 	chosen = chosen[:min(len(chosen), in.room)]
-	for i, added := 0, in.extend(len(chosen)); i < len(added); i++ {
-		added[i].hash, added[i].Item = hashes[chosen[i]], items[chosen[i]]
+	added := in.extend(len(chosen))
+	prefetchForWrite(uintptr(unsafe.Pointer(unsafe.SliceData(added))), uintptr(len(added))*unsafe.Sizeof(added[0]))
+	for i, at := range chosen {
+		to := &added[i]
+		to.hash = hashes[at%piece]
+		to.Item = items[at]
 	}
 	s.flag(in.flagged || len(chosen) > 0)
 	in.mu.Unlock()
@@ -169,7 +193,10 @@ func (in *inbox[K, E]) extend(n int) []arrival[K, E] {
 // add needs the inbox's lock, and room.
 func (s *shard[K, E, S]) add(hash uint64, key K, event *E) {
 	added := &s.inbox.extend(1)[0]
-	added.hash, added.Key, added.Event = hash, key, *event
+	added.hash, added.Key = hash, key
+	added.Event = *event
+	// Unlocking waits for these writes, and the worker read the lines last.
+	prefetchForWrite(uintptr(unsafe.Pointer(added))+3*unsafe.Sizeof(*added), unsafe.Sizeof(*added))
 	s.flag(true)
 }
 
@@ -206,8 +233,12 @@ func (s *shard[K, E, S]) isFull(hash uint64, key K) bool {
 
 // insist offers an event until it is taken.
 func (s *shard[K, E, S]) insist(ctx context.Context, hash uint64, key K, event E) error {
-	q := s.queue
-	return q.awaitRoom(ctx, func() bool { return s.offer(hash, key, &event) || q.reclaim() && s.offer(hash, key, &event) })
+	q, tries := s.queue, 0
+	return q.awaitRoom(ctx, func() bool {
+		// Reclaiming stops every worker, so it waits until they have failed to make room.
+		tries++
+		return s.offer(hash, key, &event) || (tries > 1 || q.pool.isQuiet()) && q.reclaim() && s.offer(hash, key, &event)
+	})
 }
 
 // force adds an event whether or not there is room.

@@ -11,9 +11,11 @@ import (
 	"errors"
 	"hash/maphash"
 	"math/bits"
+	"reflect"
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"deephavengo/engine/fault"
 )
@@ -40,6 +42,7 @@ type cacheLine [64]byte
 type Queue[K comparable, E, S any] struct {
 	options   Options[K, E, S]
 	seed      maphash.Seed
+	salt      uint64           // not zero if keys are integers, which hash faster inline
 	shards    []shard[K, E, S] // stage by stage
 	shardBits int              // log2 of the shards of one stage
 	grant     int              // the capacity that a shard takes or returns at a time
@@ -60,12 +63,10 @@ type Queue[K comparable, E, S any] struct {
 
 	progress signal
 	blocked  atomic.Int64
-	trimming atomic.Bool
 	turns    sync.RWMutex // with InPlace, shared by running turns
 
 	mu       sync.Mutex
 	handlers []Handler[K, E, S]
-	workers  int
 	working  sync.WaitGroup
 	dead     []Failure[K, E]
 	finish   func() error
@@ -76,8 +77,8 @@ func Open[K comparable, E, S any](options Options[K, E, S]) (*Queue[K, E, S], er
 	if err := options.complete(); err != nil {
 		return nil, err
 	}
-	// Four shards a core make it rare for two workers to meet. All must fit the bits of pool.ready.
-	wanted := min(max(4*runtime.GOMAXPROCS(0), 8), maxShards/options.Stages)
+	// Eight shards a core make it rare for two workers to meet. All must fit the bits of pool.ready.
+	wanted := min(8*runtime.GOMAXPROCS(0), maxShards/options.Stages)
 	q := &Queue[K, E, S]{
 		options:   options,
 		seed:      maphash.MakeSeed(),
@@ -85,15 +86,18 @@ func Open[K comparable, E, S any](options Options[K, E, S]) (*Queue[K, E, S], er
 		breakers:  make([]breaker[K], options.Stages),
 		closing:   make(chan struct{}),
 	}
+	if kind := reflect.TypeFor[K]().Kind(); kind >= reflect.Int && kind <= reflect.Uintptr {
+		q.salt = maphash.String(q.seed, "") | 1
+	}
 	q.pool.bell = make(chan struct{}, 1)
 	q.clearsArrivals = holdsPointers[Item[K, E]]()
 	q.shards = make([]shard[K, E, S], options.Stages<<q.shardBits)
-	q.grant = max(1, min(256, options.KeyCapacity/(4*len(q.shards))))
+	q.grant = max(1, min(1024, options.KeyCapacity/(4*len(q.shards))))
 	q.free.Store(int64(options.Capacity))
 	for i := range q.shards {
 		s := &q.shards[i]
 		s.queue, s.stage, s.bit = q, i>>q.shardBits, 1<<i
-		s.rings.clears = holdsPointers[E]()
+		s.spares, s.own.clears = &s.own, holdsPointers[E]()
 		q.batches[s.stage] = options.Batch
 		b := &q.breakers[s.stage]
 		b.Breaker, b.pool = options.Breaker, &q.pool
@@ -174,7 +178,18 @@ func (q *Queue[K, E, S]) Close() error {
 	return q.finish()
 }
 
-func (q *Queue[K, E, S]) hash(key K) uint64 { return maphash.Comparable(q.seed, key) }
+func (q *Queue[K, E, S]) hash(key K) uint64 {
+	if unsafe.Sizeof(key) == 8 && q.salt != 0 {
+		return mix(*as[uint64](&key) ^ q.salt)
+	}
+	return maphash.Comparable(q.seed, key)
+}
+
+func mix(x uint64) uint64 {
+	x *= 0x9e3779b97f4a7c15
+	x = (x ^ x>>32) * 0xd6e8feb86659fd93
+	return x ^ x>>32
+}
 
 // shardOf uses the hash's high bits, and a shard's index its low ones.
 func (q *Queue[K, E, S]) shardOf(stage int, hash uint64) *shard[K, E, S] {

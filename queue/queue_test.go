@@ -124,7 +124,9 @@ func TestABlockedKeyHoldsUpNoOther(t *testing.T) {
 // keysInOrder handles everything with one worker, and returns the key of each event.
 func keysInOrder(q fixture) (order []string) {
 	must(q.t, q.Consume(1, recording(func(t *tx, _ int) error {
-		order = append(order, t.Key)
+		if order = append(order, t.Key); t.Key == "hot" {
+			time.Sleep(200 * time.Microsecond) // quicker turns may follow one another
+		}
 		return nil
 	})))
 	q.join()

@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"math/bits"
 	"time"
 )
 
@@ -28,7 +27,8 @@ const (
 type segment[K comparable, E, S any] struct {
 	key         K
 	head, count int32
-	ring        []E // its length is a power of two
+	incoming    int32 // counted while arrivals are routed
+	ring        []E   // its length is a power of two
 	phase       phase
 	priority    Priority
 	paused      bool
@@ -58,25 +58,21 @@ func (g *segment[K, E, S]) read(into []E) {
 	}
 }
 
-func (g *segment[K, E, S]) grow(least int, rings *rings[E]) {
-	size := smallestRing
-	for size < least {
-		size *= 4
-	}
-	larger := rings.get(size)
+func (g *segment[K, E, S]) grow(least int, from *spares[K, E, S]) {
+	larger := from.ring(least)
 	if g.ring != nil {
 		g.read(larger[:g.count])
-		if rings.clears {
+		if from.clears {
 			clear(g.ring)
 		}
-		rings.put(g.ring)
+		from.keepRing(g.ring)
 	}
 	g.ring, g.head = larger, 0
 }
 
 // discard removes the first n events.
-func (g *segment[K, E, S]) discard(n int, rings *rings[E]) {
-	if rings.clears {
+func (g *segment[K, E, S]) discard(n int, from *spares[K, E, S]) {
+	if from.clears {
 		var none E
 		for i := range n {
 			*g.at(i) = none
@@ -84,39 +80,8 @@ func (g *segment[K, E, S]) discard(n int, rings *rings[E]) {
 	}
 	g.head = (g.head + int32(n)) & int32(len(g.ring)-1)
 	if g.count -= int32(n); g.count == 0 && g.ring != nil {
-		rings.put(g.ring)
+		from.keepRing(g.ring)
 		g.ring = nil
-	}
-}
-
-const (
-	smallestRing = 2
-	spareEvents  = 1 << 13 // a shard keeps spare rings of each size for this many events
-)
-
-// rings keeps empty rings by size, since most segments live for one turn.
-type rings[E any] struct {
-	spare  [16][][]E
-	clears bool // events hold pointers, which must not outlive them
-}
-
-func sizeClass(size int) int { return bits.TrailingZeros(uint(size)) >> 1 & 15 }
-
-func (r *rings[E]) get(size int) []E {
-	spare := &r.spare[sizeClass(size)]
-	last := len(*spare) - 1
-	if last < 0 {
-		return make([]E, size)
-	}
-	ring := (*spare)[last]
-	(*spare)[last] = nil
-	*spare = (*spare)[:last]
-	return ring
-}
-
-func (r *rings[E]) put(ring []E) {
-	if spare := &r.spare[sizeClass(len(ring))]; len(*spare)*len(ring) < spareEvents {
-		*spare = append(*spare, ring)
 	}
 }
 

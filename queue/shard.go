@@ -1,14 +1,9 @@
 package queue
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
-)
-
-const (
-	spareSegments = 1 << 12
-	trimDelay     = 500 * time.Millisecond
 )
 
 // arrival is an event in an inbox.
@@ -38,15 +33,17 @@ type shard[K comparable, E, S any] struct {
 
 	mu       sync.Mutex
 	visitors atomic.Int32
+	pulse    atomic.Uint32 // counts visits, and every pulseTurns turns
 	index    index[K, E, S]
 	lines    [3]line[K, E, S] // by priority
 	active   int              // segments that are not resting
 	freed    int              // capacity not yet returned
 	handled  int64
 	emptied  []arrival[K, E] // the inbox's other buffer
-	spare    []*segment[K, E, S]
-	rings    rings[E]
-	_        cacheLine
+	// spares are those of the worker that has the lock, or else own.
+	spares *spares[K, E, S]
+	own    spares[K, E, S]
+	_      cacheLine
 }
 
 func (s *shard[K, E, S]) line(p Priority) *line[K, E, S] { return &s.lines[p-Low] }
@@ -54,6 +51,10 @@ func (s *shard[K, E, S]) line(p Priority) *line[K, E, S] { return &s.lines[p-Low
 // enter locks the shard and brings its segments up to date.
 func (s *shard[K, E, S]) enter() {
 	s.mu.Lock()
+	s.update()
+}
+
+func (s *shard[K, E, S]) update() {
 	s.inbox.mu.Lock()
 	arrivals := s.takeArrivals()
 	s.inbox.mu.Unlock()
@@ -66,6 +67,11 @@ func (s *shard[K, E, S]) leave() {
 	s.inbox.mu.Lock()
 	s.flag(len(s.inbox.arrivals)+s.lines[0].length+s.lines[1].length+s.lines[2].length > 0)
 	s.inbox.mu.Unlock()
+	s.unlock()
+}
+
+func (s *shard[K, E, S]) unlock() {
+	s.spares = &s.own
 	s.mu.Unlock()
 }
 
@@ -86,33 +92,44 @@ func (s *shard[K, E, S]) takeArrivals() []arrival[K, E] {
 	return s.emptied
 }
 
+// route moves arrivals to their segments. It counts them first, so that no ring grows twice.
 func (s *shard[K, E, S]) route(arrivals []arrival[K, E]) {
+	targets := slices.Grow(s.spares.targets[:0], len(arrivals))[:len(arrivals)]
+	touched := s.spares.touched[:0]
 	for i := range arrivals {
 		a := &arrivals[i]
 		g := s.index.find(a.hash, a.Key)
 		if g == nil {
 			g = s.create(a.hash, a.Key)
+			touched = append(touched, g)
+		} else if g.incoming == 0 {
+			touched = append(touched, g)
 		}
-		if int(g.count) == len(g.ring) {
-			g.grow(int(g.count)+1, &s.rings)
+		g.incoming++
+		targets[i] = g
+	}
+	for _, g := range touched {
+		if size := int(g.count + g.incoming); size > len(g.ring) {
+			g.grow(size, s.spares)
 		}
-		*g.at(int(g.count)) = a.Event
-		if g.count++; g.phase == resting {
+		g.incoming = 0
+	}
+	for i, g := range targets {
+		*g.at(int(g.count)) = arrivals[i].Event
+		g.count++
+	}
+	for _, g := range touched {
+		if g.phase == resting {
 			s.settle(g)
 		}
 	}
-	if s.queue.clearsArrivals {
+	if s.spares.targets, s.spares.touched = targets, touched; s.queue.clearsArrivals {
 		clear(arrivals)
 	}
 }
 
 func (s *shard[K, E, S]) create(hash uint64, key K) *segment[K, E, S] {
-	var g *segment[K, E, S]
-	if last := len(s.spare) - 1; last >= 0 {
-		g, s.spare = s.spare[last], s.spare[:last]
-	} else {
-		g = new(segment[K, E, S])
-	}
+	g := s.spares.segment()
 	g.hash, g.key = hash, key
 	s.index.add(g)
 	return g
@@ -130,9 +147,7 @@ func (s *shard[K, E, S]) settle(g *segment[K, E, S]) {
 		s.index.remove(g)
 		var none K
 		g.key, g.trouble = none, nil
-		if len(s.spare) < spareSegments {
-			s.spare = append(s.spare, g)
-		}
+		s.spares.keepSegment(g)
 	}
 }
 
@@ -153,7 +168,7 @@ func (s *shard[K, E, S]) rest(g *segment[K, E, S]) {
 
 // consume removes a segment's first n events.
 func (s *shard[K, E, S]) consume(g *segment[K, E, S], n int) {
-	g.discard(n, &s.rings)
+	g.discard(n, s.spares)
 	if s.freed += n; s.freed >= s.queue.grant {
 		s.returnFreed()
 	}
@@ -166,33 +181,7 @@ func (s *shard[K, E, S]) returnFreed() {
 	q, n := s.queue, int64(s.freed)
 	s.freed = 0
 	s.held.Add(-n)
-	// Waking producers for every little room would have them do nothing but wake.
-	if q.free.Add(n) >= int64(q.options.Capacity/4) {
+	if q.free.Add(n); q.hasRoom() {
 		q.progress.notify()
-	}
-}
-
-// trimSoon gives back the spare memory of the shards that turn out to stay idle.
-func (q *Queue[K, E, S]) trimSoon() {
-	if q.trimming.Load() || q.trimming.Swap(true) {
-		return
-	}
-	time.AfterFunc(trimDelay, func() {
-		q.trimming.Store(false)
-		for i := range q.shards {
-			q.shards[i].trim()
-		}
-	})
-}
-
-func (s *shard[K, E, S]) trim() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.inbox.mu.Lock()
-	defer s.inbox.mu.Unlock()
-	if s.active == 0 && len(s.inbox.arrivals) == 0 {
-		s.inbox.arrivals, s.emptied, s.spare = nil, nil, nil
-		clear(s.rings.spare[:])
-		s.index.shrink(16)
 	}
 }

@@ -2,12 +2,21 @@ package queue
 
 import (
 	"errors"
-	"math"
 	"math/bits"
+	"runtime"
+	"time"
 )
 
-// A round of fewer events than this means that the workers have caught up with the producers.
-const smallRound = 128
+const (
+	// A round of fewer events than this means that the workers have caught up with the producers.
+	smallRound = 128
+	pulseTurns = 16
+	// visitTime is how long a visit may go on giving further turns to keys that had more than a batch. Their events are
+	// in the cache now, and if they piled up they would take the room in which other keys' events form batches.
+	visitTime = 400 * time.Microsecond
+)
+
+var epoch = time.Now()
 
 type worker[K comparable, E, S any] struct {
 	queue   *Queue[K, E, S]
@@ -15,7 +24,9 @@ type worker[K comparable, E, S any] struct {
 	tx      Tx[K, E, S]
 	events  []E    // the turn's copy, so that producers can go on adding to the segment
 	record  []byte // the turn's commit, for the log
-	cursors [3]int // by priority, the shard to look at first
+	spares  spares[K, E, S]
+	cursors [3]int            // by priority, the shard to look at first
+	pulses  [maxShards]uint32 // as last seen
 	steps   int
 	backlog bool // a turn of this round left events behind
 	_       cacheLine
@@ -24,8 +35,8 @@ type worker[K comparable, E, S any] struct {
 // newWorker needs q.mu.
 func (q *Queue[K, E, S]) newWorker(idle func(wait func())) *worker[K, E, S] {
 	w := &worker[K, E, S]{queue: q, idle: idle}
-	w.tx.Worker, w.tx.clone = q.workers, q.options.Clone
-	q.workers++
+	w.tx.Worker, w.tx.clone = int(q.pool.workers.Add(1))-1, q.options.Clone
+	w.spares.clears = holdsPointers[E]()
 	q.working.Add(1)
 	return w
 }
@@ -51,30 +62,32 @@ func (w *worker[K, E, S]) wait() {
 	if q.pool.work() == 0 {
 		q.progress.notify()
 	}
-	if !q.pool.linger() {
-		q.trimSoon()
-		q.pool.sleep(q.closing)
+	if !q.pool.linger() && !q.pool.sleep(q.closing, time.After(trimDelay)) {
+		w.spares.drop()
+		q.trim()
+		q.pool.sleep(q.closing, nil)
 	}
 	if q.pool.work() != 0 {
 		q.pool.wake()
 	}
 }
 
-// round gives each key that is ready one turn, and returns the number of events. A shard that another worker is
-// serving comes last, when it may be done.
+// round gives each key that is ready one turn, and returns the number of events.
 func (w *worker[K, E, S]) round() (events int) {
 	q := w.queue
-	for work := q.pool.work(); work != 0; {
-		choice := work
-		for others := work; others != 0; others &= others - 1 {
-			if q.shards[bits.TrailingZeros64(others)].visitors.Load() == 0 {
-				choice = others
-				break
-			}
+	for work := q.pool.work(); work != 0; work &= work - 1 {
+		i := bits.TrailingZeros64(work)
+		s := &q.shards[i]
+		// Two workers in one shard fight for its lock, so one joins another only if that has made little headway.
+		if pulse := s.pulse.Load(); s.visitors.Load() > 0 && pulse != w.pulses[i] {
+			w.pulses[i] = pulse
+			continue
 		}
-		s := &q.shards[bits.TrailingZeros64(choice)]
-		work &^= s.bit
-		events += w.visit(s, Normal, math.MaxInt)
+		events += w.visit(s, Normal, false)
+		// A producer that has been given room needs a processor before the queue runs dry.
+		if q.blocked.Load() > 0 && q.hasRoom() {
+			runtime.Gosched()
+		}
 	}
 	return events
 }
@@ -91,7 +104,7 @@ func (w *worker[K, E, S]) rankedStep() bool {
 	for _, priority := range order {
 		cursor := &w.cursors[priority-Low]
 		for work := bits.RotateLeft64(q.pool.work(), -*cursor); work != 0; work &= work - 1 {
-			if i := (*cursor + bits.TrailingZeros64(work)) % maxShards; w.visit(&q.shards[i], priority, 1) > 0 {
+			if i := (*cursor + bits.TrailingZeros64(work)) % maxShards; w.visit(&q.shards[i], priority, true) > 0 {
 				*cursor = i + 1
 				return true
 			}
@@ -100,24 +113,35 @@ func (w *worker[K, E, S]) rankedStep() bool {
 	return false
 }
 
-// visit serves the segments that are in one of a shard's lines now, and returns the number of events. It claims one at
-// a time, so other workers can serve the rest if a handler is slow.
-func (w *worker[K, E, S]) visit(s *shard[K, E, S], priority Priority, turns int) (events int) {
+// visit serves the segments that are in one of a shard's lines now, or only the first, and returns the number of events.
+// It claims one at a time, so other workers can serve the rest if a handler is slow.
+func (w *worker[K, E, S]) visit(s *shard[K, E, S], priority Priority, onlyFirst bool) (events int) {
 	q, line, breaker := w.queue, s.line(priority), &w.queue.breakers[s.stage]
 	if q.options.InPlace {
 		q.turns.RLock()
 		defer q.turns.RUnlock()
 	}
-	s.visitors.Add(1)
-	s.enter()
-	for turns = min(turns, line.length); turns > 0 && line.first != nil && !q.closed.Load() && breaker.admits(); turns-- {
+	defer s.visitors.Add(-1)
+	if s.visitors.Add(1) == 1 || onlyFirst {
+		s.pulse.Add(1)
+		s.mu.Lock()
+	} else if !s.mu.TryLock() {
+		return 0
+	}
+	s.spares = &w.spares
+	start := time.Since(epoch)
+	s.update()
+	for turns, due := 1, line.length; line.first != nil && !q.closed.Load() && breaker.admits(); turns++ {
 		events += w.turn(s, line.first)
-		if q.ranked.Load() > 0 {
+		if turns%pulseTurns == 0 {
+			s.pulse.Add(1)
+		}
+		if onlyFirst || q.ranked.Load() > 0 || turns >= due && (line.first == nil || time.Since(epoch)-start > visitTime) {
 			break
 		}
 	}
+	w.backlog = w.backlog || events > 0 && line.first != nil
 	s.leave()
-	s.visitors.Add(-1)
 	return events
 }
 
@@ -136,7 +160,7 @@ func (w *worker[K, E, S]) turn(s *shard[K, E, S], g *segment[K, E, S]) int {
 	events := w.events[:n]
 	g.read(events)
 	tx.Key, tx.Stage, tx.State = g.key, s.stage, g.state
-	s.mu.Unlock()
+	s.unlock()
 
 	var failure *Failure[K, E]
 	err := tx.run(q.handlers[s.stage], events)
@@ -156,10 +180,9 @@ func (w *worker[K, E, S]) turn(s *shard[K, E, S], g *segment[K, E, S]) int {
 		if g.trouble != nil && tx.kept > 0 {
 			g.recover(batch)
 		}
-		w.backlog = w.backlog || g.count > 0
 		s.settle(g)
 	}
-	if s.rings.clears {
+	if w.spares.clears {
 		clear(events)
 	}
 	return n
@@ -183,6 +206,7 @@ func (w *worker[K, E, S]) commit(s *shard[K, E, S], g *segment[K, E, S], kept []
 		w.forward()
 	}
 	s.mu.Lock()
+	s.spares = &w.spares
 	g.state = tx.State
 	s.handled += int64(len(kept))
 	s.consume(g, len(kept))

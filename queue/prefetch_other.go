@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package queue
+
+func prefetchForWrite(_, _ uintptr) {}
