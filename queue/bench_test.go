@@ -109,7 +109,7 @@ func benchBatches(b *testing.B, path string, producers int) {
 func BenchmarkPutBatch(b *testing.B) { benchBatches(b, "", 1) }
 
 func BenchmarkDurable(b *testing.B) {
-	for _, producers := range []int{1, 16} {
+	for _, producers := range []int{1, 64} {
 		b.Run(fmt.Sprint(producers, "-batches-in-flight"), func(b *testing.B) { benchBatches(b, b.TempDir(), producers) })
 	}
 }
