@@ -224,3 +224,15 @@ def test_deleted_events_are_reported(broker, new_topic):
     for call in (member.join, member.close):
         with pytest.raises(DHError, match="deleted events that were not handled"):
             call()
+
+
+def test_a_stuck_handler_does_not_hold_up_the_exit(broker, new_topic):
+    script = f"""
+import threading
+from deephaven_go.queue import KafkaQueue
+member, started = KafkaQueue({broker.config}, {new_topic()!r}, "stuck"), threading.Event()
+member.put("key", 1)
+member.consume(lambda *_: started.set() or threading.Event().wait())
+started.wait()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=PATIENCE)
