@@ -261,3 +261,17 @@ def test_a_failed_batch_changes_nothing(tmp_path):
     with pytest.raises(DHError, match='column "P"'):
         parquet.batch_write([good, bad], [tmp_path / "a.parquet", tmp_path / "b.parquet"])
     assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.parametrize("null_share", [0, 0.1])
+def test_more_strings_than_a_dictionary_holds(tmp_path, null_share):
+    size = 300_000
+    words = pc.binary_repeat(pa.array(np.arange(size)).cast(pa.string()), pa.array(np.arange(size) % 11))
+    words = pc.if_else(pa.array(np.random.default_rng(0).random(size) < null_share), None, words)
+    pq.write_table(pa.table({"S": words}), path := tmp_path / "t.parquet", compression="none")
+    assert pa.table(parquet.read(path))["S"].combine_chunks() == words
+    last = words.drop_null()[-1].as_py().encode()
+    head, _, tail = path.read_bytes().rpartition(len(last).to_bytes(4, "little") + last)
+    path.write_bytes(head + (len(last) + 1).to_bytes(4, "little") + last + tail)
+    with pytest.raises(DHError, match="longer than the data"):
+        parquet.read(path)

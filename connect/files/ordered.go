@@ -60,6 +60,7 @@ func (q *queue) offer(part int, emit func() error) (err error) {
 		if err := q.unlocked(q.ready[q.next]); err != nil || q.gaveUp {
 			return err
 		}
+		q.ready[q.next] = nil // it may hold the part's bytes
 		close(q.emitted[q.next])
 		q.next++
 	}

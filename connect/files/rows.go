@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -46,13 +47,17 @@ func WriteRows(ctx *exec.Context, path string, rows, columns int, progress *Prog
 	})
 }
 
+var gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
 // packerFor compresses each part alone: readers of gzip and zstd take such pieces end to end as one.
 func packerFor(path string) (func(text []byte) ([]byte, error), error) {
 	switch extension := strings.ToLower(filepath.Ext(path)); extension {
 	case ".gz":
 		return func(text []byte) ([]byte, error) {
 			var packed bytes.Buffer
-			w := gzip.NewWriter(&packed)
+			w := gzipWriters.Get().(*gzip.Writer)
+			defer gzipWriters.Put(w)
+			w.Reset(&packed)
 			_, _ = w.Write(text) // a buffer does not fail
 			err := w.Close()
 			return packed.Bytes(), err

@@ -25,11 +25,14 @@ func (f *file) errorAt(at int, err error) error {
 // skipBlanks also skips the byte order mark of a file that was joined to another.
 func (f *file) skipBlanks(at int) int {
 	for at < len(f.text) && f.text[at] != '{' {
-		rest := strings.TrimLeft(f.text[at:], " \t\r\n\uFEFF")
-		if at = len(f.text) - len(rest); !f.spread || !strings.HasPrefix(rest, ",") {
-			break
+		switch b := f.text[at]; {
+		case b == '\n' || b == '\r' || b == ' ' || b == '\t' || b == ',' && f.spread:
+			at++
+		case strings.HasPrefix(f.text[at:], "\uFEFF"):
+			at += len("\uFEFF")
+		default:
+			return at
 		}
-		at++
 	}
 	return at
 }

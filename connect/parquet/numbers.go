@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
+	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	format "github.com/apache/arrow-go/v18/parquet"
@@ -17,7 +18,7 @@ func storeNumbers[T int32 | int64](s *vec.Scratch, d *pageDecoder, valid []uint6
 	switch size := len(arrow.GetBytes(values)); d.encoding {
 	case format.Encodings.RLEDict:
 		indices := vec.Take[int32](s, present)
-		sound = d.indices.read(indices) && vec.GatherValues(values, arrow.GetData[T](d.numbers), indices, 0)
+		sound = d.indices.read(indices) && lookUp(s, values, arrow.GetData[T](d.numbers), indices)
 	case format.Encodings.DeltaBinaryPacked:
 		sound = readDeltas(s, &d.deltas, values)
 	case format.Encodings.ByteStreamSplit:
@@ -30,8 +31,29 @@ func storeNumbers[T int32 | int64](s *vec.Scratch, d *pageDecoder, valid []uint6
 		s.Fail(errDamaged)
 		return
 	}
-	values = spread(s, values, valid, rows)
-	s.Fail(d.sink.Array(viewAs(d.as, rows, arrow.GetBytes(values), arrow.GetBytes(valid), rows-present)))
+	switch t := d.sink.Type; {
+	case !d.native:
+		s.Fail(d.sink.Array(viewAs(d.as, rows, arrow.GetBytes(spread(s, values, valid, rows)), arrow.GetBytes(valid), rows-present)))
+	case t == dtype.Double:
+		d.sink.Native(s, vec.Of(t, spread(s, arrow.GetData[float64](arrow.GetBytes(values)), valid, rows)), present)
+	case t == dtype.Float:
+		d.sink.Native(s, vec.Of(t, spread(s, arrow.GetData[float32](arrow.GetBytes(values)), valid, rows)), present)
+	default:
+		d.sink.Native(s, vec.Of(t, spread(s, values, valid, rows)), present)
+	}
+}
+
+// lookUp checks all indices at once, which leaves its loop half as long as vec.GatherValues'.
+func lookUp[T int32 | int64](s *vec.Scratch, values, entries []T, indices []int32) bool {
+	if len(indices) > 0 && anyAtLeast(s, indices, int32(len(entries))) {
+		return false
+	}
+	first := unsafe.Pointer(unsafe.SliceData(entries))
+	at := func(index int32) T { return *(*T)(unsafe.Add(first, uintptr(index)*unsafe.Sizeof(values[0]))) }
+	for ; len(indices) >= 4 && len(values) >= 4; values, indices = values[4:], indices[4:] {
+		values[0], values[1], values[2], values[3] = at(indices[0]), at(indices[1]), at(indices[2]), at(indices[3])
+	}
+	return vec.GatherValues(values, entries, indices, 0)
 }
 
 // storeBools takes plain ones as a bit-packed run.
@@ -46,7 +68,7 @@ func storeBools(s *vec.Scratch, d *pageDecoder, valid []uint64, present, rows in
 }
 
 // spread puts the values in the valid rows, and null in the others.
-func spread[T int8 | int32 | int64](s *vec.Scratch, values []T, valid []uint64, rows int) []T {
+func spread[T dtype.Number](s *vec.Scratch, values []T, valid []uint64, rows int) []T {
 	if valid == nil {
 		return values
 	}

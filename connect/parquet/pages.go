@@ -17,18 +17,23 @@ import (
 // stepRows keeps a step's levels, indices and values in the L1 and L2 caches.
 const stepRows = 8192
 
+// mostFramedRows bounds a page of strings that is stored in one step.
+const mostFramedRows = 4 << 20
+
 var errDamaged = fault.Input("a page is damaged")
 
 // pageDecoder decodes the pages of a flat column.
 type pageDecoder struct {
-	sink *arrowio.Sink
-	as   arrow.DataType
+	sink   *arrowio.Sink
+	as     arrow.DataType
+	native bool
 	// The dictionary is numbers or words.
 	numbers []byte
 	words   *vec.Dictionary
 
 	// What is left of the current page. Its encoding says which parts are used.
 	encoding         format.Encoding
+	framed           bool
 	plain            []byte
 	levels, indices  runs
 	deltas, prefixes deltas
@@ -43,7 +48,7 @@ func (c chunk) decodePages(sink *arrowio.Sink, as arrow.DataType) error {
 		return err
 	}
 	defer pages.Close() //nolint:errcheck // only frees buffers
-	d := &pageDecoder{sink: sink, as: as, words: vec.NewList()}
+	d := &pageDecoder{sink: sink, as: as, words: vec.NewList(), native: sink.IsNative(as)}
 	defer d.words.Release()
 	s := vec.NewScratch(sink.Ctx)
 	defer s.Close()
@@ -55,8 +60,12 @@ func (c chunk) decodePages(sink *arrowio.Sink, as arrow.DataType) error {
 		}
 		nullable, err := d.open(page, c.optional())
 		s.Fail(err)
-		for left := int(page.NumValues()); left > 0 && s.Err() == nil; left -= stepRows {
-			d.step(s, min(left, stepRows), nullable)
+		step := stepRows
+		if d.framed = d.encoding == format.Encodings.Plain && sink.Spilling() && page.NumValues() <= mostFramedRows; d.framed {
+			step = mostFramedRows
+		}
+		for left := int(page.NumValues()); left > 0 && s.Err() == nil; left -= step {
+			d.step(s, min(left, step), nullable)
 			s.Fail(sink.Ctx.Err())
 			s.Reset()
 		}
@@ -158,6 +167,8 @@ func (d *pageDecoder) step(s *vec.Scratch, rows int, nullable bool) {
 		}
 	}
 	switch {
+	case d.framed:
+		d.sink.Framed(s, rows, d.plain, valid)
 	case d.as.ID() == arrow.STRING:
 		storeStrings(s, d, valid, present, rows)
 	case d.as.ID() == arrow.BOOL:

@@ -13,6 +13,7 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
@@ -54,13 +55,41 @@ func (k *Sink) Array(a arrow.Array) error {
 
 // Vector stores values of Type. It fails through the scratch.
 func (k *Sink) Vector(s *vec.Scratch, v vec.Vector) {
-	if k.at+v.Len() > k.end {
-		s.Fail(fault.Input("it has more values than rows"))
-	}
-	if s.Err() == nil {
+	if k.admits(s, v.Len()) {
 		k.into.Write(s, k.worker, k.at, v)
 		k.at += v.Len()
 	}
+}
+
+// Spilling reports whether the column takes Framed.
+func (k *Sink) Spilling() bool { return k.into.Spilling() }
+
+// Framed stores strings as column.Builder's WriteFramed takes them. It fails through the scratch.
+func (k *Sink) Framed(s *vec.Scratch, rows int, framed []byte, valid []uint64) {
+	if k.admits(s, rows) {
+		k.into.WriteFramed(s, k.at, rows, framed, valid)
+		k.at += rows
+	}
+}
+
+// Native stores values that have Type's bytes, and its null in the rows that are not present. It fails through the scratch.
+func (k *Sink) Native(s *vec.Scratch, v vec.Vector, present int) {
+	nulls := vec.Take[uint64](s, kernel.Words(v.Len()))
+	if numbersOf[v.Kind()].findNulls(nulls, v); kernel.Count(nulls) != v.Len()-present {
+		s.Fail(ErrSentinel)
+	}
+	v.NoNulls = present == v.Len()
+	k.Vector(s, v)
+}
+
+// IsNative reports whether values of an Arrow type have Type's bytes.
+func (k *Sink) IsNative(as arrow.DataType) bool { return nativeType(as) == k.Type }
+
+func (k *Sink) admits(s *vec.Scratch, rows int) bool {
+	if k.at+rows > k.end {
+		s.Fail(fault.Input("it has more values than rows"))
+	}
+	return s.Err() == nil
 }
 
 // Repeat fills the rest of the piece with the first value of v.

@@ -5,6 +5,7 @@ import (
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
@@ -45,6 +46,26 @@ func (b *Builder) Write(s *vec.Scratch, worker, start int, v vec.Vector) {
 		}
 	} else if err := b.strings.write(s, worker, vec.Values[int32](into), v); err != nil {
 		s.Fail(err)
+	}
+}
+
+// Spilling reports whether a column of strings has met too many to look for repeats, which allows WriteFramed.
+func (b *Builder) Spilling() bool { return b.strings != nil && b.strings.spilling.Load() }
+
+// WriteFramed is Write for strings that each follow their length, in four bytes. They go to those of the rows that
+// valid holds, or to all if it is nil.
+func (b *Builder) WriteFramed(s *vec.Scratch, start, rows int, framed []byte, valid []uint64) {
+	into := vec.Values[int32](b.values)[start : start+rows]
+	codes := into
+	if valid != nil {
+		codes = vec.Take[int32](s, kernel.Count(valid))
+		b.sawNulls.Store(true)
+	}
+	first, err := b.strings.spill.addFramed(framed, len(codes), float64(b.strings.rows)/float64(max(rows, 1)))
+	s.Fail(err)
+	if kernel.Iota(codes, first); valid != nil {
+		kernel.Fill(into, dtype.NullInt)
+		kernel.Expand(into, valid, codes)
 	}
 }
 

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"encoding/binary"
 	"math"
 	"sync"
 	"unsafe"
@@ -29,17 +30,11 @@ func (p *spill) add(codes []int32, texts []string, expected int) error {
 			entries++
 		}
 	}
-	p.claim.Lock()
-	if err := p.reserve(entries, size, float64(expected)/float64(max(len(texts), 1))); err != nil {
-		p.claim.Unlock()
+	code, at, offsets, bytes, err := p.take(entries, size, float64(expected)/float64(max(len(texts), 1)))
+	if err != nil {
 		return err
 	}
-	code, at := len(p.offsets.Values)-1, len(p.bytes.Values)
-	p.offsets.Values, p.bytes.Values = p.offsets.Values[:code+1+entries], p.bytes.Values[:at+size]
-	offsets, bytes := p.offsets.Values, p.bytes.Values
-	p.moving.RLock()
 	defer p.moving.RUnlock()
-	p.claim.Unlock()
 	for i, text := range texts {
 		if dtype.IsNullString(text) {
 			codes[i] = dtype.NullInt
@@ -56,6 +51,63 @@ func (p *spill) add(codes []int32, texts []string, expected int) error {
 		code++
 	}
 	return nil
+}
+
+// addFramed gives consecutive entries to n strings that each follow their length, in four bytes. One more entry
+// takes the room of any padding after them.
+func (p *spill) addFramed(framed []byte, n int, chunks float64) (first int32, err error) {
+	size := len(framed) - 4*n
+	if size < 0 {
+		return 0, errFraming
+	}
+	code, at, offsets, bytes, err := p.take(n+1, size, chunks)
+	if err != nil {
+		return 0, err
+	}
+	defer p.moving.RUnlock()
+	end := unframe(offsets[code+1:][:n], bytes, at, framed)
+	if end < 0 {
+		return 0, errFraming
+	}
+	clear(bytes[end:])
+	offsets[code+1+n] = int64(len(bytes))
+	return int32(code), nil
+}
+
+var errFraming = fault.Input("a string is longer than the data that holds it")
+
+// unframe returns where the last string ends, or -1. framed has four bytes for each string more than bytes has from at on.
+func unframe(ends []int64, bytes []byte, at int, framed []byte) int {
+	from, to := unsafe.Pointer(unsafe.SliceData(framed)), unsafe.Pointer(unsafe.SliceData(bytes))
+	read := 0
+	for i := range ends {
+		n, room := int(binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(from, read))[:])), len(bytes)-at
+		switch read += 4; {
+		case n <= 32 && room >= 32: // fixed moves cost less than a call
+			*(*[16]byte)(unsafe.Add(to, at)) = *(*[16]byte)(unsafe.Add(from, read))
+			*(*[16]byte)(unsafe.Add(to, at+16)) = *(*[16]byte)(unsafe.Add(from, read+16))
+		case n <= room:
+			copy(bytes[at:], framed[read:read+n])
+		default:
+			return -1
+		}
+		at, read = at+n, read+n
+		ends[i] = int64(at)
+	}
+	return at
+}
+
+// take claims entries from code on and bytes from at on, which end the slices. Unless it fails, it holds p.moving for reading.
+func (p *spill) take(entries, size int, chunks float64) (code, at int, offsets []int64, bytes []byte, err error) {
+	p.claim.Lock()
+	defer p.claim.Unlock()
+	if err := p.reserve(entries, size, chunks); err != nil {
+		return 0, 0, nil, nil, err
+	}
+	code, at = len(p.offsets.Values)-1, len(p.bytes.Values)
+	p.offsets.Values, p.bytes.Values = p.offsets.Values[:code+1+entries], p.bytes.Values[:at+size]
+	p.moving.RLock()
+	return code, at, p.offsets.Values, p.bytes.Values, nil
 }
 
 // reserve makes room for a chunk, and the first time for so many chunks like it.

@@ -92,21 +92,11 @@ def target(place: Place) -> Iterator[str]:
 
 
 @contextmanager
-def progress(action: str, counter: _core.Handle | None = None) -> Iterator[_core.Handle]:
+def progress(action: str) -> Iterator[_core.Handle]:
     """Yield the engine's counter. On a terminal or in a notebook, work that takes over a second shows a bar."""
-    shared = counter is not None  # then the work may be of another kind, and shows no bar until it is counted
-    counter, stream = counter or _core.new_progress(), sys.stderr
-    if stream is None or not (stream.isatty() or "ipykernel" in sys.modules):
+    counter = _core.new_progress()
+    with _bar(action, lambda: _core.progress_share(counter)):
         yield counter
-        return
-    finished = threading.Event()
-    drawer = threading.Thread(target=_draw, args=(action, counter, shared, stream, finished), daemon=True)
-    drawer.start()
-    try:
-        yield counter
-    finally:
-        finished.set()
-        drawer.join()
 
 
 def loading(work: Callable[..., _Result], *arguments: object) -> _Result:
@@ -118,16 +108,34 @@ def loading(work: Callable[..., _Result], *arguments: object) -> _Result:
         return work(*arguments)
     try:
         _loading = True
-        with progress("Loading Parquet", counter):
+        with _bar("Loading Parquet", lambda: _core.progress_share(counter) or None):
             return work(*arguments)
     finally:
         _loading = False
 
 
-def _draw(action: str, counter: _core.Handle, shared: bool, stream: IO[str], finished: threading.Event) -> None:
+@contextmanager
+def _bar(action: str, measure: Callable[[], float | None]) -> Iterator[None]:
+    """Show the share that is done, unless that is None."""
+    stream = sys.stderr
+    if stream is None or not (stream.isatty() or "ipykernel" in sys.modules):
+        yield
+        return
+    finished = threading.Event()
+    drawer = threading.Thread(target=_draw, args=(action, measure, stream, finished), daemon=True)
+    try:
+        drawer.start()
+        yield
+    finally:
+        finished.set()
+        if drawer.is_alive():
+            drawer.join()
+
+
+def _draw(action: str, measure: Callable[[], float | None], stream: IO[str], finished: threading.Event) -> None:
     line = ""
     while not finished.wait(_REDRAW_SECONDS if line else _QUIET_SECONDS):
-        if not (share := _core.progress_share(counter)) and shared:
+        if (share := measure()) is None:
             continue
         line = f"{action} [{'#' * int(share * _BAR_WIDTH):.<{_BAR_WIDTH}}] {share:4.0%}"
         print("\r" + line, end="", file=stream, flush=True)
@@ -145,7 +153,9 @@ def _download(url: str, copy: IO[bytes]) -> None:
     if "@" in url.split("/")[2]:
         raise ValueError("a URL cannot hold a password; open it yourself and pass the response")
     with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
-        _copy(response, copy)
+        size = response.length
+        with _bar("Downloading", lambda: 1 - response.length / size if size else None):
+            _copy(response, copy)
         if response.length:
             raise EOFError(f"the connection ended {response.length} bytes early")
 
