@@ -12,8 +12,9 @@ import random, threading, time
 from deephaven_go import empty_table, input_table
 
 def rows(count):
+    sent = time.time_ns() // 1_000_000
     return empty_table(count).update(
-        ["Sent = currentTimeMillis()", "Sym = `S` + ii % 500", "Px = 100 * random()", "Size = randomInt(1, 999)"]
+        ["Sent = sent", "Sym = `S` + ii % 500", "Px = 100 * random()", "Size = randomInt(1, 999)"]
     )
 
 def tick():
@@ -60,6 +61,10 @@ def main() -> None:
         view.evaluate(_AGES, 1)
         ages = view.evaluate(_AGES, _SECONDS)
         gaps = view.locator(".dh-grid").evaluate(_SCROLL, _SECONDS)
+        _report(ages, gaps)
+
+
+def _report(ages: list[list[float]], gaps: list[float]) -> None:
     print("| Milliseconds | Median | 95th percentile | Most |\n|---|---|---|---|")
     print(_row("Until a frame's newest change is painted", [newest for newest, _ in ages]))
     print(_row("Until its oldest is, at most", [oldest for _, oldest in ages]))

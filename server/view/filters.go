@@ -117,6 +117,8 @@ func (c *conditions) test(name string, of *dtype.Type, t term) (text string, err
 		text, err = c.testDuration(name, t)
 	case of == dtype.Bool:
 		text, err = testTruth(name, t, isEquality)
+	case of == dtype.PyObject:
+		err = errors.New("a column of Python objects takes only null and !null")
 	case of == dtype.String:
 		text = c.testText(name, t)
 	default:
