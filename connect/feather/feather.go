@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -16,13 +17,18 @@ import (
 
 	"deephavengo/connect/files"
 	"deephavengo/engine/arrowio"
+	"deephavengo/engine/arrowio/framing"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/table"
 )
 
-const batchRows = 64 << 10
+const (
+	batchRows = 64 << 10
+	// MostNesting is the limit on how deep a file's types may nest.
+	MostNesting = 200
+)
 
 // Read loads the named columns, or all if none is named, into a static table.
 func Read(ctx *exec.Context, path string, columns []string, progress *files.Progress) (t *table.Table, err error) {
@@ -51,38 +57,72 @@ func Read(ctx *exec.Context, path string, columns []string, progress *files.Prog
 	return t, err
 }
 
-func readBatches(ctx *exec.Context, opened *os.File, progress *files.Progress) (_ *arrow.Schema, batches []arrow.RecordBatch, err error) {
-	var reader interface {
-		Schema() *arrow.Schema
-		Read() (arrow.RecordBatch, error)
-	}
-	buffered, allocator := bufio.NewReader(opened), ipc.WithAllocator(arrowio.Allocator{})
+func readBatches(ctx *exec.Context, opened *os.File, progress *files.Progress) (*arrow.Schema, []arrow.RecordBatch, error) {
+	buffered := bufio.NewReader(opened)
 	switch magic, _ := buffered.Peek(4); string(magic) {
 	case "ARRO":
-		var whole *ipc.FileReader
-		if whole, err = ipc.NewFileReader(opened, allocator); err == nil {
-			reader = whole
-			progress.Expect(int64(whole.NumRecords()))
-		}
+		return readFile(ctx, opened, progress)
 	case "\xFF\xFF\xFF\xFF":
-		reader, err = ipc.NewReader(buffered, allocator)
-	default:
-		err = errors.New("it is neither Feather version 2 nor an Arrow stream")
+		return readStream(ctx, buffered)
 	}
-	for held := 0; err == nil; {
-		var batch arrow.RecordBatch
-		if batch, err = reader.Read(); errors.Is(err, io.EOF) {
-			return reader.Schema(), batches, nil
-		} else if err == nil {
-			batches = append(batches, mem.Retained(batch))
-			for _, a := range batch.Columns() {
-				held += int(a.Data().SizeInBytes())
+	return nil, nil, errors.New("it is neither Feather version 2 nor an Arrow stream")
+}
+
+func readFile(ctx *exec.Context, opened *os.File, progress *files.Progress) (*arrow.Schema, []arrow.RecordBatch, error) {
+	info, err := opened.Stat()
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := framing.CheckFile(opened, info.Size(), MostNesting); err != nil {
+		return nil, nil, err
+	}
+	reader, err := ipc.NewFileReader(opened, ipc.WithAllocator(arrowio.Allocator{}))
+	if err != nil {
+		return nil, nil, err
+	}
+	batches := make([]arrow.RecordBatch, reader.NumRecords())
+	progress.Expect(int64(len(batches)))
+	var held atomic.Int64
+	read := func(i int) error {
+		defer progress.Advance(1)
+		return arrowio.Guarded(func() (err error) {
+			if batches[i], err = reader.RecordBatchAt(i); err != nil {
+				return err
 			}
-			progress.Advance(1)
-			err = cmp.Or(ctx.Err(), mem.Check(held, 2), array.ValidateRecordFull(batch))
+			return admit(batches[i], &held)
+		})
+	}
+	if len(batches) > 0 { // alone, since the first batch joins the parts of the dictionaries
+		err = read(0)
+	}
+	if err == nil {
+		err = exec.For(ctx, max(len(batches)-1, 0), func(_ *exec.Context, _, i int) error { return read(i + 1) })
+	}
+	return reader.Schema(), batches, err
+}
+
+func readStream(ctx *exec.Context, from io.Reader) (_ *arrow.Schema, batches []arrow.RecordBatch, err error) {
+	reader, err := framing.NewReader(from, MostNesting)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer reader.Release()
+	var held atomic.Int64
+	for err == nil && reader.Next() {
+		batches = append(batches, mem.Retained(reader.RecordBatch()))
+		err = cmp.Or(ctx.Err(), admit(reader.RecordBatch(), &held))
+	}
+	return reader.Schema(), batches, cmp.Or(err, reader.Err())
+}
+
+// admit checks a batch, and that there is memory for all that are held and for their table.
+func admit(batch arrow.RecordBatch, held *atomic.Int64) error {
+	for _, a := range batch.Columns() {
+		if held.Add(int64(a.Data().SizeInBytes())); int64(a.Len()) != batch.NumRows() {
+			return fault.Input("a column has %d rows, and its batch %d", a.Len(), batch.NumRows())
 		}
 	}
-	return nil, batches, err
+	return cmp.Or(mem.Check(int(held.Load()), 2), array.ValidateRecordFull(batch))
 }
 
 // Write saves the table's rows now. The codec is empty, LZ4 or ZSTD.

@@ -3,6 +3,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -11,13 +12,13 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/flight"
 	format "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"deephavengo/engine/arrowio"
+	"deephavengo/engine/arrowio/framing"
 	"deephavengo/engine/fault"
 )
 
@@ -129,8 +130,8 @@ func (src *source) takeStoredSchema() map[string]arrow.DataType {
 		}
 		meta.KeyValueMetadata = slices.Delete(meta.KeyValueMetadata, i, i+1)
 		encoded, _ := base64.StdEncoding.DecodeString(entry.GetValue())
-		if stored, err := flight.DeserializeSchema(encoded, arrowio.Allocator{}); err == nil {
-			for _, field := range stored.Fields() {
+		if stored, err := framing.NewReader(bytes.NewReader(encoded), MostNesting); err == nil {
+			for _, field := range stored.Schema().Fields() {
 				if field.Type.ID() == arrow.DURATION {
 					durations[field.Name] = field.Type
 				}

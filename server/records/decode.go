@@ -10,10 +10,13 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"deephavengo/engine/arrowio"
+	"deephavengo/engine/arrowio/framing"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
 	"deephavengo/server/wire"
 )
+
+const mostNesting = 32
 
 // Receiver is the reading side of a gRPC stream.
 type Receiver interface{ RecvMsg(message any) error }
@@ -122,7 +125,7 @@ func (m *messages) receive() error {
 	if len(frame.Header) == 0 {
 		return nil
 	}
-	if err := checkHeader(frame.Header); err != nil {
+	if err := framing.CheckHeader(frame.Header, mostNesting); err != nil {
 		return err
 	}
 	m.current = ipc.NewMessage(memory.NewBufferBytes(frame.Header), memory.NewBufferBytes(frame.Body))

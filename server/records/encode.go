@@ -12,6 +12,7 @@ import (
 	grpcmem "google.golang.org/grpc/mem"
 
 	"deephavengo/engine/arrowio"
+	"deephavengo/engine/arrowio/framing"
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
@@ -23,10 +24,7 @@ const (
 	// copiedBytes is the size up to which copying a buffer costs less than lending it.
 	copiedBytes = 4096
 
-	metadataV5        = 4
-	schemaHeader      = 1
-	dictionaryHeader  = 2
-	recordBatchHeader = 3
+	metadataV5 = 4
 )
 
 // Batch is an encoded record batch. Its body points into the columns' memory where Arrow's layout is ours.
@@ -200,7 +198,7 @@ func (e *encoder) header(length int) []byte {
 	b.PrependInt64Slot(3, int64(e.size), 0)
 	b.PrependUOffsetTSlot(2, batch, 0)
 	b.PrependInt16Slot(0, metadataV5, 0)
-	b.PrependByteSlot(1, recordBatchHeader, 0)
+	b.PrependByteSlot(1, framing.RecordBatchHeader, 0)
 	b.Finish(b.EndObject())
 	return b.FinishedBytes()
 }
