@@ -73,8 +73,11 @@ func init() {
 	// At exit a handler that never returns must not hold the process: the next owner does its work again.
 	onMember("leave", func(_ *call, m *kafkaqueue.Member) func(context.Context) (any, error) {
 		return func(context.Context) (any, error) {
-			closed := make(chan error, 1)
-			go func() { closed <- m.Close() }()
+			closed := make(chan struct{})
+			go func() {
+				_ = m.Close() // a failure was logged when it happened
+				close(closed)
+			}()
 			select {
 			case <-closed:
 			case <-time.After(2 * time.Second):
@@ -137,10 +140,9 @@ func kafkaHandler(turn *kept, output string) kafkaqueue.Handler {
 }
 
 func copyBytes(o object) ([]byte, error) {
-	var data *C.char
-	var size C.Py_ssize_t
-	if C.PyBytes_AsStringAndSize(o, &data, &size) != 0 {
+	data := C.PyBytes_AsString(o)
+	if data == nil {
 		return nil, takeException()
 	}
-	return append([]byte{}, unsafe.Slice((*byte)(unsafe.Pointer(data)), size)...), nil
+	return append([]byte{}, unsafe.Slice((*byte)(unsafe.Pointer(data)), C.PyBytes_Size(o))...), nil
 }
