@@ -3,7 +3,6 @@ package main
 import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/formula"
-	"deephavengo/engine/ops/source"
 	"deephavengo/engine/table"
 	"deephavengo/server"
 )
@@ -69,7 +68,7 @@ func serverPublish(c *call) (any, error) {
 	}
 	entry := server.Entry{Table: c.table(2)}
 	if c.object(3) != none {
-		entry.Writer = argument(c, 3, valueOf[*source.Input])
+		entry.Writer = argument(c, 3, valueOf[server.Writer])
 	}
 	return nil, c.run(func(*exec.Context) error { s.Publish(name, entry); return nil })
 }

@@ -8,6 +8,7 @@ import (
 	"deephavengo/engine/ops/source"
 	"deephavengo/engine/table"
 	"deephavengo/engine/vec"
+	"deephavengo/server"
 )
 
 func init() {
@@ -40,9 +41,9 @@ func newInput(c *call) (any, error) {
 }
 
 func writeInput(c *call) (any, error) {
-	in, rows, write, waits := argument(c, 0, valueOf[*source.Input]), c.table(1), (*source.Input).Add, c.flag(3)
+	in, rows, write, waits := argument(c, 0, valueOf[server.Writer]), c.table(1), server.Writer.Add, c.flag(3)
 	if c.flag(2) {
-		write = (*source.Input).Delete
+		write = server.Writer.Delete
 	}
 	return nil, c.run(func(ctx *exec.Context) error {
 		if err := write(in, ctx, rows); err != nil || !waits {

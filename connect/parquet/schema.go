@@ -140,7 +140,7 @@ func zonesOf(ctx *exec.Context, sources []*source, target arrowio.Target, withBo
 					return nil, err
 				}
 			}
-			zone.Rows, zone.Source = g.rows, chunk{g, field, float64(len(zones)+1) / float64(count)}
+			zone.Rows, zone.Source, zone.Partition = g.rows, chunk{g, field, float64(len(zones)+1) / float64(count)}, src.partition
 			zones = append(zones, zone)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	format "github.com/apache/arrow-go/v18/parquet"
@@ -46,6 +47,11 @@ type source struct {
 	leaves map[int]bool
 	// folders has the key=value folders above the file.
 	folders []folder
+
+	// What ReadIndexed is told. held is then opened at the first read, if opening is set.
+	partition string
+	indexed   *Indexed
+	opening   *sync.Once
 }
 
 func openSource(path string, hold bool) (*source, error) {
@@ -82,9 +88,13 @@ func (src *source) readFooter() (err error) {
 	if _, err := src.ReadAt(end[:], src.info.Size()-int64(len(end))); err != nil || string(end[:]) != magic || src.info.Size() < 12 {
 		return errUnfinished
 	}
+	return src.parseFooter(src.info.Size())
+}
+
+func (src *source) parseFooter(size int64) (err error) {
 	properties := format.NewReaderProperties(arrowio.Allocator{})
 	properties.BufferedStreamEnabled = true
-	if src.reader, err = file.NewParquetReader(io.NewSectionReader(src, 0, src.info.Size()), file.WithReadProps(properties)); err != nil {
+	if src.reader, err = file.NewParquetReader(io.NewSectionReader(src, 0, size), file.WithReadProps(properties)); err != nil {
 		return err
 	}
 	meta := src.reader.MetaData()
@@ -144,6 +154,17 @@ func (src *source) takeStoredSchema() map[string]arrow.DataType {
 
 // ReadAt refuses a file that has changed since its footer was read.
 func (src *source) ReadAt(into []byte, at int64) (n int, err error) {
+	if known := src.indexed; known != nil {
+		if start := known.Size - int64(len(known.Footer)); at >= start {
+			return copy(into, known.Footer[at-start:]), nil
+		}
+		if src.info == nil || src.info.Size() != known.Size {
+			return 0, fault.Input("the file is missing, or no longer has the %d bytes that were written", known.Size)
+		}
+		if src.opening != nil {
+			src.opening.Do(func() { src.held, _ = os.Open(src.path) })
+		}
+	}
 	opened := src.held
 	if opened == nil {
 		if opened, err = os.Open(src.path); err != nil {

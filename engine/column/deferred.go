@@ -21,8 +21,16 @@ type Zone struct {
 	NoNulls bool
 	// Constant says that all rows hold the first bound, which may be null.
 	Constant bool
+	// Partition is equal in the zones that a filter on partitions keeps or drops together.
+	Partition string
 	// Source is for the loader.
 	Source any
+}
+
+// Zoned is a column that knows something of its values without loading them.
+type Zoned interface {
+	// ZoneOf returns the zone that holds a key, and the key after its last.
+	ZoneOf(key int64) (zone Zone, end int64)
 }
 
 // Loader is the files behind some deferred columns. Each of those holds a reference.
@@ -40,6 +48,9 @@ type Deferred struct {
 	loader Loader
 	number int
 	layout atomic.Pointer[layout]
+	// first is the partition that was read first, and crossed is set once another was.
+	first   atomic.Pointer[string]
+	crossed atomic.Bool
 }
 
 type layout struct {
@@ -77,7 +88,7 @@ func (d *Deferred) Append(zones ...Zone) {
 // Type implements Column.
 func (d *Deferred) Type() *dtype.Type { return d.as }
 
-// ZoneOf returns the zone that holds a key, and the key after its last.
+// ZoneOf implements Zoned.
 func (d *Deferred) ZoneOf(key int64) (zone Zone, end int64) {
 	l := d.layout.Load()
 	z := l.find(key)
@@ -95,9 +106,9 @@ func (l *layout) rows() int64 { return l.starts[len(l.zones)] }
 func (d *Deferred) Read(s *vec.Scratch, keys rowset.Keys, _ When) vec.Vector {
 	l := d.layout.Load()
 	all := l.whole.peek()
-	// Scattered keys, as after a sort, soon touch every zone, and one buffer serves them several times faster.
+	// Scattered keys, as after a sort, may touch every zone, and one buffer serves them several times faster.
 	const scattered, bytesPerRow = 1024, 32
-	if all == nil && !keys.Ascending() && keys.Len() >= scattered && l.rows() < residentBudget()/bytesPerRow/worthSharing {
+	if all == nil && !keys.Ascending() && keys.Len() >= scattered && l.rows() < residentBudget()/bytesPerRow/worthSharing && l.touchesMost(s, keys) {
 		var err error
 		if all, err = d.whole(s.Ctx); err != nil {
 			s.Fail(err)
@@ -111,6 +122,37 @@ func (d *Deferred) Read(s *vec.Scratch, keys rowset.Keys, _ When) vec.Vector {
 	return SkipMissing(s, keys, func(keys rowset.Keys) vec.Vector { return d.readZones(s, l, keys) })
 }
 
+func (l *layout) touchesMost(s *vec.Scratch, keys rowset.Keys) bool {
+	sample := keys.Slice(0, min(keys.Len(), 32*len(l.zones)))
+	touched := map[int]bool{}
+	for _, key := range sample.Values(s) {
+		if key != rowset.NoKey {
+			touched[l.find(key)] = true
+		}
+	}
+	return 10*len(touched) > 9*min(len(l.zones), sample.Len()/4)
+}
+
+// byZone returns the positions of the keys, grouped by zone.
+func (l *layout) byZone(s *vec.Scratch, keys []int64) []int32 {
+	lo := l.find(slices.Min(keys))
+	starts := l.starts[lo : l.find(slices.Max(keys))+1]
+	zones, positions, next := vec.Take[int32](s, len(keys)), vec.Take[int32](s, len(keys)), make([]int32, len(starts)+1)
+	for i, key := range keys {
+		after, _ := slices.BinarySearch(starts, key+1)
+		zones[i] = int32(after - 1)
+		next[after]++
+	}
+	for z := range starts {
+		next[z+1] += next[z]
+	}
+	for i, z := range zones {
+		positions[next[z]] = int32(i)
+		next[z]++
+	}
+	return positions
+}
+
 func (d *Deferred) readZones(s *vec.Scratch, l *layout, keys rowset.Keys) vec.Vector {
 	n := keys.Len()
 	if n == 0 {
@@ -119,14 +161,8 @@ func (d *Deferred) readZones(s *vec.Scratch, l *layout, keys rowset.Keys) vec.Ve
 	if z := l.find(keys.At(0)); keys.Ascending() && keys.At(n-1) < l.starts[z+1] {
 		return d.readZone(s, l, z, keys)
 	}
-	listed, positions := keys.Values(s), vec.Take[int32](s, n)
-	for i := range positions {
-		positions[i] = int32(i)
-	}
-	if !keys.Ascending() {
-		slices.SortFunc(positions, func(a, b int32) int { return int(listed[a] - listed[b]) })
-	}
-	out := s.New(d.as, n)
+	listed := keys.Values(s)
+	positions, out := l.byZone(s, listed), s.New(d.as, n)
 	for len(positions) > 0 {
 		z := l.find(listed[positions[0]])
 		count := sort.Search(len(positions), func(i int) bool { return listed[positions[i]] >= l.starts[z+1] })
@@ -151,9 +187,13 @@ func (d *Deferred) readZone(s *vec.Scratch, l *layout, z int, keys rowset.Keys) 
 			return loaded.KeyBy(rowset.Run(l.starts[z], l.zones[z].Rows)), nil
 		}
 	}
-	// A scan's workers arrive at a zone together. One that would wait loads the next.
+	partition := &l.zones[z].Partition
+	if !d.crossed.Load() && !d.first.CompareAndSwap(nil, partition) && *d.first.Load() != *partition {
+		d.crossed.Store(true)
+	}
+	// A scan's workers arrive at a zone together. One that would wait loads the next, unless the scan may end here.
 	readAhead := func() error {
-		if z+1 == len(l.zones) || l.zones[z+1].Constant {
+		if z+1 == len(l.zones) || l.zones[z+1].Constant || l.zones[z+1].Partition != *partition && !d.crossed.Load() {
 			return nil
 		}
 		return l.parts[z+1].prefetch(loader(z + 1))

@@ -174,7 +174,7 @@ func TestAWriterGoesOnAfterItsLocationIsDropped(t *testing.T) {
 	write(t, w, 0, 30, 10)
 	awaitCopy(c, "a", here, 0, 30)
 	sealed := rt.Must(c.Servers["a"].Settle(t.Context(), store.Status{Location: here, State: store.Sealed}))(t)
-	rt.Must(c.Servers["a"].Settle(t.Context(), store.Status{Location: here, State: store.Dropped, Final: sealed.Progress}))(t)
+	rt.Must(c.Servers["a"].Settle(t.Context(), store.Status{Location: here, State: store.Dropped, Final: store.Ending{Progress: sealed.Progress}}))(t)
 	rt.Eventually(t, "b has dropped it too", func() bool {
 		return rt.Must(c.Servers["b"].Append(t.Context(), here, nil))(t).State == store.Dropped
 	})

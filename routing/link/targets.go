@@ -144,7 +144,7 @@ func (w *Writer) feed(ctx context.Context, name string, t *target) {
 			}
 			t.problem, pause = err, retryPause
 		case status.State >= store.Closed:
-			w.nextGeneration(status.Final)
+			w.nextGeneration(status.Final.Progress)
 		default:
 			if t.known && status.Rows == t.rows {
 				pause = lagPause

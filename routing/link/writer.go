@@ -137,15 +137,24 @@ func (w *Writer) Append(ctx context.Context, b block.Block, source []byte) error
 // Flush waits until all rows are acknowledged.
 func (w *Writer) Flush(ctx context.Context) error { return w.flush(waiter(ctx)) }
 
-// Write appends a table's rows and flushes. It returns the location of the last, and the position after it.
-func (w *Writer) Write(ctx *exec.Context, t *table.Table) (store.Location, int64, error) {
-	err := block.Encode(ctx, t, func(b block.Block) error { return w.add(ctx.Wait, b, nil) })
-	if err == nil {
-		err = w.flush(ctx.Wait)
-	}
+// Queue is Append for a table's rows, without a source.
+func (w *Writer) Queue(ctx *exec.Context, t *table.Table) error {
+	return block.Encode(ctx, t, func(b block.Block) error { return w.add(ctx.Wait, b, nil) })
+}
+
+// Await is Flush. It also returns the location that is written now, and how many of its rows are acknowledged.
+func (w *Writer) Await(ctx *exec.Context) (store.Location, int64, error) {
+	err := w.flush(ctx.Wait)
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	return w.location, w.next - w.base, err
+	return w.location, w.acknowledged - w.base, err
+}
+
+// Err says why the writer has given up, or is nil.
+func (w *Writer) Err() error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.failure
 }
 
 func (w *Writer) flush(wait wait) error {

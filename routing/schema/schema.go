@@ -128,9 +128,14 @@ func (s *Schema) Admit(columns []block.Column) error {
 	return nil
 }
 
-func keyOf(namespace, name string) (string, error) {
-	return prefix + namespace + "/" + name, cmp.Or(config.CheckName("namespace", namespace), config.CheckName("table", name),
+// CheckNames refuses what cannot name a table.
+func CheckNames(namespace, name string) error {
+	return cmp.Or(config.CheckName("namespace", namespace), config.CheckName("table", name),
 		store.CheckName("namespace", namespace), store.CheckName("table name", name))
+}
+
+func keyOf(namespace, name string) (string, error) {
+	return prefix + namespace + "/" + name, CheckNames(namespace, name)
 }
 
 // Get returns a table's schema, or ErrUnknown.
@@ -191,7 +196,7 @@ func (s *Schema) mayBecome(next *Schema, grow bool) error {
 		}
 	}
 	if err := s.Admit(next.Columns); err != nil && !grow {
-		return fmt.Errorf("%w To add columns, use update_partitioned_table_schema", err)
+		return fmt.Errorf("to add columns, use update_partitioned_table_schema; %w", err)
 	}
 	return nil
 }

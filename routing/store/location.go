@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"deephavengo/engine/fault"
@@ -66,7 +67,13 @@ type Status struct {
 	Progress
 	State State `json:"state,omitempty"`
 	// Final is where a closed location ends. A copy may still have fewer rows.
-	Final Progress `json:"final,omitzero"`
+	Final Ending `json:"final,omitzero"`
+}
+
+// Ending is how far a location had got when it was closed.
+type Ending struct {
+	Progress
+	At time.Time `json:"at"`
 }
 
 // Range asks for the rows from From up to To.

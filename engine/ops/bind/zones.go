@@ -10,7 +10,7 @@ import (
 )
 
 func isDeferred(c column.Column) bool {
-	_, deferred := c.(*column.Deferred)
+	_, deferred := c.(column.Zoned)
 	return deferred
 }
 
@@ -24,7 +24,7 @@ func (f *Formula) excluder() func(s *vec.Scratch, keys rowset.Keys, mask []uint6
 		for lo := 0; lo < keys.Len() && keys.Ascending(); {
 			end := int64(math.MaxInt64)
 			for i, input := range f.Inputs {
-				if deferred, ok := input.(*column.Deferred); ok {
+				if deferred, ok := input.(column.Zoned); ok {
 					zone, zoneEnd := deferred.ZoneOf(keys.At(lo))
 					zones[i], end = zone, min(end, zoneEnd)
 				}

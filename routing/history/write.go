@@ -1,0 +1,130 @@
+package history
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"deephavengo/connect/files"
+	"deephavengo/connect/parquet"
+	"deephavengo/connect/wal"
+	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/native"
+	"deephavengo/engine/ops"
+	"deephavengo/engine/ops/compare"
+	"deephavengo/engine/table"
+	"deephavengo/routing/block"
+	"deephavengo/routing/store"
+)
+
+// Add writes a static table as the next file of a partition, and reads it back before anybody can see it. The caller
+// holds the lock. What a crash leaves behind is overwritten by the next call.
+func (f Folder) Add(ctx *exec.Context, partition string, rows *table.Table, merged []store.Location) error {
+	earlier, err := f.Files(partition)
+	if err != nil {
+		return err
+	}
+	file := File{Folder: f, Partition: partition}
+	if len(earlier) > 0 {
+		file.Number = earlier[len(earlier)-1].Number + 1
+	}
+	staging := filepath.Join(f.Dir, indexName, ".staging")
+	defer os.RemoveAll(staging) //nolint:errcheck // the next call removes it too
+	staged := filepath.Join(staging, "file")
+	if err := parquet.Write(ctx, []*table.Table{rows}, []string{staged}, parquet.WriteOptions{Durable: true}); err != nil {
+		return err
+	}
+	indexed, err := parquet.Index(staged)
+	if err == nil {
+		err = validate(ctx, indexed, rows)
+	}
+	if err == nil {
+		err = publish(staged, file.path())
+	}
+	if err != nil {
+		return err
+	}
+	return wal.WriteFile(file.entryPath(), entryKind, entryVersion, func(w io.Writer) error {
+		return json.NewEncoder(w).Encode(Entry{indexed.Size, indexed.Footer, merged})
+	})
+}
+
+func validate(ctx *exec.Context, file parquet.Indexed, rows *table.Table) error {
+	columns, err := block.ColumnsOf(rows)
+	if err != nil {
+		return err
+	}
+	written, err := parquet.ReadIndexed(ctx, []parquet.Indexed{file}, typed(columns), new(table.Plan))
+	if err != nil {
+		return err
+	}
+	defer written.Release()
+	differences, err := ops.Run(ctx, ops.Env{}, compare.Diff{MaxDiffs: 1, Floating: "exact"}, written, rows)
+	if err != nil {
+		return err
+	}
+	defer differences.Release()
+	lines, err := native.Read[string](ctx, differences, differences.Names[0])
+	if err == nil && len(lines) > 0 {
+		return fault.Input("the Parquet file does not give back the rows, so nothing was stored: %s", strings.Join(lines, " "))
+	}
+	return err
+}
+
+func publish(staged, path string) error {
+	dir := filepath.Dir(path)
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		err = os.Rename(staged, path)
+	}
+	if err == nil {
+		err = errors.Join(syncDir(dir), syncDir(filepath.Dir(dir)))
+	}
+	return files.Blame(err)
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// Delete removes a partition, or all if that is empty, and reports whether there was one.
+func (f Folder) Delete(ctx *exec.Context, partition string) (found bool, err error) {
+	if list, err := f.Files(partition); err != nil || len(list) == 0 {
+		return false, err
+	}
+	lock, err := f.Lock(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer lock.Close() //nolint:errcheck // it holds no data
+	return f.Clear(partition)
+}
+
+// Clear is Delete for a caller that holds the lock.
+func (f Folder) Clear(partition string) (found bool, err error) {
+	list, err := f.Files(partition)
+	for _, file := range list {
+		err = errors.Join(err, os.Remove(file.entryPath()))
+	}
+	if err == nil {
+		err = syncDir(filepath.Join(f.Dir, indexName))
+	}
+	if err != nil {
+		return false, files.Blame(err)
+	}
+	for _, file := range list {
+		if gone := os.Remove(file.path()); !errors.Is(gone, os.ErrNotExist) {
+			err = errors.Join(err, gone)
+		}
+		_ = os.Remove(f.partitionDir(file.Partition)) // only if it is empty now
+	}
+	return len(list) > 0, files.Blame(err)
+}
