@@ -2,6 +2,7 @@ package main
 
 import (
 	"log/slog"
+	"os"
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/table"
@@ -24,7 +25,7 @@ func init() {
 	register("db_open", func(c *call) (any, error) {
 		address, service := c.text(0), c.text(1)
 		return compute(c, func(ctx *exec.Context) (any, error) {
-			h, err := db.Open(ctx, updateGraph, address, service, slog.Default())
+			h, err := db.Open(ctx, updateGraph, address, service, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 			if err != nil {
 				return nil, err
 			}

@@ -42,6 +42,7 @@ func newInput(c *call) (any, error) {
 
 func writeInput(c *call) (any, error) {
 	in, rows, write, waits := argument(c, 0, valueOf[server.Writer]), c.table(1), server.Writer.Add, c.flag(3)
+	shown := c.table(4)
 	if c.flag(2) {
 		write = server.Writer.Delete
 	}
@@ -49,7 +50,7 @@ func writeInput(c *call) (any, error) {
 		if err := write(in, ctx, rows); err != nil || !waits {
 			return err
 		}
-		return flushInto(ctx, in.Table)
+		return flushInto(ctx, shown)
 	})
 }
 

@@ -13,9 +13,11 @@ import duckdb
 import pytest
 
 import deephaven_go as dh
-from deephaven_go import DHError, Table, dtypes, empty_table, new_table
+from deephaven_go import DHError, dtypes, empty_table, new_table
+from deephaven_go.arrow import to_arrow
 from deephaven_go.db import Database
 from deephaven_go.stream.table_publisher import table_publisher
+from deephaven_go.table import Table
 
 FIXTURE = Path(__file__).parent / "data" / "db_v1"
 
@@ -25,11 +27,11 @@ def numbers(lo: int, hi: int) -> Table:
 
 
 def column(table: Table, name: str = "N") -> list[Any]:
-    return list(table.view(name).to_arrow().column(0).to_pylist())
+    return list(to_arrow(table.view(name)).column(0).to_pylist())
 
 
 def rows(table: Table) -> list[tuple[Any, ...]]:
-    return [tuple(row.values()) for row in table.to_arrow().to_pylist()]
+    return [tuple(row.values()) for row in to_arrow(table).to_pylist()]
 
 
 def eventually(holds: Callable[[], bool]) -> None:
@@ -44,7 +46,7 @@ def every_type() -> Table:
         "Bool": "true", "Byte": "(byte)1", "Char": "'é'", "Short": "(short)2", "Int": "3", "Long": "4L", "Float": "1.5f",
         "Double": "2.5", "Text": "i == 0 ? `` : `ü`", "At": "'2026-01-05T01:02:03.123456789Z'", "Day": "'2026-01-05'",
         "Time": "'01:02:03.123456789'", "Span": "'PT1.000000001S'", "Decimal": "new java.math.BigDecimal(`-1.25`)",
-        "Big": "new java.math.BigInteger(`-123456789012345678901234567890`)", "Ints": "new int[]{1, NULL_INT}",
+        "Big": "new java.math.BigDecimal(`123456789012345678901234567890`)", "Ints": "new int[]{1, NULL_INT}",
         "Bytes": "new byte[]{(byte)1, (byte)-2}", "Texts": "new String[]{`a`, null, ``}", "Doubles": "new double[]{0.5}",
     }  # fmt: skip
     return empty_table(3).update([f"{name} = i == 1 ? null : ({value})" for name, value in values.items()])
@@ -69,7 +71,7 @@ def test_rows_are_there_after_reopening(db: Database, tmp_path: Path) -> None:
         again.append_live_table("M", "T", "b", numbers(200_000, 200_005))
         stored = again.live_table("M", "T", is_refreshing=False)
         assert not stored.is_refreshing and stored.column_names == ["Date", "N", "Sym"]
-        assert stored.drop_columns("Date").to_arrow() == numbers(-2, 200_005).to_arrow()
+        assert to_arrow(stored.drop_columns("Date")) == to_arrow(numbers(-2, 200_005))
 
 
 def test_acknowledged_rows_survive_a_kill(tmp_path: Path) -> None:
@@ -221,7 +223,7 @@ def test_an_added_column_is_null_in_earlier_rows(db: Database) -> None:
     assert column(db.historical_table("M", "T"), "X") == [None, 1.5, None]
 
 
-@pytest.mark.parametrize("value", ["..", "../../../../x", "/tmp/x", "a b+%2F=\0é", "NULL", "__HIVE_DEFAULT_PARTITION__"])
+@pytest.mark.parametrize("value", ["..", "../../../../x", "/", "a b+%2F=\0é", "NULL", "__HIVE_DEFAULT_PARTITION__"])
 def test_a_partition_may_be_any_text(tmp_path: Path, value: str) -> None:
     root = tmp_path / "a/b/c/d/db"
     with dh.db.open(root) as db:
@@ -345,3 +347,8 @@ def test_version_1_opens_and_a_later_one_is_refused(tmp_path: Path) -> None:
         schema.write_text(schema.read_text().replace('"version": 1', '"version": 2'))
         with pytest.raises(DHError, match="format version 2"):
             db.historical_table("M", "Whole")
+
+
+def test_decimals_share_a_scale_in_history(db: Database) -> None:
+    db.add_unpartitioned_table("M", "D", empty_table(2).update("X = new java.math.BigDecimal(i == 0 ? `1.0` : `1.25`)"))
+    assert column(db.historical_table("M", "D").view("N = `` + X")) == ["1.00", "1.25"]

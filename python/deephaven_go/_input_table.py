@@ -42,11 +42,11 @@ class InputTable(Table):
 
         A listener, or a thread that holds the graph's lock, does not wait: its rows enter the next cycle.
         """
-        _core.write_input(self._input, table, False, True)
+        _core.write_input(self._input, table, False, True, self)
 
     def delete(self, table: Table) -> None:
         """Delete the rows that have the keys of these rows, and wait as ``add`` does."""
-        _core.write_input(self._input, table, True, True)
+        _core.write_input(self._input, table, True, True, self)
 
     def add_async(
         self,
@@ -73,7 +73,7 @@ class InputTable(Table):
         on_success: Callable[[], None] | None,
         on_error: Callable[[Exception], None] | None,
     ) -> None:
-        _core.write_input(self._input, table, deletes, False)
+        _core.write_input(self._input, table, deletes, False, self)
         cycle = _core.due_cycle()
 
         def confirm() -> None:

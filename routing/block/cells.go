@@ -11,9 +11,9 @@ import (
 func Storable(t *dtype.Type) bool {
 	if t.IsArray() {
 		t = t.Elem
-		return t.Kind != dtype.Any
+		return t.Kind != dtype.Any && t != dtype.Duration
 	}
-	return t.Kind != dtype.Any || t == dtype.BigDecimal || t == dtype.BigInteger
+	return t.Kind != dtype.Any || t == dtype.BigDecimal
 }
 
 // appendCells writes 0 for a null, and else 1 and the cell.
@@ -23,8 +23,6 @@ func appendCells(s *vec.Scratch, out []byte, v vec.Vector) []byte {
 			break
 		}
 		switch cell := cell.(type) {
-		case *big.Int:
-			out = appendInteger(append(out, 1), cell)
 		case dtype.Decimal:
 			out = appendInteger(little.AppendUint32(append(out, 1), uint32(cell.Scale)), cell.Unscaled)
 		case vec.Vector:
@@ -46,19 +44,14 @@ func readCells(s *vec.Scratch, t *dtype.Type, data []byte, n int) vec.Vector {
 		if present := in.take(1); in.failed || present[0] == 0 {
 			continue
 		}
-		switch t {
-		case dtype.BigInteger:
-			v.Set(i, in.integer())
-		case dtype.BigDecimal:
+		if t == dtype.BigDecimal {
 			v.Set(i, dtype.Decimal{Scale: int32(in.uint32()), Unscaled: in.integer()})
-		default:
-			if length, values := int(in.uint32()), in.sized(); length > len(values) {
-				in.failed = true
-			} else {
-				mark := s.Mark()
-				v.Set(i, readValues(s, t.Elem, values, length).Clone())
-				s.Rewind(mark)
-			}
+		} else if length, values := int(in.uint32()), in.sized(); length > len(values) {
+			in.failed = true
+		} else {
+			mark := s.Mark()
+			v.Set(i, readValues(s, t.Elem, values, length).Clone())
+			s.Rewind(mark)
 		}
 	}
 	if in.failed || len(in.rest) > 0 {

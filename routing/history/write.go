@@ -6,18 +6,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"deephavengo/connect/files"
 	"deephavengo/connect/parquet"
 	"deephavengo/connect/wal"
 	"deephavengo/engine/exec"
-	"deephavengo/engine/fault"
-	"deephavengo/engine/native"
-	"deephavengo/engine/ops"
-	"deephavengo/engine/ops/compare"
 	"deephavengo/engine/table"
-	"deephavengo/routing/block"
 	"deephavengo/routing/store"
 )
 
@@ -51,28 +45,6 @@ func (f Folder) Add(ctx *exec.Context, partition string, rows *table.Table, merg
 	return wal.WriteFile(file.entryPath(), entryKind, entryVersion, func(w io.Writer) error {
 		return json.NewEncoder(w).Encode(Entry{indexed.Size, indexed.Footer, merged})
 	})
-}
-
-func validate(ctx *exec.Context, file parquet.Indexed, rows *table.Table) error {
-	columns, err := block.ColumnsOf(rows)
-	if err != nil {
-		return err
-	}
-	written, err := parquet.ReadIndexed(ctx, []parquet.Indexed{file}, typed(columns), new(table.Plan))
-	if err != nil {
-		return err
-	}
-	defer written.Release()
-	differences, err := ops.Run(ctx, ops.Env{}, compare.Diff{MaxDiffs: 1, Floating: "exact"}, written, rows)
-	if err != nil {
-		return err
-	}
-	defer differences.Release()
-	lines, err := native.Read[string](ctx, differences, differences.Names[0])
-	if err == nil && len(lines) > 0 {
-		return fault.Input("the Parquet file does not give back the rows, so nothing was stored: %s", strings.Join(lines, " "))
-	}
-	return err
 }
 
 func publish(staged, path string) error {
