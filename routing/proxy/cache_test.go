@@ -55,7 +55,7 @@ func TestReadersGetTheirRowsWhateverTheCacheHolds(t *testing.T) {
 		for lo := int64(200); lo < 400; lo += 10 {
 			add(lo, lo+10)
 		}
-		rt.Must(s.Settle(t.Context(), store.Status{Location: here, State: store.Closed, Final: store.Progress{Rows: 400}}))(t)
+		rt.Must(s.Settle(t.Context(), store.Status{Location: here, State: store.Closed, Final: store.Ending{Progress: store.Progress{Rows: 400}}}))(t)
 		if readers.Wait(); c.Bytes.Load() > limit {
 			t.Errorf("the cache has %d bytes, and the limit is %d", c.Bytes.Load(), limit)
 		}
@@ -81,7 +81,7 @@ func TestRowsAreFetchedOnceAndAStuckReaderHoldsNobodyUp(t *testing.T) {
 	for lo := int64(10); lo < 100; lo += 10 {
 		add(lo, lo+10)
 	}
-	rt.Must(s.Settle(t.Context(), store.Status{Location: here, State: store.Closed, Final: store.Progress{Rows: 100}}))(t)
+	rt.Must(s.Settle(t.Context(), store.Status{Location: here, State: store.Closed, Final: store.Ending{Progress: store.Progress{Rows: 100}}}))(t)
 	readers.Wait()
 	release()
 	stragglers.Wait()

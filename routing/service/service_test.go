@@ -59,8 +59,8 @@ func TestAWriterMovesToAnAggregatorAndBack(t *testing.T) {
 	defer w.Close()
 	rows := int64(0)
 	write := func() {
-		_, _, err := w.Write(exec.New(nil), rt.Numbers(t, rows, rows+5))
-		rt.Check(t, err)
+		rt.Check(t, w.Queue(exec.New(nil), rt.Numbers(t, rows, rows+5)))
+		rt.Check(t, w.Flush(t.Context()))
 		rows += 5
 	}
 	for range 2 {
@@ -109,8 +109,8 @@ func TestAProxyServesAndFollowsItsEndpoint(t *testing.T) {
 	start(c, Options{Kind: "proxy", Name: "default", CacheMB: 1})
 	w := rt.Must(c.Network.OpenWriter(t.Context(), here, link.WriterOptions{}))(t)
 	defer w.Close()
-	_, _, err := w.Write(exec.New(nil), rt.Numbers(t, 0, 5))
-	rt.Check(t, err)
+	rt.Check(t, w.Queue(exec.New(nil), rt.Numbers(t, 0, 5)))
+	rt.Check(t, w.Flush(t.Context()))
 	rt.ExpectNumbers(t, c.Network.Sources(""), here, 5)
 	for _, got := range [][2]string{
 		{page(c, "default", "/metrics", true), `deephaven_rows_served_total{service="proxy",name="default"} 5`},
