@@ -13,6 +13,7 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/graph"
 	"deephavengo/engine/table"
+	"deephavengo/server/remote"
 )
 
 // lastCycleGets is how long an exiting interpreter waits for a running listener.
@@ -57,6 +58,9 @@ func init() {
 
 // reportFailure logs through Python, so that the report has the user's traceback and follows the user's settings.
 func reportFailure(label string, cause error) {
+	if errors.Is(cause, remote.ErrClosed) {
+		return // the user asked for it
+	}
 	logFailure("the report of a failed table", withGIL(&exec.Context{Locked: true}, func() error {
 		exception, err := exceptionOf(cause)
 		if err != nil {

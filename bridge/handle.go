@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"runtime/cgo"
+	"sync/atomic"
 
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
@@ -25,7 +26,11 @@ func tableHandle(t *table.Table) handle {
 	return handle{value: t, release: t.Release, quick: !t.Live()}
 }
 
+// openHandles counts the handles that Python holds, so that a leak can be seen.
+var openHandles atomic.Int64
+
 func (h handle) toPython() (object, error) {
+	openHandles.Add(1)
 	id := C.uintptr_t(cgo.NewHandle(h))
 	capsule, err := checked(C.dh_new_handle(id))
 	if err != nil {
@@ -38,6 +43,7 @@ func (h handle) toPython() (object, error) {
 func dhFreeHandle(id C.uintptr_t) {
 	h := cgo.Handle(id).Value().(handle)
 	cgo.Handle(id).Delete()
+	openHandles.Add(-1)
 	if h.release == nil {
 		return
 	}

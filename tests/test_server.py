@@ -63,6 +63,16 @@ def test_a_subscription_is_stale_until_its_server_returns():
             to_arrow(copy)
 
 
+def test_closing_a_session_ends_its_tables_without_a_report(caplog):
+    with serve({"t": input_table(init_table=numbers(3))}, port=0) as server:
+        with barrage_session("127.0.0.1", server.port, "psk", server.psk) as session:
+            copy = session.subscribe(b"s/t")
+        eventually(lambda: copy.is_failed)
+    with pytest.raises(DHError, match="the session was closed"):
+        to_arrow(copy)
+    assert not caplog.records
+
+
 def test_a_blink_table_loses_no_rows():
     source = input_table({"X": dtypes.long})
     with serve({"t": add_only_to_blink(source)}, port=0, anonymous=True) as server:

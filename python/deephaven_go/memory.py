@@ -8,7 +8,7 @@ from deephaven_go.dherror import DHError
 
 
 class MemoryStats(NamedTuple):
-    """Where the memory is. All but `python_objects` are bytes."""
+    """Where the memory is. All but `python_objects`, `handles` and `goroutines` are bytes."""
 
     engine: int
     """The columns and the state of all tables."""
@@ -24,6 +24,10 @@ class MemoryStats(NamedTuple):
     """The physical memory of the whole process, or 0 where the system does not tell."""
     limit: int
     """See `set_memory_limit`."""
+    handles: int
+    """How many tables and other objects of the engine are held by Python."""
+    goroutines: int
+    """How many goroutines exist."""
 
 
 def memory_stats() -> MemoryStats:

@@ -34,7 +34,8 @@ const (
 	answerTime = 15 * time.Second
 )
 
-var errClosed = fault.Input("the session was closed")
+// ErrClosed ends the calls and subscriptions of a client that its owner has closed.
+var ErrClosed = fault.Input("the session was closed")
 
 // Config says which server to log in to, and how.
 type Config struct {
@@ -124,7 +125,7 @@ func (c *Client) call(ctx *exec.Context, work func(call context.Context) error) 
 
 func (c *Client) explain(err error) error {
 	if err != nil && c.life.Err() != nil {
-		return errClosed
+		return ErrClosed
 	}
 	if failure, isStatus := status.FromError(err); isStatus && err != nil {
 		return fault.Input("%s answered %s: %s", c.config.Address, failure.Code(), failure.Message())

@@ -174,7 +174,7 @@ func (s *Subscription) follow(c *connection) (err error) {
 
 func (s *Subscription) mayPass(err error) bool {
 	lost := slices.Contains(passing, status.Code(err)) || errors.Is(err, io.EOF) || errors.Is(err, fault.ErrCancelled)
-	return lost && s.life.Err() == nil && !s.client.config.NoReconnect
+	return lost && s.client.life.Err() == nil && s.life.Err() == nil && !s.client.config.NoReconnect
 }
 
 // relay passes on one connection's changes until it fails.

@@ -1,0 +1,1 @@
+"""A long mixed live load that looks for leaks and drift: `python -m benchmarks.soak`."""
