@@ -4,6 +4,7 @@
 typedef struct {
 	PyObject *other; // copies what is not built in, given the memo
 	PyObject *memo;  // deepcopy's, made when first needed
+	PyObject *root, *root_copy;
 } copier;
 
 static PyObject *copy(copier *c, PyObject *value, int shared);
@@ -13,7 +14,11 @@ static int is_atom(PyObject *o) {
 		PyBytes_CheckExact(o);
 }
 
-static PyObject *memo(copier *c) { return c->memo != NULL ? c->memo : (c->memo = PyDict_New()); }
+static PyObject *memo(copier *c) {
+	if (c->memo != NULL) return c->memo;
+	if (c->root_copy == NULL) return c->memo = PyDict_New();
+	return c->memo = Py_BuildValue("{NO}", PyLong_FromVoidPtr(c->root), c->root_copy);
+}
 
 // copy_item is for an item of a container whose shallow copy holds it too: more than two references mean that it may
 // be reached again.
@@ -55,6 +60,7 @@ static PyObject *copy_container(copier *c, PyObject *value, PyObject *id) {
 	int is_dict = PyDict_CheckExact(value), is_list = PyList_CheckExact(value);
 	PyObject *copied = is_dict ? PyDict_Copy(value) : is_list ? PySequence_List(value) : PySet_New(value);
 	if (copied == NULL) return NULL;
+	if (value == c->root) c->root_copy = copied;
 	if ((id != NULL && PyDict_SetItem(c->memo, id, copied) < 0) || Py_EnterRecursiveCall(" while copying a state")) {
 		Py_DECREF(copied);
 		return NULL;
@@ -81,7 +87,7 @@ static PyObject *copy(copier *c, PyObject *value, int shared) {
 
 PyObject *dh_queue_copy(PyObject *copy_other, PyObject *const *arguments, Py_ssize_t count) {
 	if (count != 1) return PyErr_Format(PyExc_TypeError, "copy takes one argument");
-	copier c = {copy_other, NULL};
+	copier c = {.other = copy_other, .root = arguments[0]};
 	PyObject *copied = copy(&c, arguments[0], 0);
 	Py_XDECREF(c.memo);
 	return copied;

@@ -42,19 +42,42 @@ func init() {
 	register("changed_rows", changedRows)
 }
 
+type keyStatus = queue.KeyStatus[string, queuedEvent]
+
+// oldestKeys picks the keys that have waited longest, without sorting them all.
+type oldestKeys struct {
+	keys   []keyStatus
+	latest int64 // once it is set, no key from then on can be among them
+}
+
+func (o *oldestKeys) add(k keyStatus, most int) {
+	if o.latest == 0 || k.Head.putAt() < o.latest {
+		if o.keys = append(o.keys, k); len(o.keys) >= 2*most {
+			o.cut(most)
+		}
+	}
+}
+
+func (o *oldestKeys) cut(most int) {
+	slices.SortFunc(o.keys, func(a, b keyStatus) int {
+		return cmp.Or(cmp.Compare(a.Head.putAt(), b.Head.putAt()), cmp.Compare(a.Key, b.Key))
+	})
+	if len(o.keys) > most {
+		o.keys, o.latest = o.keys[:most], o.keys[most].Head.putAt()
+	}
+}
+
 // queueBacklog describes the keys of each stage that have waited longest, up to a number.
 func queueBacklog(c *call, q *virtualQueue) (any, error) {
-	type status = queue.KeyStatus[string, queuedEvent]
 	most := int(c.integer(1))
-	keys, err := compute(c, func(*exec.Context) ([]status, error) {
-		keys, counts := q.Backlog(), map[int]int{}
-		slices.SortFunc(keys, func(a, b status) int {
-			if order := cmp.Compare(a.Head.putAt(), b.Head.putAt()); order != 0 {
-				return order
-			}
-			return cmp.Compare(a.Key, b.Key)
-		})
-		return slices.DeleteFunc(keys, func(k status) bool { counts[k.Stage]++; return counts[k.Stage] > most }), nil
+	keys, err := compute(c, func(*exec.Context) (keys []keyStatus, _ error) {
+		stages := make([]oldestKeys, len(q.Stages()))
+		q.VisitBacklog(func(k keyStatus) { stages[k.Stage].add(k, most) })
+		for i := range stages {
+			stages[i].cut(most)
+			keys = append(keys, stages[i].keys...)
+		}
+		return keys, nil
 	})
 	rows, now := make([]any, len(keys)), queueClock()
 	for i, k := range keys {

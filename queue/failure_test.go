@@ -84,6 +84,19 @@ func TestABadEventIsSingledOutOfItsBatch(t *testing.T) {
 	}
 }
 
+func TestAYieldingHandlerKeepsWhatItDid(t *testing.T) {
+	q := open(t, options{Retry: queue.Retry{Attempts: 1}})
+	must(t, q.PutAll(t.Context(), "a", []int{1, 2, 3}))
+	must(t, q.Consume(1, func(t *tx, events []int) error {
+		t.State = append(t.State, events[0])
+		t.Keep(1)
+		t.State = append(t.State, -1)
+		return queue.ErrYield
+	}))
+	q.join()
+	q.expect(0, "a", 1, 2, 3)
+}
+
 func TestInPlaceStateIsUndone(t *testing.T) {
 	q := open(t, options{InPlace: true, Retry: queue.Retry{DeadLetter: true}})
 	must(t, q.Load(0, "a", []int{0}))

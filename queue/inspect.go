@@ -66,6 +66,12 @@ func (q *Queue[K, E, S]) Stages() []StageStatus {
 
 // Backlog lists the keys that have events, in no particular order.
 func (q *Queue[K, E, S]) Backlog() (keys []KeyStatus[K, E]) {
+	q.VisitBacklog(func(key KeyStatus[K, E]) { keys = append(keys, key) })
+	return keys
+}
+
+// VisitBacklog is Backlog without the list. visit must not use the queue.
+func (q *Queue[K, E, S]) VisitBacklog(visit func(KeyStatus[K, E])) {
 	for i := range q.shards {
 		s := &q.shards[i]
 		s.enter()
@@ -74,11 +80,10 @@ func (q *Queue[K, E, S]) Backlog() (keys []KeyStatus[K, E]) {
 			if g.trouble != nil {
 				status.Attempts, status.Err = g.trouble.attempts, g.trouble.err
 			}
-			keys = append(keys, status)
+			visit(status)
 		}
 		s.leave()
 	}
-	return keys
 }
 
 func (g *segment[K, E, S]) status() string {

@@ -13,6 +13,7 @@ import pytest
 from deephaven_go import DHError, dtypes, empty_table, input_table, new_table
 from deephaven_go.queue import CircuitBreaker, Retry, VirtualQueue
 from deephaven_go.table import Table
+from deephaven_go.table_listener import listen
 
 QUICK = Retry(attempts=3, backoff=0)
 State = dict[Any, Any]
@@ -132,10 +133,10 @@ def test_rollback_is_deep_and_keeps_sharing() -> None:
     def handle(key: str, event: int, state: State) -> None:
         if not state:
             items: list[int] = []
-            state.update(a=items, b={"same": (items,)}, box=Box(items), set=set())
+            state.update(a=items, b={"same": (items,)}, box=Box(items), set=set(), itself=state)
         state["a"].append(event)
         state["set"].add(event)
-        assert event != 2
+        assert event != 2 and state["itself"] is state
 
     with VirtualQueue(retry=Retry(1, dead_letter=True)) as q:
         q.consume(handle)
@@ -260,9 +261,19 @@ def test_handlers_put_join_and_close(make: Make) -> None:
     q.join()
     assert q.state("a") == {"n": 63}
     q.put("a", -1)
-    eventually(lambda: q.state("a") == {"n": 64})
+    q.join()
+    assert q.state("a") == {"n": 64}
     with pytest.raises(DHError, match="closed"):
         q.put("a", 0)
+
+
+def test_closing_in_a_listener_still_handles_the_events(make: Make) -> None:
+    q, trigger = make(), input_table({"X": dtypes.long})
+    q.consume(lambda key, event, state: trigger.size and record(key, event, state))
+    handle = listen(trigger, lambda update, is_replay: (q.put("a", 1), q.close()))
+    trigger.add(new_table({"X": [1]}))
+    eventually(lambda: q.state("a"))
+    handle.stop()
 
 
 def test_pause_priority_and_back_pressure(make: Make) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Callable
 
@@ -72,10 +73,12 @@ class Feed:
 
     def _abandon(self) -> None:
         """Stop, and forget the rows that wait: putting later ones after a gap would break their order."""
-        self._abandoned = True
         self.stop()
         with self._changed:
-            self._waiting = []
+            dropped = not self._abandoned and (self._waiting or self._busy)
+            self._abandoned, self._waiting = True, []
+        if dropped:
+            logging.getLogger("deephaven_go").warning("a live table's feed ended before all its rows were in the queue")
 
     def _has_put_all(self, seconds: float) -> bool:
         with self._changed:

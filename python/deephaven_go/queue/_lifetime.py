@@ -23,6 +23,7 @@ class Lifetime:
 
     def __init__(self, shared: Shared) -> None:
         self.shared = shared
+        self.closing = False
         self.feeds: list[Feed] = []
         self._finished = threading.Lock()
         _open.add(self)
@@ -49,7 +50,12 @@ class Lifetime:
 
     def join(self, nanos: int) -> str | None:
         """``settle``, which raises once for each feed that has failed."""
-        held = self.settle(nanos)
+        try:
+            held = self.settle(nanos)
+        except DHError:
+            if self.shared.running or self.backlog():
+                raise
+            held = ""  # it was closed with nothing left
         for feed in self.feeds:
             if (error := feed._error) is not None:
                 feed._error = None
@@ -60,21 +66,25 @@ class Lifetime:
         return _core.queue_blocked_puts(self.shared.handle) > 0
 
     def close(self, drain: bool) -> None:
-        shared = self.shared
-        for feed in self.feeds:
-            if drain and shared.running:
-                _core.flush()
-            feed.stop()
-        if current_worker(shared) or _core.holds_lock():  # the handlers that we would wait for may be waiting for us
+        was_closing, self.closing = self.closing, True
+        if not drain:
             self.stop()
-            threading.Thread(target=self.finish, name="queue-close", daemon=True).start()
-            return
-        if drain and shared.running:
+        if not (current_worker(self.shared) or _core.holds_lock()):
+            self._close()
+        elif not was_closing:  # the handlers that it would wait for may be waiting for this thread
+            threading.Thread(target=self._close, name="queue-close", daemon=True).start()
+
+    def _close(self) -> None:
+        if self.shared.running:
             self._drain()
         self.stop()
         self.finish()
 
     def _drain(self) -> None:
+        if self.feeds:
+            _core.flush()
+        for feed in self.feeds:
+            feed.stop()
         try:
             if self.shared.workers:
                 self.settle(-1)
@@ -87,7 +97,7 @@ class Lifetime:
                 raise
 
     def stop(self) -> None:
-        self.shared.running = False
+        self.closing, self.shared.running = True, False
         for feed in self.feeds:
             feed._abandon()
         _core.queue_stop(self.shared.handle)

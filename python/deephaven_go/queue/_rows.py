@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -34,6 +35,14 @@ class Block:
         self.arrays = {n: read[n] if n in read else groups[n].repeat(self.counts) for n in table.column_names}
         for array in self.arrays.values():
             array.setflags(write=False)
+
+    @functools.cached_property
+    def _values(self) -> list[list[Any]]:
+        return list(map(values_of, self.arrays.values()))
+
+    def rows(self, first: int, last: int) -> list[dict[str, Any]]:
+        names, columns = self.arrays, [values[first : last + 1] for values in self._values]
+        return [dict(zip(names, row)) for row in zip(*columns)]  # noqa: B905 (strict costs time for each row)
 
     def each_name(self) -> list[Name]:
         return list(itertools.chain.from_iterable(map(itertools.repeat, self.names, self.counts.tolist())))

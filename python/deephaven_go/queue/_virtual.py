@@ -89,7 +89,9 @@ class VirtualQueue:
             return
         if worker := current_worker(self._shared):
             worker.send(True, name_of(key), event)
-        elif not _core.queue_put(self._handle, [name_of(key)], [self._shared.payload(event)], _limit(timeout)):
+            return
+        self._check_open()
+        if not _core.queue_put(self._handle, [name_of(key)], [self._shared.payload(event)], _limit(timeout)):
             raise TimeoutError("the queue or the key is full")
 
     def put_table(self, table: Table, by: str | Sequence[str], timeout: float | None = None) -> Feed | None:
@@ -97,10 +99,9 @@ class VirtualQueue:
         columns = list(dict.fromkeys(names(by)))
         if not isinstance(table, Table) or not columns:
             raise DHError(message="put_table takes a Table, and the names of one or more key columns")
-        self._check_open()
-        _core.frozen(table.head(0)._handle, ()).sort(
-            columns
-        )  # refuses unknown columns now, and not on the feed's thread
+        if table.is_refreshing or not current_worker(self._shared):
+            self._check_open()
+        table.definition._empty_table().sort(columns)  # refuses wrong columns now, and not on the feed's thread
         if not table.is_refreshing:
             self._put_rows(table, columns, _limit(timeout))
             return None
@@ -151,9 +152,12 @@ class VirtualQueue:
         size = None if batch_size is None else positive("batch_size", batch_size)
         _core.queue_consume(self._handle, [size or (_TURN_ROWS if b else _TURN_EVENTS) for b in batched])
         for _ in range(count):
-            worker = Worker(shared, handlers, batched, self._lifetime)
-            worker.start()
-            shared.workers.append(worker)
+            shared.workers.append(worker := Worker(shared, handlers, batched, self._lifetime))
+            try:
+                worker.start()
+            except RuntimeError:
+                shared.workers.pop()
+                raise
 
     def state(self, key: Any, stage: int = -1) -> dict[Any, Any]:
         """Return a copy of a key's committed state, by default in the last stage. It is empty for an unknown key."""
@@ -182,8 +186,9 @@ class VirtualQueue:
     def close(self, drain: bool = True) -> None:
         """Handle the events that wait, unless ``drain`` is false, and stop. A durable queue keeps those that are left.
 
-        In a handler or a listener, it only asks the workers to stop after their current events.
+        In a handler or a listener, it refuses further puts and returns at once; the rest happens in the background.
         """
+        self._offer = lambda key, event: False
         self._lifetime.close(drain)
 
     def pause(self, key: Any) -> None:
@@ -229,14 +234,14 @@ class VirtualQueue:
 
     def take_dead_letters(self) -> list[DeadLetter]:
         """Remove the dead letters and return them, oldest first."""
-        if self._shared.durable:
-            self._check_open()
+        if self._shared.durable and not self._shared.running:
+            raise DHError(message="the queue is closed; open it again to take its dead letters")
         event = self._shared.event
         letters = _core.queue_take_dead_letters(self._handle)
         return [DeadLetter(s, key_of(name), event(data, row), n, error) for s, name, data, row, n, error in letters]
 
     def _check_open(self) -> None:
-        if not self._shared.running:
+        if self._lifetime.closing:
             raise DHError(message="the queue is closed")
 
     def __enter__(self) -> Self:

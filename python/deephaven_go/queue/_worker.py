@@ -97,31 +97,32 @@ class Worker(threading.Thread):
             self.stage = stage
             saved: Any = extra if durable else states.get(name)
             done = kept = 0
-            failure = ""
+            failure, stepping = "", False
             try:
                 key = _codec.decode(name) if type(name) is bytes else name
                 state = shared.load(extra) if durable else save(saved) if saved else {}
                 step = 1
                 if extra or durable or batched:
                     step, events = self._prepare(events, extra, batched)
+                stepping = not batched
                 for event in events:
                     if not shared.running:
                         break
                     result = handler(key, event, state)
                     changed = save(state)
                     if result is not None:
-                        self._pass_on(name, key, result, batched)
+                        self._pass_on(name, key, copy_state(state) if result is state else result, batched)
                     saved, done, kept = changed, done + step, len(sent)
             except BaseException as error:
                 failure = self._note(error)
             if durable:
-                return self._outcome(done, not batched, failure, saved, kept)
+                return self._outcome(done, stepping, failure, saved, kept)
             if saved:
                 states[name] = saved
             else:
                 states.pop(name, None)
             if failure or sent or not shared.running:
-                return self._outcome(done, not batched, failure, b"", kept)
+                return self._outcome(done, stepping, failure, b"", kept)
             return None
 
         return turn
@@ -133,7 +134,10 @@ class Worker(threading.Thread):
             parts = _rows.runs_of_stored([_codec.decode(payload, self.shared.allow_pickle) for payload in payloads])
         elif extra:
             spans = memoryview(extra).cast("i")
-            if batched and count == 1:
+            if not batched:
+                runs = zip(payloads, spans[::2], spans[1::2], strict=True)
+                return 1, [event for p, first, last in runs for event in ([p] if first < 0 else p.rows(first, last))]
+            if count == 1:
                 first, stop = spans[0], spans[1] + 1
                 return stop - first, [{name: array[first:stop] for name, array in payloads[0].arrays.items()}]
             count, parts = count + sum(spans[1::2]) - sum(spans[::2]), _rows.runs_of_blocks(payloads, spans)
