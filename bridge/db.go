@@ -24,6 +24,7 @@ type dbCall struct {
 func init() {
 	register("db_open", func(c *call) (any, error) {
 		address, service := c.text(0), c.text(1)
+		refreshEnvironment(routingVariables)
 		return compute(c, func(ctx *exec.Context) (any, error) {
 			h, err := db.Open(ctx, updateGraph, address, service, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 			if err != nil {

@@ -16,6 +16,7 @@ func init() {
 	register("routing_command", func(c *call) (any, error) {
 		var request admin.Request
 		c.decode(0, &request)
+		refreshEnvironment(routingVariables)
 		var printed string
 		err := c.runInterruptibly(func(ctx context.Context) (err error) {
 			printed, err = admin.Run(ctx, request)
@@ -26,6 +27,7 @@ func init() {
 	register("routing_serve", func(c *call) (any, error) {
 		var options service.Options
 		c.decode(0, &options)
+		refreshEnvironment(routingVariables)
 		return nil, c.runInterruptibly(func(ctx context.Context) error {
 			return service.Run(ctx, options, service.Logger(os.Stderr, options.LogFormat))
 		})
