@@ -1,8 +1,8 @@
 """The commands that run a cluster's services."""
 
 import argparse
-import contextlib
 import signal
+import sys
 from collections.abc import Callable
 
 from deephaven_go import _core, _dhconfig
@@ -16,8 +16,8 @@ def declare(add_command: Callable[..., argparse.ArgumentParser]) -> None:
         parser = add_command(kind, help=summary, description=summary)
         parser.set_defaults(run=_serve, kind=kind)
         _dhconfig.declare_address(parser)
-        if kind == "tailer":
-            parser.add_argument("--name", default="tailer", help="its name in logs and metrics")
+        if kind in ("tailer", "merge"):
+            parser.add_argument("--name", default=kind, help="its name in logs and metrics")
         else:
             parser.add_argument("--name", required=True, help="its name in the routing")
             parser.add_argument("--bind", metavar="HOST", help="listen here and not on the endpoint's host")
@@ -36,15 +36,20 @@ def declare(add_command: Callable[..., argparse.ArgumentParser]) -> None:
     aggregator.add_argument("--logs", nargs=1, required=True, metavar="FOLDER", help="where rows wait")
     proxy = service("proxy", "share one subscription and one cache among the workers of a host")
     proxy.add_argument("--cache-mb", type=int, default=256, help="default: 256")
+    merge = service("merge", "move a table's finished intraday partitions into history")
+    merge.add_argument("table", metavar="NAMESPACE.TABLE")
+    merge.add_argument("--partition", action="append", help="may be repeated (default: all but the last)")
+    merge.add_argument("--sort-by", action="append", metavar="COLUMN", help="may be repeated")
+    merge.add_argument("--keep", action="store_true", help="leave the intraday copy")
+    merge.add_argument("--every", type=float, default=0, metavar="SECONDS", help="keep running, and merge this often")
     _dhconfig.declare(add_command("dhconfig", help="show and change the routing configuration"))
 
 
-def _stop_on_signals() -> contextlib.suppress:
+def _serve(args: argparse.Namespace) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    return contextlib.suppress(KeyboardInterrupt)
-
-
-def _serve(args: argparse.Namespace) -> None:
-    with _stop_on_signals():
+    try:
         _core.routing_serve(encode({name: value for name, value in vars(args).items() if name != "run"}))
+    except KeyboardInterrupt:
+        if args.kind == "merge" and not args.every:
+            sys.exit("error: the merge was interrupted; run it again")

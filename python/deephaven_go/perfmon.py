@@ -1,10 +1,12 @@
 """The time, rows and memory of tables and operations, as live tables. A log records from its making."""
 
+import contextlib
 import functools
 import itertools
 import os
 import sys
 import time
+from typing import TYPE_CHECKING
 
 from deephaven_go import _absent, _base, _core, _time, dtypes
 from deephaven_go._base import TableBase, apply
@@ -13,8 +15,12 @@ from deephaven_go._scope import Scope
 from deephaven_go.table import Table
 from deephaven_go.table_factory import new_table
 
+if TYPE_CHECKING:
+    from deephaven_go.db import Database
+
 _LONGEST_DESCRIPTION = 500
 _MOST_OPERATIONS = 10_000
+_operation_writers: "list[_core.Handle]" = []
 
 
 def update_performance_log(interval: object = "PT1s") -> Table:
@@ -47,6 +53,7 @@ def query_operation_performance_log() -> Table:
         | dict.fromkeys(["UsageNanos", "InputSizeLong"], dtypes.long)
     )
     log, writer = _core.new_writer(columns._empty_table(), _MOST_OPERATIONS)
+    _operation_writers.append(writer)
     numbers = itertools.count()
 
     def timed(operation: str, fields: str, tables: tuple[TableBase, ...], scope: Scope) -> Table:
@@ -61,7 +68,8 @@ def query_operation_performance_log() -> Table:
             if tables and isinstance(tables[0], Table) and not tables[0].is_refreshing:
                 size = tables[0].size
             description = f"{operation}({fields[1:-1]})"[:_LONGEST_DESCRIPTION]
-            _core.write_row(writer, (number, description, scope.caller, failure, start, start + spent, spent, size))
+            for each in tuple(_operation_writers):
+                _core.write_row(each, (number, description, scope.caller, failure, start, start + spent, spent, size))
         return result
 
     _base.run = timed
@@ -77,6 +85,28 @@ def process_info_log() -> Table:
     """Return facts about this process, a row each."""
     facts = {"python.version": sys.version, "platform": sys.platform, "processors": str(os.cpu_count())}
     return new_table({"Id": str(os.getpid()), "Type": "runtime", "Key": list(facts), "Value": list(facts.values())})
+
+
+def log_to(db: "Database", worker: str | None = None, interval: object = "PT1s") -> contextlib.ExitStack:
+    """Append this process's logs to today's partition of the namespace DbInternal, until the result or db is closed.
+
+    ``worker`` fills the column Worker, and is by default the host's name and the process's number.
+    """
+    worker = worker or f"{os.uname().nodename}:{os.getpid()}"
+    operations, writer = _core.new_writer(query_operation_performance_log().definition._empty_table(), 0)
+    logs = {
+        "UpdatePerformanceLog": update_performance_log(interval),
+        "QueryOperationPerformanceLog": operations,
+        "ServerStateLog": server_state_log(interval),
+    }
+    with contextlib.ExitStack() as stack:
+        for name, log in logs.items():
+            named = log._apply("update_view", formulas=["Worker = worker"], variables={"worker": worker})
+            db.add_partitioned_table_schema("DbInternal", name, "Date", named)
+            stack.enter_context(db.append_live_table_incremental("DbInternal", name, time.strftime("%F"), named))
+        _operation_writers.append(writer)
+        stack.callback(_operation_writers.remove, writer)
+        return stack.pop_all()
 
 
 _absent.explain_in(__name__)

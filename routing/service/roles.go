@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"os"
-	"sync"
 
 	"deephavengo/engine/fault"
 	"deephavengo/routing/aggregator"
@@ -17,14 +16,18 @@ import (
 type role struct {
 	holder   store.Holder
 	acceptor store.Acceptor
-	problem  func() error
-	metrics  func() []metric
-	stop     func() error
+	// work is for a service without ports.
+	work    func(context.Context) error
+	problem func() error
+	metrics func() []metric
+	stop    func() error
 }
 
 var roles = map[string]func(*process) (role, error){
-	"dis": startImportServer, "tailer": startTailer, "log-aggregator": startAggregator, "proxy": startProxy,
+	"dis": startImportServer, "tailer": startTailer, "log-aggregator": startAggregator, "proxy": startProxy, "merge": startMerge,
 }
+
+func none() error { return nil }
 
 func startImportServer(p *process) (role, error) {
 	s, err := dis.Start(p.Name, p.network)
@@ -50,10 +53,8 @@ func startTailer(p *process) (role, error) {
 		}
 	}
 	t := &tailer.Tailer{Folders: p.Folders, Trim: p.Trim, Source: p.source, Network: p.network, Log: p.log}
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { t.Run(ctx) })
-	return role{problem: t.Problem, stop: func() error { cancel(); running.Wait(); return nil }, metrics: func() []metric {
+	work := func(ctx context.Context) error { t.Run(ctx); return nil }
+	return role{work: work, problem: t.Problem, stop: none, metrics: func() []metric {
 		return []metric{
 			{"rows_sent_total", "Rows read from logs, again if they had to be.", t.Rows.Load()},
 			{"bytes_sent_total", "Bytes of the rows read.", t.Bytes.Load()},
@@ -84,7 +85,7 @@ func startProxy(p *process) (role, error) {
 	if p.CacheMB < 0 || p.CacheMB > 1<<30 {
 		return role{}, fault.Input("a cache cannot have %d MB", p.CacheMB)
 	}
-	cache, none := proxy.New(p.network.Upstreams(p.Name), p.CacheMB<<20), func() error { return nil }
+	cache := proxy.New(p.network.Upstreams(p.Name), p.CacheMB<<20)
 	return role{holder: cache, problem: none, stop: none, metrics: func() []metric {
 		return []metric{
 			{"rows_fetched_total", "Rows read from upstream.", cache.Fetched.Load()},

@@ -1,4 +1,4 @@
-// Package service runs one process of a cluster: an import server, a tailer, a log aggregator or a proxy. It gives each
+// Package service runs one process of a cluster: an import server, a tailer, a log aggregator, a proxy or a merge. It gives each
 // its ports, registration, log, health and metrics, and keeps them as the routing configuration says.
 package service
 
@@ -18,7 +18,7 @@ import (
 
 // Options has the names of the command line's arguments.
 type Options struct {
-	// Kind is "dis", "tailer", "log-aggregator" or "proxy".
+	// Kind is "dis", "tailer", "log-aggregator", "proxy" or "merge".
 	Kind   string `json:"kind"`
 	Name   string `json:"name"`
 	Config string `json:"config"`
@@ -35,6 +35,7 @@ type Options struct {
 	Folders []string `json:"logs"`
 	Trim    bool     `json:"trim"`
 	CacheMB int64    `json:"cache_mb"`
+	MergeOptions
 }
 
 type process struct {
@@ -75,7 +76,7 @@ func Run(ctx context.Context, o Options, log *slog.Logger) (err error) {
 	defer func() { err = errors.Join(err, p.source.Close()) }()
 	p.network = link.NewNetwork(p.source, p.log)
 	defer p.network.Close()
-	if o.Kind != "tailer" {
+	if o.Kind != "tailer" && o.Kind != "merge" {
 		if _, err := p.declaration(p.source.Current()); err != nil {
 			return err
 		}
@@ -89,11 +90,13 @@ func Run(ctx context.Context, o Options, log *slog.Logger) (err error) {
 		return err
 	}
 	defer stopMonitoring()
-	stopped := ctx.Done()
-	if o.Kind != "tailer" {
-		if stopped, err = p.listen(ctx); err != nil {
-			return err
-		}
+	if p.role.work != nil {
+		p.log.Info("started")
+		return p.role.work(ctx)
+	}
+	stopped, err := p.listen(ctx)
+	if err != nil {
+		return err
 	}
 	p.log.Info("started")
 	<-stopped
