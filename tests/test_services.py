@@ -1,0 +1,74 @@
+"""The services' commands, on a folder. tests/interop/test_cluster.py has the failures."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.services import Process, until
+from deephaven_go import DHError, db, empty_table, perfmon
+from deephaven_go.binary_log import BinaryLog
+
+
+@pytest.fixture(autouse=True)
+def _own_key(monkeypatch):
+    monkeypatch.setenv("DH_ROUTING_KEY", "a key for tests")
+
+
+def test_the_example_starts_a_cluster_that_takes_a_workers_own_logs(tmp_path):
+    def all_logged(message):
+        logs = [tmp_path / f"{name}.log" for name in ("dis1", "dis2", "tailer", "aggregator", "proxy")]
+        return all(f'"msg":"{message}"' in log.read_text() for log in logs)
+
+    example = Process(sys.executable, Path(__file__).parent.parent / "examples/cluster/start.py", tmp_path).start()
+    try:
+        example.printed("Market.Quotes has")
+        until(lambda: all_logged("started"), "all services run")
+        with db.open(tmp_path) as database, perfmon.log_to(database, "me", "PT0.05s"):
+            quotes = database.live_table("Market", "Quotes")
+            until(lambda: quotes.size >= 1000, "quotes arrive")
+            quotes.where("Price > 100.25")
+            for name, condition in (
+                ("QueryOperationPerformanceLog", "Description.contains(`100.25`)"),
+                ("UpdatePerformanceLog", "RowsAdded > 0"),
+                ("ServerStateLog", "Cycles > 0"),
+            ):
+                found = database.live_table("DbInternal", name).where(["Worker = `me`", condition])
+                until(lambda: found.size, f"{name} has rows")  # noqa: B023
+    finally:
+        example.child.terminate()
+        assert example.wait() == 0
+    assert all_logged("stopped")
+
+
+def test_merge_takes_the_finished_partitions(tmp_path):
+    rows = empty_table(3).update("N = 2 - ii")
+    with db.open(tmp_path) as database:
+        database.add_partitioned_table_schema("A", "B", "Day", rows)
+        for day in "123":
+            database.append_live_table("A", "B", day, rows)
+
+    def merge(*arguments):
+        command = [sys.executable, "-m", "deephaven_go", "merge", "--config", tmp_path, *arguments]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    refused = merge("A.B", "--sort-by", "M")
+    assert refused.returncode == 1
+    assert 'there is no column "M"' in refused.stderr
+    for _ in range(2):
+        assert merge("A.B", "--sort-by", "N").returncode == 0
+    with db.open(tmp_path) as database:
+        assert list(database.historical_table("A", "B").iter_tuple()) == [(day, n) for day in "12" for n in range(3)]
+        assert [row.Day for row in database.live_table("A", "B").iter_tuple()] == ["3"] * 3
+
+
+def test_a_binary_log_has_one_writer_and_stays_in_its_folder(tmp_path):
+    with BinaryLog(tmp_path, "A", "B", "../..", writer="/w") as log:
+        with pytest.raises(DHError, match="lock|another|in use"):
+            BinaryLog(tmp_path, "A", "B", "../..", writer="/w")
+        with pytest.raises(DHError, match="cannot be stored"):
+            log.append(empty_table(1).update("X = ii").group_by().update("Y = X").group_by())
+    assert [path.name for path in tmp_path.iterdir()] == ["A.B.%2Fw.%2E%2E%2F%2E%2E.bin"]
+    with pytest.raises(DHError, match="closed"):
+        log.append(empty_table(1).update("X = ii"))
