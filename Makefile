@@ -1,5 +1,5 @@
 # Every target does its own set-up, in .venv and .tools. You need Go, a C compiler and Python 3.11 or later;
-# `interop` and `bench` also need Java 17 and Maven, and `interop` needs OpenSSL, and PostgreSQL or micromamba.
+# `interop` and `bench` also need Java 17 and Maven, and `interop` needs OpenSSL, and PostgreSQL and etcd, or micromamba.
 
 PYTHON ?= python3
 FILE ?= $(wildcard ../shared/data/quotes.parquet)
