@@ -23,6 +23,7 @@ func init() {
 		r := c.replayer()
 		return nil, c.run(func(*exec.Context) error { r.Stop(); return nil })
 	})
+	register("await_replay", func(c *call) (any, error) { return nil, c.run(c.replayer().Wait) })
 	register("replay_clock", func(c *call) (any, error) {
 		r := c.replayer()
 		return compute(c, func(*exec.Context) (int64, error) {

@@ -1,5 +1,6 @@
 """Snapshots, windows, retention, replay and generated tables."""
 
+import threading
 import time
 
 import pytest
@@ -8,6 +9,7 @@ from deephaven_go import DHError, TableReplayer, dtypes, empty_table, function_g
 from deephaven_go.constants import NULL_LONG
 from deephaven_go.experimental import time_window
 from deephaven_go.stream.table_publisher import table_publisher
+from deephaven_go.update_graph import shared_lock
 
 START = "2020-01-01T00:00:00Z"
 
@@ -80,6 +82,27 @@ def test_a_replayer_releases_rows_by_its_clock():
     clock = replayer.now
     assert history.where("T <= clock").size == 3, clock
     replayer.shutdown()
+
+
+def test_waiting_for_a_replay():
+    history = empty_table(4).update(f"T = '{START}' + ii * HOUR")
+    replayer = TableReplayer(START, "2020-01-01T02:00:00Z", speed=100_000)
+    count = replayer.add_table(history, "T").count_by("N")
+    with pytest.raises(DHError, match="has not started"):
+        replayer.wait()
+    replayer.start()
+    with shared_lock(count.update_graph), pytest.raises(DHError, match="under a lock"):
+        replayer.wait()
+    replayer.wait()
+    assert rows(count) == [(3,)]
+
+
+def test_a_shutdown_ends_the_wait_for_a_replay():
+    replayer = TableReplayer(START, "2021-01-01T00:00:00Z")
+    replayer.start()
+    threading.Timer(0.05, replayer.shutdown).start()
+    replayer.wait()
+    assert str(replayer.now) == str(replayer.now)
 
 
 def test_a_replayer_refuses_times_that_fall():

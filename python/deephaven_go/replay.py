@@ -18,10 +18,9 @@ class TableReplayer:
     >>> replayer = TableReplayer("2024-01-02T00:00:00Z", "2024-01-02T01:00:00Z", speed=1e6)
     >>> live = replayer.add_table(history, "Time")
     >>> replayer.start()
-    >>> while live.size < 61:
-    ...     _ = live.await_update()
-    >>> print(replayer.now)
-    2024-01-02T01:00:00Z
+    >>> replayer.wait()
+    >>> print(live.size, replayer.now)
+    61 2024-01-02T01:00:00Z
     """
 
     def __init__(self, start_time: object, end_time: object, speed: float = 1.0) -> None:
@@ -38,6 +37,10 @@ class TableReplayer:
     def start(self) -> None:
         """Set the clock going."""
         _core.start_replay(self._handle)
+
+    def wait(self) -> None:
+        """Wait until the clock has reached its end or was shut down, and all tables have the rows up to then."""
+        _core.await_replay(self._handle)
 
     def shutdown(self) -> None:
         """Stop the clock for good. The tables keep the rows that they have."""

@@ -129,7 +129,12 @@ func (m method) defineAll(ctx *exec.Context, frame *bind.Frame, spec Formulas, p
 			names = append(names, name)
 		}
 		frame.Name(name, position)
-		listed[name], plan.Notes = true, append(plan.Notes, f.Program.Explain()...)
+		listed[name] = true
+		for _, note := range f.Program.Explain() {
+			if !slices.Contains(plan.Notes, note) {
+				plan.Notes = append(plan.Notes, note)
+			}
+		}
 	}
 	return names, nil
 }

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sort"
@@ -21,6 +22,9 @@ import (
 type Replayer struct {
 	start, end int64
 	speed      float64
+	// stopped is done after Stop.
+	stopped context.Context
+	stop    context.CancelFunc
 
 	mutex                sync.Mutex
 	startedAt, stoppedAt time.Time
@@ -39,6 +43,7 @@ func NewReplayer(g *graph.Graph, start, end int64, speed float64) (*Replayer, er
 		return nil, fault.Input("the speed of a replay must be a positive number, not %v", speed)
 	}
 	r := &Replayer{start: start, end: end, speed: speed, shown: start}
+	r.stopped, r.stop = context.WithCancel(context.Background())
 	rows := rowset.Run(0, 1)
 	r.ticker = table.Source(g, table.Shape{Rows: rows}, table.Describe("replay clock"), table.Operator{Update: func(*exec.Context) (table.Delta, error) {
 		r.tick()
@@ -62,9 +67,13 @@ func (r *Replayer) tick() {
 		}
 	}
 	if running && next <= r.end {
-		const longest = float64(time.Hour)
-		r.ticker.Node().WakeIn(max(ShortestSleep, time.Duration(min(float64(next-r.shown)/r.speed, longest))))
+		r.ticker.Node().WakeIn(r.sleepFor(next - r.shown))
 	}
+}
+
+// sleepFor is the real time in which the clock moves that far, or an hour if that is less.
+func (r *Replayer) sleepFor(nanos int64) time.Duration {
+	return max(ShortestSleep, time.Duration(min(float64(nanos)/r.speed, float64(time.Hour))))
 }
 
 // Start sets the clock going.
@@ -86,6 +95,30 @@ func (r *Replayer) Stop() {
 	if r.stoppedAt.IsZero() {
 		r.stoppedAt = time.Now()
 	}
+	r.stop()
+}
+
+// Wait blocks until the clock has reached its end or was stopped, and every table and listener has the rows up to then.
+func (r *Replayer) Wait(ctx *exec.Context) error {
+	r.mutex.Lock()
+	idle := r.startedAt.IsZero() && r.stoppedAt.IsZero()
+	r.mutex.Unlock()
+	switch {
+	case idle:
+		return fault.Input("the replay has not started; call start first")
+	case ctx.Locked || r.ticker.Node().Graph().Manual():
+		return fault.Input("a replay cannot be awaited in a listener, under a lock or while the graph is stepped by hand")
+	}
+	for now, running := r.Clock(); running; now, running = r.Clock() {
+		sleep, cancel := context.WithTimeout(r.stopped, r.sleepFor(r.end-now))
+		err := ctx.Wait(sleep.Done())
+		cancel()
+		if err != nil {
+			return err
+		}
+	}
+	r.ticker.Node().Wake()
+	return r.ticker.Node().Graph().Flush(ctx)
 }
 
 // Clock returns the replay's time, in nanoseconds since the epoch, and whether it still moves.
