@@ -26,10 +26,7 @@ func init() {
 	register("await_replay", func(c *call) (any, error) { return nil, c.run(c.replayer().Wait) })
 	register("replay_clock", func(c *call) (any, error) {
 		r := c.replayer()
-		return compute(c, func(*exec.Context) (int64, error) {
-			nanos, _ := r.Clock()
-			return nanos, nil
-		})
+		return compute(c, func(*exec.Context) (int64, error) { return r.Clock(), nil })
 	})
 }
 

@@ -16,6 +16,12 @@ func init() {
 	register("is_blink", property(func(t *table.Table) any { return t.Blink }))
 	register("is_flat", property(func(t *table.Table) any { return t.IsFlat() }))
 	register("is_failed", property(func(t *table.Table) any { return t.Live() && t.Node().Err() != nil }))
+	register("entry_id", property(func(t *table.Table) any {
+		if !t.Live() {
+			return nil
+		}
+		return t.Node().ID
+	}))
 	register("explain", property(func(t *table.Table) any { return t.Plan.String() }))
 	register("snapshot", func(c *call) (any, error) { return compute(c, c.table(0).Snapshot) })
 }

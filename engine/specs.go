@@ -81,6 +81,7 @@ var specs = map[string]func() ops.Spec{
 	"row_keys":               spec[derive.RowKeys],
 	"cycle_log":              spec[perfmon.Cycles],
 	"update_performance_log": spec[perfmon.Updates],
+	"ancestors_log":          spec[perfmon.Ancestors],
 
 	"empty_table": spec[source.Empty],
 	"time_table":  spec[source.Time],

@@ -40,7 +40,7 @@ def test_run_executes_a_deephaven_script(tmp_path):
         ("from deephaven_go import configuration", ImportError),
         ("from deephaven_go.experimental import iceberg", ImportError),
         ("from deephaven_go.dtypes import from_jtype", ImportError),
-        ("deephaven_go.perfmon.ancestor_svg", AttributeError),
+        ("deephaven_go.perfmon.ancestor_image", AttributeError),
         ("deephaven_go.empty_table(1).j_table", AttributeError),
     ],
 )

@@ -10,7 +10,7 @@ JAVA = "it deals in Java objects, and there is no JVM"
 SERVER = "it belongs to Deephaven's server and web console"
 OUT_OF_SCOPE = "it is outside this project's scope"
 NOT_YET = "it is not implemented"
-JVM_LOG = "it reports on the JVM or on console commands; docs/live.md lists the logs that exist"
+JVM_LOG = "it reports the counters of the JVM and of Deephaven's code; docs/live.md lists the logs that exist"
 
 # A name stands for all below it too. An entry has no effect once the name exists.
 REASONS = {
@@ -18,12 +18,12 @@ REASONS = {
     for reason, names in {
         JAVA: """jcompat configuration dtypes.from_jtype experimental.ema
             stream.kafka.consumer.object_processor_spec""",
-        SERVER: """appmode plugin plugin_authorization pandasplugin ui""",
+        SERVER: """appmode plugin plugin_authorization pandasplugin ui perfmon.ancestor_image""",
         OUT_OF_SCOPE: """learn experimental.iceberg experimental.s3 experimental.sql""",
         NOT_YET: """dbc.odbc json plot stream.kafka.cdc
             stream.kafka.consumer.protobuf_spec stream.kafka.consumer.ProtobufProtocol
             experimental.table_data_service""",
-        JVM_LOG: "perfmon",
+        JVM_LOG: "perfmon.process_metrics_log perfmon.metrics_get_counters perfmon.metrics_reset_counters",
     }.items()
     for name in names.split()
 }

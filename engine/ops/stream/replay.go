@@ -121,11 +121,12 @@ func (r *Replayer) Wait(ctx *exec.Context) error {
 	return r.ticker.Node().Graph().Flush(ctx)
 }
 
-// Clock returns the replay's time, in nanoseconds since the epoch, and whether it still moves.
-func (r *Replayer) Clock() (nanos int64, running bool) {
+// Clock returns the replay's time, in nanoseconds since the epoch.
+func (r *Replayer) Clock() int64 {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.clock()
+	nanos, _ := r.clock()
+	return nanos
 }
 
 func (r *Replayer) clock() (nanos int64, running bool) {
