@@ -3,6 +3,7 @@
 package decimal
 
 import (
+	"math"
 	"math/big"
 	"strconv"
 	"strings"
@@ -26,10 +27,18 @@ var (
 )
 
 // FromInt returns x with the scale 0.
-func FromInt(x int64) Decimal { return Decimal{Unscaled: big.NewInt(x)} }
+func FromInt(x int64) Decimal { return Decimal{Unscaled: IntOf(x)} }
 
 // FromFloat returns the shortest decimal that reads back as x, with at least one digit after the point.
 func FromFloat(x float64) (Decimal, error) {
+	if size := max(x, -x); 1e-3 <= size && size < 1e7 { // Java spells these without an exponent.
+		var text [32]byte
+		if unscaled, scale, ok := parseSmall(strconv.AppendFloat(text[:0], x, 'f', -1, 64)); ok && scale > 0 {
+			return Decimal{Unscaled: IntOf(unscaled), Scale: int32(scale)}, nil
+		} else if ok {
+			return Decimal{Unscaled: IntOf(10 * unscaled), Scale: 1}, nil
+		}
+	}
 	d, err := Parse(strconv.FormatFloat(x, 'e', -1, 64))
 	if err != nil {
 		return d, err
@@ -46,6 +55,9 @@ func FromFloat(x float64) (Decimal, error) {
 func Parse(text string) (Decimal, error) {
 	if len(text) > MaxDigits {
 		return Decimal{}, ErrTooLarge
+	}
+	if unscaled, scale, ok := parseSmall([]byte(text)); ok {
+		return Decimal{Unscaled: IntOf(unscaled), Scale: int32(scale)}, nil
 	}
 	digits, exponent := text, "0"
 	if at := strings.IndexAny(text, "eE"); at >= 0 {
@@ -78,8 +90,7 @@ func shifted(x *big.Int, n int64) (*big.Int, error) {
 	case n > 2*MaxDigits:
 		return nil, ErrTooLarge
 	}
-	power := dtype.PowerOfTen(n)
-	return power.Mul(power, x), nil
+	return NewInt().Mul(powerOfTen(n), x), nil
 }
 
 // Precision counts the digits of the unscaled value.
@@ -91,18 +102,25 @@ func Precision(d Decimal) int {
 		}
 		return digits
 	}
-	return len(strings.TrimPrefix(d.Unscaled.String(), "-"))
+	digits := int64(float64(d.Unscaled.BitLen()) * math.Ln2 / math.Ln10) // right, or one too few
+	if d.Unscaled.CmpAbs(powerOfTen(digits)) >= 0 {
+		digits++
+	}
+	return int(digits)
 }
 
 // Float returns the nearest double, or the nearest float if bits is 32.
 func Float(d Decimal, bits int) float64 {
+	if x, ok := smallFloat(d); ok && bits == 64 {
+		return x
+	}
 	text := strconv.AppendInt(append(d.Unscaled.Append(nil, 10), 'e'), -int64(d.Scale), 10)
 	x, _ := strconv.ParseFloat(string(text), bits) // Too large a number is infinite.
 	return x
 }
 
 // Neg returns -d.
-func Neg(d Decimal) Decimal { return Decimal{Unscaled: new(big.Int).Neg(d.Unscaled), Scale: d.Scale} }
+func Neg(d Decimal) Decimal { return Decimal{Unscaled: NewInt().Neg(d.Unscaled), Scale: d.Scale} }
 
 // aligned applies an operation to both unscaled values at the larger scale.
 func aligned(a, b Decimal, operation func(z, x, y *big.Int) *big.Int) (Decimal, error) {
@@ -115,26 +133,45 @@ func aligned(a, b Decimal, operation func(z, x, y *big.Int) *big.Int) (Decimal, 
 	if err != nil {
 		return Decimal{}, err
 	}
-	return checked(operation(new(big.Int), x, y), scale)
+	return checked(operation(NewInt(), x, y), scale)
 }
 
 // Add is exact.
-func Add(a, b Decimal) (Decimal, error) { return aligned(a, b, (*big.Int).Add) }
+func Add(a, b Decimal) (Decimal, error) {
+	if x, y, ok := smallPair(a, b); ok {
+		return Decimal{Unscaled: IntOf(x + y), Scale: max(a.Scale, b.Scale)}, nil
+	}
+	return aligned(a, b, (*big.Int).Add)
+}
 
 // Sub is exact.
-func Sub(a, b Decimal) (Decimal, error) { return aligned(a, b, (*big.Int).Sub) }
+func Sub(a, b Decimal) (Decimal, error) {
+	if x, y, ok := smallPair(a, b); ok {
+		return Decimal{Unscaled: IntOf(x - y), Scale: max(a.Scale, b.Scale)}, nil
+	}
+	return aligned(a, b, (*big.Int).Sub)
+}
 
 // Rem has the sign of a.
 func Rem(a, b Decimal) (Decimal, error) {
 	if b.Unscaled.Sign() == 0 {
 		return Decimal{}, ErrDivisionByZero
 	}
-	return aligned(a, b, (*big.Int).Rem)
+	rest, err := aligned(a, b, (*big.Int).Rem)
+	if err != nil || a.Scale >= b.Scale {
+		return rest, err
+	}
+	// The scale is that of a - q × b, where the whole quotient q drops the zeros that a's scale does not need.
+	whole, err := DivScale(a, b, 0, Down)
+	if err != nil || whole.Unscaled.Sign() == 0 {
+		return a, err
+	}
+	return Rescale(rest, Strip(whole, int64(a.Scale)-int64(b.Scale)).Scale+b.Scale, Unnecessary)
 }
 
 // Mul is exact.
 func Mul(a, b Decimal) (Decimal, error) {
-	return checked(new(big.Int).Mul(a.Unscaled, b.Unscaled), int64(a.Scale)+int64(b.Scale))
+	return checked(NewInt().Mul(a.Unscaled, b.Unscaled), int64(a.Scale)+int64(b.Scale))
 }
 
 // Pow is exact.
@@ -145,11 +182,14 @@ func Pow(d Decimal, n int32) (Decimal, error) {
 	if !Fits(int64(d.Unscaled.BitLen()-1) * int64(n)) {
 		return Decimal{}, ErrTooLarge
 	}
-	return checked(new(big.Int).Exp(d.Unscaled, big.NewInt(int64(n)), nil), int64(d.Scale)*int64(n))
+	return checked(NewInt().Exp(d.Unscaled, big.NewInt(int64(n)), nil), int64(d.Scale)*int64(n))
 }
 
 // MovePoint returns d × 10^n, with a scale of at least 0.
 func MovePoint(d Decimal, n int64) (Decimal, error) {
+	if n == 0 {
+		return d, nil
+	}
 	moved, err := checked(d.Unscaled, int64(d.Scale)-n)
 	if err != nil || moved.Scale >= 0 {
 		return moved, err
@@ -162,18 +202,26 @@ func Strip(d Decimal, lowest int64) Decimal {
 	if d.Unscaled.Sign() == 0 {
 		return Decimal{Unscaled: d.Unscaled, Scale: int32(min(int64(d.Scale), max(lowest, 0)))}
 	}
+	if x, ok := small(d.Unscaled, 0); ok {
+		if x%10 != 0 {
+			return d
+		}
+		for ; x%10 == 0 && int64(d.Scale) > lowest; x /= 10 {
+			d.Scale--
+		}
+		return Decimal{Unscaled: IntOf(x), Scale: d.Scale}
+	}
 	digits := d.Unscaled.String()
 	zeros := min(int64(len(digits)-len(strings.TrimRight(digits, "0"))), int64(d.Scale)-lowest)
 	if zeros <= 0 {
 		return d
 	}
-	power := dtype.PowerOfTen(zeros)
-	return Decimal{Unscaled: power.Quo(d.Unscaled, power), Scale: d.Scale - int32(zeros)}
+	return Decimal{Unscaled: NewInt().Quo(d.Unscaled, powerOfTen(zeros)), Scale: d.Scale - int32(zeros)}
 }
 
 // Plain spells d without an exponent.
 func Plain(d Decimal) (string, error) {
-	d, err := MovePoint(d, 0)
+	d, err := Rescale(d, max(d.Scale, 0), Unnecessary)
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,9 @@
 package decimal
 
-import "math/big"
+import (
+	"cmp"
+	"math/big"
+)
 
 // Rounding is Java's RoundingMode.
 type Rounding uint8
@@ -26,23 +29,32 @@ type Context struct {
 // Decimal128 is the context of IEEE 754's widest decimal.
 var Decimal128 = Context{34, HalfEven}
 
+// goesAway reports whether an inexact quotient rounds away from zero. half compares twice the rest with the divisor.
+func (mode Rounding) goesAway(sign, half int, odd bool) bool {
+	return [...]bool{
+		Up: true, Ceiling: sign > 0, Floor: sign < 0, HalfUp: half >= 0, HalfDown: half > 0, HalfEven: half > 0 || half == 0 && odd,
+	}[mode]
+}
+
 func quotient(x, y *big.Int, mode Rounding) (*big.Int, error) {
-	q, r := new(big.Int).QuoRem(x, y, new(big.Int))
+	q, r := NewInt().QuoRem(x, y, NewInt())
 	if r.Sign() == 0 {
 		return q, nil
-	}
-	sign, half := x.Sign()*y.Sign(), r.Lsh(r, 1).CmpAbs(y)
-	if mode == Unnecessary {
+	} else if mode == Unnecessary {
 		return nil, ErrInexact
 	}
-	away := [...]bool{
-		Up: true, Ceiling: sign > 0, Floor: sign < 0, HalfUp: half >= 0, HalfDown: half > 0,
-		HalfEven: half > 0 || half == 0 && q.Bit(0) == 1,
-	}
-	if away[mode] {
+	if sign := x.Sign() * y.Sign(); mode.goesAway(sign, r.Lsh(r, 1).CmpAbs(y), q.Bit(0) == 1) {
 		q.Add(q, r.SetInt64(int64(sign)))
 	}
 	return q, nil
+}
+
+func smallQuotient(x, y int64, mode Rounding) int64 {
+	q, r := x/y, x%y
+	if sign := cmp.Compare(x, 0) * cmp.Compare(y, 0); r != 0 && mode.goesAway(sign, cmp.Compare(2*max(r, -r), max(y, -y)), q&1 == 1) {
+		q += int64(sign)
+	}
+	return q
 }
 
 // DivScale returns a / b at a scale.
@@ -51,6 +63,11 @@ func DivScale(a, b Decimal, scale int32, mode Rounding) (Decimal, error) {
 		return Decimal{}, ErrDivisionByZero
 	}
 	shift := int64(scale) - int64(a.Scale) + int64(b.Scale)
+	if x, ok := small(a.Unscaled, shift); ok {
+		if y, ok := small(b.Unscaled, -shift); ok && (mode != Unnecessary || x%y == 0) {
+			return checked(IntOf(smallQuotient(x, y, mode)), int64(scale))
+		}
+	}
 	x, err := shifted(a.Unscaled, shift)
 	if err != nil {
 		return Decimal{}, err
@@ -98,8 +115,8 @@ func (c Context) finish(truncated, rest *big.Int, scale, preferred int64) (Decim
 		return Decimal{}, ErrInexact
 	}
 	// One more digit that is not zero keeps the value off every boundary.
-	sticky := big.NewInt(int64(truncated.Sign()))
-	return c.Round(checked(sticky.Add(sticky, truncated.Mul(truncated, big.NewInt(10))), scale+1))
+	sticky := IntOf(int64(truncated.Sign()))
+	return c.Round(checked(sticky.Add(sticky, truncated.Mul(truncated, powerOfTen(1))), scale+1))
 }
 
 // Div returns a / b.
@@ -119,7 +136,7 @@ func (c Context) Div(a, b Decimal) (Decimal, error) {
 	if err != nil {
 		return Decimal{}, err
 	}
-	q, r := new(big.Int).QuoRem(x, b.Unscaled, new(big.Int))
+	q, r := NewInt().QuoRem(x, b.Unscaled, NewInt())
 	return c.finish(q, r, preferred+shift, preferred)
 }
 

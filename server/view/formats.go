@@ -70,21 +70,21 @@ func numberSpeller(pattern string) speller {
 	return func(value any) any {
 		switch x := value.(type) {
 		case int8:
-			return p.Long(int64(x))
+			return string(p.AppendLong(nil, int64(x)))
 		case int16:
-			return p.Long(int64(x))
+			return string(p.AppendLong(nil, int64(x)))
 		case int32:
-			return p.Long(int64(x))
+			return string(p.AppendLong(nil, int64(x)))
 		case int64:
-			return p.Long(x)
+			return string(p.AppendLong(nil, x))
 		case float32:
-			return p.Double(float64(x))
+			return string(p.AppendDouble(nil, float64(x)))
 		case float64:
-			return p.Double(x)
+			return string(p.AppendDouble(nil, x))
 		case dtype.Decimal:
 			if x.Unscaled.BitLen() < 50 && -20 < x.Scale && x.Scale < 20 { // a double has all of its digits
 				near, _ := x.Rat().Float64()
-				return p.Double(near)
+				return string(p.AppendDouble(nil, near))
 			}
 		}
 		return nil

@@ -20,6 +20,7 @@ const (
 	Day    = 24 * Hour
 
 	secondsPerDay = Day / Second
+	lastSecond    = math.MaxInt64 / Second // of an Instant
 )
 
 type (
@@ -70,7 +71,7 @@ func Sum(a, b int64) (int64, error) {
 
 // InstantOf drops the zone.
 func InstantOf(t time.Time) (Instant, error) {
-	if nanos := t.UnixNano(); time.Unix(0, nanos).Equal(t) && nanos != dtype.NullLong {
+	if nanos, seconds := t.UnixNano(), t.Unix(); (max(seconds, -seconds) < lastSecond || time.Unix(0, nanos).Equal(t)) && nanos != dtype.NullLong {
 		return Instant(nanos), nil
 	}
 	return 0, ErrOverflow
@@ -151,18 +152,14 @@ func (d Date) MonthsUntil(end Date) int64 {
 
 // Local returns what a wall clock in t's zone shows.
 func Local(t time.Time) DateTime {
-	_, offset := t.Zone()
-	seconds := t.Unix() + int64(offset)
+	seconds := t.Unix() + Offset(t)
 	return DateTime{Date(FloorDiv(seconds, secondsPerDay)), Clock(FloorMod(seconds, secondsPerDay)*Second + int64(t.Nanosecond()))}
 }
 
 // In resolves a wall clock as Java does: a repeated time is the earlier one, and a skipped time moves later.
 func (t DateTime) In(zone *time.Location) time.Time {
 	seconds := int64(t.Date)*secondsPerDay + int64(t.Clock)/Second
-	offsetAt := func(seconds int64) int64 {
-		_, offset := time.Unix(seconds, 0).In(zone).Zone()
-		return int64(offset)
-	}
+	offsetAt := func(seconds int64) int64 { return offsetIn(zone, seconds) }
 	offset := offsetAt(seconds - secondsPerDay)
 	if later := offsetAt(seconds + secondsPerDay); later != offset && offsetAt(seconds-offset) != offset && offsetAt(seconds-later) == later {
 		offset = later
@@ -172,9 +169,9 @@ func (t DateTime) In(zone *time.Location) time.Time {
 
 // Like is In for the zone of a time, whose offset it keeps if that is valid.
 func (t DateTime) Like(model time.Time) time.Time {
-	_, offset := model.Zone()
-	if same := time.Unix(int64(t.Date)*secondsPerDay-int64(offset), int64(t.Clock)).In(model.Location()); Local(same) == t {
-		return same
+	zone, offset := model.Location(), Offset(model)
+	if seconds := int64(t.Date)*secondsPerDay + int64(t.Clock)/Second - offset; offsetIn(zone, seconds) == offset {
+		return time.Unix(seconds, int64(t.Clock)%Second).In(zone)
 	}
 	return t.In(model.Location())
 }

@@ -98,7 +98,7 @@ func AppendOffset(text []byte, seconds int) []byte {
 
 // AppendZoned writes 2024-03-01T09:30-05:00[America/New_York].
 func AppendZoned(text []byte, t time.Time) []byte {
-	_, offset := t.Zone()
+	offset := int(Offset(t))
 	text = AppendOffset(Local(t).appendTo(text), offset)
 	if name := t.Location().String(); name != "" && name != "Z" && name[0] != '+' && name[0] != '-' {
 		return append(append(append(text, '['), name...), ']')

@@ -16,7 +16,15 @@ func wholeMatch(source string) func(text string) []string {
 	return func(text string) []string { return compiled().FindStringSubmatch(text) }
 }
 
-func notA(text, kind string) error { return fmt.Errorf("%.100q cannot be read as %s", text, kind) }
+// unreadable spells itself only when asked, which the quiet parsers never do.
+type unreadable struct{ text, kind string }
+
+func (u unreadable) Error() string { return fmt.Sprintf("%.100q cannot be read as %s", u.text, u.kind) }
+
+// notA copies the text, which may be borrowed.
+func notA(text, kind string) error {
+	return unreadable{strings.Clone(text[:min(len(text), 400)]), kind}
+}
 
 // cursor reads a text from the left. After a mismatch it stays failed.
 type cursor struct {
@@ -141,7 +149,7 @@ func parseWithZone(text string) (local DateTime, zone *time.Location, region str
 	local = c.dateTime()
 	switch {
 	case c.failed || c.rest == "" || strings.IndexByte(" Zz+-", c.rest[0]) < 0:
-		return local, nil, "", fmt.Errorf("%.100q is not a time with a zone, such as 2024-03-01T09:30 ET", text)
+		return local, nil, "", notA(text, "a time with a zone, such as 2024-03-01T09:30 ET")
 	case c.rest == "z":
 		c.rest = "Z"
 	case !c.accept(' ', ' ') && strings.HasSuffix(c.rest, "]"):

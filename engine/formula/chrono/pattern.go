@@ -22,15 +22,15 @@ type piece struct {
 	literal string
 }
 
-// The letters. F is a fraction that is left out when zero; only the ISO layouts use it.
+// The letters. Only the ISO layouts use F, a fraction that is left out when zero, and O, an offset if there is one.
 const (
-	dateLetters  = "yuMLdDEQ"
+	dateLetters  = "yuMLdDEQO"
 	clockLetters = "HkhKmsSnaF"
 	zoneLetters  = "XxZzV"
 )
 
 // NewPattern compiles a pattern.
-func NewPattern(source string) (*Pattern, error) { return compile(strings.Clone(source), "F") }
+func NewPattern(source string) (*Pattern, error) { return compile(strings.Clone(source), "FO") }
 
 // ISO compiles one of the standard layouts.
 func ISO(source string) *Pattern {
@@ -49,7 +49,7 @@ func compile(source, refused string) (*Pattern, error) {
 			quoted, next.literal = !quoted, ""
 		case !quoted && (c|0x20-'a' < 26 || strings.IndexByte("[]{}#", c) >= 0):
 			length = len(rest) - len(strings.TrimLeft(rest, rest[:1]))
-			if strings.IndexByte(dateLetters+clockLetters+zoneLetters, c) < 0 || rest[:1] == refused || length > 9 {
+			if strings.IndexByte(dateLetters+clockLetters+zoneLetters, c) < 0 || strings.Contains(refused, rest[:1]) || length > 9 {
 				return nil, fmt.Errorf("%.20q is not supported in a pattern of time", rest[:length])
 			}
 			next = piece{letter: c, count: length}
@@ -140,6 +140,11 @@ func (p *Pattern) Append(text []byte, t DateTime, zoned time.Time) []byte {
 			continue
 		case 'F':
 			text = bytes.TrimSuffix(bytes.TrimRight(appendPadded(append(text, '.'), nanos, 9), "0"), []byte("."))
+			continue
+		case 'O':
+			if !zoned.IsZero() {
+				text = piece{letter: 'X', count: part.count}.appendZone(text, zoned)
+			}
 			continue
 		case 'a':
 			text = append(text, "AP"[hour/12], 'M')

@@ -30,13 +30,18 @@ func (c *cursor) zone() *time.Location {
 func (p *Pattern) Parse(text string) (t DateTime, zone *time.Location, err error) {
 	c, zone := cursor{rest: text}, p.Zone
 	var year, month, day, yearDay, hour, halfDay, minute, second, nanos int64 = 1970, 1, 1, 0, 0, 0, 0, 0, 0
-	for _, part := range p.pieces {
+	for i := 0; i < len(p.pieces); i++ {
+		part := &p.pieces[i]
 		most := max(part.count, 2)
 		switch part.letter {
 		case 0:
 			var found bool
 			c.rest, found = strings.CutPrefix(c.rest, part.literal)
-			c.failed = c.failed || !found
+			if !found && i+2 < len(p.pieces) && p.pieces[i+2].letter == 'F' { // An ISO layout's seconds may be left out.
+				i += 2
+			} else if !found {
+				c.failed = true
+			}
 		case 'y', 'u':
 			if part.count == 2 {
 				year = 2000 + c.number(2, 2)
@@ -76,6 +81,10 @@ func (p *Pattern) Parse(text string) (t DateTime, zone *time.Location, err error
 		case 'F':
 			if c.accept('.', '.') {
 				nanos = c.fraction(0, 9)
+			}
+		case 'O':
+			if c.rest != "" {
+				zone = c.zone()
 			}
 		case 'Q', 'k':
 			return t, nil, fmt.Errorf("the letter %c of a pattern can be written but not read", part.letter)

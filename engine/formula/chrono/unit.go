@@ -81,6 +81,9 @@ func (t DateTime) Until(end DateTime, unit Unit) (int64, error) {
 // Move adds days and longer units on the wall clock, and shorter ones as elapsed time.
 func Move(t time.Time, count int64, unit Unit) (time.Time, error) {
 	if unit < WholeDays {
+		if nanos, err := Product(count, unit.Length()); err == nil && max(t.Unix(), -t.Unix()) < lastSecond {
+			return t.Add(time.Duration(nanos)), nil
+		}
 		moved, err := Local(t.UTC()).Plus(count, unit)
 		return moved.In(time.UTC).In(t.Location()), err
 	}

@@ -2,6 +2,7 @@ package library
 
 import (
 	"fmt"
+	"strings"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
@@ -21,11 +22,12 @@ func ArrayOf(b *expr.Builder, class *dtype.Type, elements []*expr.Node) *expr.No
 			vec.Scatter(c.S, cells, expanded(c.S, arg, c.N), places)
 		}
 		cells = cells.Clone()
-		out := c.Out()
-		for row := range c.N {
-			out.Set(row, cells.Slice(row*width, (row+1)*width))
-		}
-		return out
+		return produce(c, func(arrays []vec.Vector) error {
+			for row := range arrays {
+				arrays[row] = cells.Slice(row*width, (row+1)*width)
+			}
+			return nil
+		})
 	}}, elements...)
 }
 
@@ -72,7 +74,7 @@ func indexing(b *expr.Builder, args []*expr.Node) *expr.Node {
 		cells, indices := read[any](c.Args[0]), read[int64](c.Args[1])
 		places := vec.Take[int32](c.S, c.N)
 		for row := range places {
-			index, length := indices.at(row), cells.at(row).(vec.Vector).Len()
+			index, length := indices.at(row), arrayIn(cells.at(row)).Len()
 			if places[row] = int32(index); index < 0 || index >= int64(length) {
 				if places[row] = -1; checked {
 					return c.Fail(fmt.Errorf("index %d is outside an array of length %d", index, length))
@@ -85,7 +87,7 @@ func indexing(b *expr.Builder, args []*expr.Node) *expr.Node {
 		out := c.S.Nulls(f.Result, c.N)
 		for row, place := range places {
 			if place >= 0 {
-				copyElement(out, row, cells.at(row).(vec.Vector), int(place))
+				copyElement(&out, row, arrayIn(cells.at(row)), int(place))
 			}
 		}
 		return out
@@ -111,16 +113,31 @@ func generators() []signature {
 }
 
 func repeatElement(c *cellCall) {
-	value := c.Args[0].Slice(c.place(0), c.place(0)+1)
-	if !c.generate(int64(max(0, scalar[int32](c, 1)))) || c.made.Len() == 0 {
+	if !c.generate(int64(max(0, scalar[int32](c, 1)))) {
 		return
 	}
-	if value.Type == dtype.String {
-		value = value.Clone()
+	switch c.made.Type.Kind {
+	case dtype.Int64, dtype.Float64:
+		fill(c.made, scalar[int64](c, 0))
+	case dtype.Int32, dtype.Float32:
+		fill(c.made, scalar[int32](c, 0))
+	case dtype.Int16, dtype.Uint16:
+		fill(c.made, scalar[int16](c, 0))
+	case dtype.Int8:
+		fill(c.made, scalar[int8](c, 0))
+	case dtype.Text:
+		if text := scalar[string](c, 0); !dtype.IsNullString(text) {
+			fill(c.made, strings.Clone(text))
+		}
+	default:
+		fill(c.made, scalar[any](c, 0))
 	}
-	vec.Copy(c.made, value)
-	for n, done := c.made.Len(), 1; done < n; done *= 2 {
-		vec.Copy(c.made.Slice(done, n), c.made.Slice(0, min(done, n-done)))
+}
+
+func fill[T any](array *vec.Vector, value T) {
+	elements := vec.Values[T](*array)
+	for i := range elements {
+		elements[i] = value
 	}
 }
 
@@ -140,7 +157,7 @@ func steps[T wide](doc string, t *dtype.Type) signature {
 		for i := range values {
 			values[i] = start + T(i)*step
 		}
-		numeric[t.Kind].cast(c.made.Slice(0, len(values)), vec.Of(wideType[T](), values))
+		storeIn(c.made, values)
 	}))
 	return macro("sequence", doc, types(t, t, t), f.Result, func(b *expr.Builder, args []*expr.Node) *expr.Node {
 		return b.Apply(f, convert(b, args[0], wideType[T]()), convert(b, args[1], wideType[T]()), convert(b, args[2], wideType[T]()))

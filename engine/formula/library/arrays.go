@@ -14,7 +14,7 @@ import (
 func withObj(name string) string { return name + "," + name + "Obj" }
 
 // ofArray defines a function of one array, whose elements may be written one by one.
-func ofArray(names, doc string, param, result *dtype.Type, step func(c *cellCall, array vec.Vector)) signature {
+func ofArray(names, doc string, param, result *dtype.Type, step func(c *cellCall, array *vec.Vector)) signature {
 	return overCells(names, doc, types(param), result, func(c *cellCall) { step(c, c.array(0)) }).spreading()
 }
 
@@ -28,23 +28,27 @@ func sameCells(names, doc string, result *dtype.Type) signature {
 }
 
 func measuring[R any](names, doc string, measure func(length int) R) signature {
-	return overCells(names, doc, types(sequence), typeOf[R](), func(c *cellCall) { set(c, measure(scalar[any](c, 0).(vec.Vector).Len())) })
+	return overCells(names, doc, types(sequence), typeOf[R](), func(c *cellCall) { set(c, measure(arrayIn(scalar[any](c, 0)).Len())) })
 }
 
-func reverse(c *cellCall, array vec.Vector) {
+func reverse(c *cellCall, array *vec.Vector) {
 	indices := c.positions(array.Len())
 	slices.Reverse(indices)
 	c.gather(array, indices)
 }
 
-func forwardFill(c *cellCall, array vec.Vector) {
+func forwardFill(c *cellCall, array *vec.Vector) {
+	if array.NoNulls {
+		set(c, scalar[any](c, 0))
+		return
+	}
 	defer c.S.Rewind(c.S.Mark())
 	indices, nulls := c.positions(array.Len()), masked.New(c.S, array.Len())
 	if len(indices) == 0 {
 		c.gather(array, nil)
 		return
 	}
-	masked.Nulls(nulls, array)
+	masked.Nulls(nulls, *array)
 	for i := range masked.Rows(nulls) {
 		indices[i] = indices[max(i-1, 0)]
 	}
@@ -53,11 +57,11 @@ func forwardFill(c *cellCall, array vec.Vector) {
 
 // part is the elements from one position up to another, with nulls outside the array.
 func part(c *cellCall) {
-	array, from, to := scalar[any](c, 0).(vec.Vector), scalar[int64](c, 1), scalar[int64](c, 2)
+	array, from, to := arrayIn(scalar[any](c, 0)), scalar[int64](c, 1), scalar[int64](c, 2)
 	switch length := int64(array.Len()); {
 	case from == dtype.NullLong || to == dtype.NullLong:
 	case 0 <= from && from <= to && to <= length:
-		set[any](c, array.Slice(int(from), int(to)))
+		c.setPart(array, int(from), int(to))
 	case to < from:
 		c.err = fmt.Errorf("the positions %d and %d are in the wrong order", from, to)
 	case c.generate(int64(min(uint64(to-from), largestChunk+1))) && from < length && to > 0:
@@ -69,9 +73,9 @@ func part(c *cellCall) {
 // padded is Arrays.copyOfRange, which fills an array of numbers with zeros.
 func padded(c *cellCall) {
 	array, from := c.array(0), scalar[int64](c, 1)
-	if c.made = (vec.Vector{}); from != dtype.NullLong && (from < 0 || from > int64(array.Len())) {
+	if c.made = nil; from != dtype.NullLong && (from < 0 || from > int64(array.Len())) {
 		c.err = fmt.Errorf("index %d is outside an array of length %d", from, array.Len())
-	} else if part(c); c.made.Len() > 0 && isNumber(array.Type) {
+	} else if part(c); c.made != nil && c.made.Len() > 0 && isNumber(array.Type) {
 		clear(c.made.Slice(array.Len()-int(from), c.made.Len()).Bytes())
 	}
 }
@@ -96,7 +100,7 @@ func joinArrays(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
 			return
 		}
 		for i, done := 0, 0; i < len(c.Args); i++ {
-			vec.Copy(c.made.Slice(done, total), c.array(i))
+			vec.Copy(c.made.Slice(done, total), *c.array(i))
 			done += c.array(i).Len()
 		}
 	})}, args...), nil
@@ -105,7 +109,7 @@ func joinArrays(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
 // logic is and or or, which the decisive value ends. Nulls count as the second argument, or else give null.
 func logic(name, doc string, decisive int8) []signature {
 	step := func(c *cellCall) {
-		values, ofNull := vec.Values[int8](c.array(0)), dtype.NullByte
+		values, ofNull := vec.Values[int8](*c.array(0)), dtype.NullByte
 		if len(c.Args) > 1 {
 			ofNull = scalar[int8](c, 1)
 		}
@@ -121,10 +125,10 @@ func logic(name, doc string, decisive int8) []signature {
 	}
 }
 
-func negateAll(c *cellCall, array vec.Vector) {
+func negateAll(c *cellCall, array *vec.Vector) {
 	if c.make(array.Len()) {
-		for i, x := range vec.Values[int8](array) {
-			vec.Values[int8](c.made)[i] = x ^ (x>>7 + 1) // flips the low bit unless the sign bit says null
+		for i, x := range vec.Values[int8](*array) {
+			vec.Values[int8](*c.made)[i] = x ^ (x>>7 + 1) // flips the low bit unless the sign bit says null
 		}
 	}
 }
@@ -134,8 +138,8 @@ func arrayFunctions() []signature {
 		measuring(".length,.intSize", "", func(n int) int32 { return int32(n) })
 	return slices.Concat([]signature{
 		macro("[],.get", "An element. Outside its bounds a vector gives null, and an array is an error.", types(sequence, dtype.Long), element, indexing),
-		ofArray(withObj("first"), "An element, or null if there is none.", sequence, element, func(c *cellCall, array vec.Vector) { c.setElement(array, 0) }),
-		ofArray(withObj("last"), "", sequence, element, func(c *cellCall, array vec.Vector) { c.setElement(array, int64(array.Len()-1)) }),
+		ofArray(withObj("first"), "An element, or null if there is none.", sequence, element, func(c *cellCall, array *vec.Vector) { c.setElement(array, 0) }),
+		ofArray(withObj("last"), "", sequence, element, func(c *cellCall, array *vec.Vector) { c.setElement(array, int64(array.Len()-1)) }),
 		overCells(withObj("nth"), "", types(dtype.Long, sequence), element, func(c *cellCall) { c.setElement(c.array(1), scalar[int64](c, 0)) }).spreading(),
 		longSize, intSize,
 		macro(".size", "", types(sequence), dtype.Long, func(b *expr.Builder, args []*expr.Node) *expr.Node {

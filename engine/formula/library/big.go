@@ -82,6 +82,7 @@ func rounded(name string, exact func(a, b dtype.Decimal) (dtype.Decimal, error))
 
 func decimalFunctions() []signature {
 	type d = dtype.Decimal
+	unit := big.NewInt(1)
 	rescale := func(x d, scale int32, mode roundingMode) (d, error) {
 		return decimal.Rescale(x, scale, decimal.Rounding(mode))
 	}
@@ -104,7 +105,7 @@ func decimalFunctions() []signature {
 			return dtype.DecimalOf(x), nil
 		}),
 		try2("BigDecimal.valueOf", "", func(x int64, scale int32) (d, error) {
-			return decimal.Mul(decimal.FromInt(x), d{Unscaled: big.NewInt(1), Scale: scale})
+			return decimal.Mul(decimal.FromInt(x), d{Unscaled: unit, Scale: scale})
 		}),
 		try2("+,.add", "Exact arithmetic. The operator / rounds half up, to the larger scale and at least 8 places.", decimal.Add),
 		try2("-,.subtract", "", decimal.Sub), try2("*,.multiply", "", decimal.Mul), try2("%,.remainder", "", decimal.Rem),
@@ -112,7 +113,7 @@ func decimalFunctions() []signature {
 			return decimal.DivScale(a, b, max(a.Scale, b.Scale, quotientScale), decimal.HalfUp)
 		}),
 		try2(".divide", "", decimal.Context{}.Div), try2(".pow", "", decimal.Pow), fn1("-,.negate", "", decimal.Neg),
-		fn1(".abs", "", func(x d) d { return d{Unscaled: new(big.Int).Abs(x.Unscaled), Scale: x.Scale} }), choosing(".min", -1), choosing(".max", 1),
+		fn1(".abs", "", func(x d) d { return d{Unscaled: decimal.NewInt().Abs(x.Unscaled), Scale: x.Scale} }), choosing(".min", -1), choosing(".max", 1),
 		try2(".movePointRight", "", func(x d, n int32) (d, error) { return decimal.MovePoint(x, int64(n)) }),
 		try2(".movePointLeft", "", func(x d, n int32) (d, error) { return decimal.MovePoint(x, -int64(n)) }),
 		try3(".setScale", "Arithmetic that rounds, to a scale or to the precision of a MathContext.", rescale),
@@ -159,35 +160,33 @@ func bigOperation(names, doc string, divides bool, operation func(z, x, y *big.I
 		if divides && y.Sign() == 0 {
 			return nil, decimal.ErrDivisionByZero
 		}
-		return bounded(operation(new(big.Int), x, y))
+		return bounded(operation(decimal.NewInt(), x, y))
 	})
 }
 
 func shiftLeft(x *big.Int, n int32) (*big.Int, error) {
 	if n < 0 {
-		return new(big.Int).Rsh(x, uint(-int64(n))), nil
+		return decimal.NewInt().Rsh(x, uint(-int64(n))), nil
 	} else if !decimal.Fits(int64(n)) {
 		return nil, decimal.ErrTooLarge
 	}
-	return bounded(new(big.Int).Lsh(x, uint(n)))
+	return bounded(decimal.NewInt().Lsh(x, uint(n)))
 }
 
 func bigIntegerFunctions() []signature {
-	viaDecimal := func(name string, params ...*dtype.Type) signature {
-		return macro(name, "", append(types(dtype.BigInteger), params...), dtype.BigInteger, func(b *expr.Builder, args []*expr.Node) *expr.Node {
-			for i, arg := range args {
-				if arg.Type == dtype.BigInteger {
-					args[i] = asDecimal(b, arg)
-				}
+	choosing := func(name string, sign int) signature {
+		return fn2(name, "", func(a, b *big.Int) *big.Int {
+			if a.Cmp(b)*sign >= 0 {
+				return a
 			}
-			return call(b, ".unscaledValue", call(b, name, args...))
+			return b
 		})
 	}
 	return []signature{
-		fn1("BigInteger.valueOf", "Makes a BigInteger, or spells it in a base.", big.NewInt),
+		fn1("BigInteger.valueOf", "Makes a BigInteger, or spells it in a base.", decimal.IntOf),
 		try2("new BigInteger", "", func(text string, base int32) (*big.Int, error) {
 			if len(text) <= decimal.MaxDigits && validBase(base) == int(base) {
-				if x, ok := new(big.Int).SetString(text, int(base)); ok {
+				if x, ok := decimal.NewInt().SetString(text, int(base)); ok {
 					return bounded(x)
 				}
 			}
@@ -200,19 +199,24 @@ func bigIntegerFunctions() []signature {
 		bigOperation(".divide", "", true, (*big.Int).Quo), bigOperation("%,.remainder", "", true, (*big.Int).Rem), bigOperation(".mod", "", true, (*big.Int).Mod),
 		bigOperation(".gcd", "", false, func(z, x, y *big.Int) *big.Int { return z.GCD(nil, nil, x, y) }),
 		bigOperation(".and", "", false, (*big.Int).And), bigOperation(".or", "", false, (*big.Int).Or), bigOperation(".xor", "", false, (*big.Int).Xor),
-		fn1("-,.negate", "", func(x *big.Int) *big.Int { return new(big.Int).Neg(x) }),
-		viaDecimal(".abs"), viaDecimal(".pow", dtype.Int), viaDecimal(".min", dtype.BigInteger), viaDecimal(".max", dtype.BigInteger),
+		fn1("-,.negate", "", func(x *big.Int) *big.Int { return decimal.NewInt().Neg(x) }),
+		fn1(".abs", "", func(x *big.Int) *big.Int { return decimal.NewInt().Abs(x) }),
+		try2(".pow", "", func(x *big.Int, n int32) (*big.Int, error) {
+			power, err := decimal.Pow(dtype.Decimal{Unscaled: x}, n)
+			return power.Unscaled, err
+		}),
+		choosing(".min", -1), choosing(".max", 1),
 		try1(".sqrt", "", func(x *big.Int) (*big.Int, error) {
 			if x.Sign() < 0 {
 				return nil, decimal.ErrNegativeRoot
 			}
-			return new(big.Int).Sqrt(x), nil
+			return decimal.NewInt().Sqrt(x), nil
 		}),
 		try2(".shiftLeft", "", shiftLeft), try2(".shiftRight", "", func(x *big.Int, n int32) (*big.Int, error) { return shiftLeft(x, -n) }),
 		fn1(".signum", "", func(x *big.Int) int32 { return int32(x.Sign()) }),
 		fn1(".bitLength", "", func(x *big.Int) int32 {
 			if x.Sign() < 0 {
-				x = new(big.Int).Not(x)
+				x = decimal.NewInt().Not(x)
 			}
 			return int32(x.BitLen())
 		}),

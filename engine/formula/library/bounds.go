@@ -66,13 +66,14 @@ func binning[T dtype.Number](b *expr.Builder, upper bool, x, width *expr.Node) *
 		if x.Type.IsFloating() {
 			kernel.Arith(kernel.Div, bins, values, widths, false)
 			for i, bin := range bins {
-				bins[i] = T(math.Floor(float64(bin)))
+				if bins[i] = T(math.Floor(float64(bin))); upper {
+					bins[i] = T(math.Ceil(float64(bin)))
+				}
 			}
 			kernel.Arith(kernel.Mul, bins, bins, widths, false)
-		} else {
-			kernel.Arith(kernel.LowerBin, bins, values, widths, false)
+			return out
 		}
-		if upper {
+		if kernel.Arith(kernel.LowerBin, bins, values, widths, false); upper {
 			between, next := masked.New(c.S, c.N), vec.Take[T](c.S, c.N)
 			kernel.Compare(kernel.Ne, between, bins, values)
 			kernel.Arith(kernel.Add, next, bins, widths, false)

@@ -62,9 +62,9 @@ func ranging(method, doc string, kind business.Kind, result *dtype.Type) []signa
 		}
 		for i := range c.made.Len() {
 			if date := cal.DateAt(from+int64(i), kind); c.made.Type == dtype.String {
-				vec.Values[string](c.made)[i] = string(chrono.AppendDate(nil, date))
+				vec.Values[string](*c.made)[i] = string(chrono.AppendDate(nil, date))
 			} else {
-				vec.Values[chrono.Date](c.made)[i] = date
+				vec.Values[chrono.Date](*c.made)[i] = date
 			}
 		}
 	}))

@@ -127,7 +127,7 @@ func castKernel(c expr.Call) vec.Vector {
 
 func castElements(c *cellCall) {
 	if cell := c.array(0); c.make(cell.Len()) {
-		_, c.err = castInto(c.made, cell)
+		_, c.err = castInto(*c.made, *cell)
 	}
 }
 
@@ -175,7 +175,7 @@ var numeric = [...]interface {
 	cast(dst, src vec.Vector)
 	compare(cmp kernel.Cmp, mask []uint64, a, b vec.Vector)
 	isNull(v vec.Vector, i int) bool
-	key(v vec.Vector, i int) int64
+	key(v *vec.Vector, i int) int64
 	in(set vec.Vector) func(c expr.Call, mask []uint64)
 }{
 	dtype.Int8: loops[int8]{}, dtype.Uint16: loops[uint16]{}, dtype.Int16: loops[int16]{}, dtype.Int32: loops[int32]{},

@@ -25,14 +25,17 @@ type cellCall struct {
 	out  vec.Vector
 	row  int
 	err  error
-	made vec.Vector // the row's result, after make
+	made *vec.Vector // the row's result, after make
 
 	// The arguments and the results without their vectors, which are slow to copy for each row.
 	args    []operand[byte]
 	arrays  []operand[any]
 	results unsafe.Pointer
 
-	block   vec.Vector
+	block   vec.Vector // the elements of later results, from used on
+	used    int
+	boxes   []vec.Vector // later results
+	text    []byte
 	work    int
 	room    int
 	buffers [2][]int64
@@ -105,20 +108,20 @@ func set[T any](c *cellCall, value T) {
 }
 
 // setElement makes an element the result. An index outside the array leaves null.
-func (c *cellCall) setElement(array vec.Vector, index int64) {
+func (c *cellCall) setElement(array *vec.Vector, index int64) {
 	if 0 <= index && index < int64(array.Len()) {
-		copyElement(c.out, c.row, array, int(index))
+		copyElement(&c.out, c.row, array, int(index))
 	}
 }
 
-func copyElement(dst vec.Vector, to int, src vec.Vector, from int) {
+func copyElement(dst *vec.Vector, to int, src *vec.Vector, from int) {
 	switch dst.Type.Kind {
 	case dtype.Int64, dtype.Float64:
-		vec.Values[int64](dst)[to] = vec.Values[int64](src)[from]
+		vec.Values[int64](*dst)[to] = vec.Values[int64](*src)[from]
 	case dtype.Int32, dtype.Float32:
-		vec.Values[int32](dst)[to] = vec.Values[int32](src)[from]
+		vec.Values[int32](*dst)[to] = vec.Values[int32](*src)[from]
 	case dtype.Text:
-		vec.Values[string](dst)[to] = vec.Values[string](src)[from]
+		vec.Values[string](*dst)[to] = vec.Values[string](*src)[from]
 	default:
 		vec.Copy(dst.Slice(to, to+1), src.Slice(from, from+1))
 	}
@@ -137,8 +140,8 @@ func isNullAt(v vec.Vector, i int) bool {
 func (loops[T]) isNull(v vec.Vector, i int) bool { return vec.Values[T](v)[i] == dtype.Null[T]() }
 
 // array returns an argument's cell, and counts it as work.
-func (c *cellCall) array(arg int) vec.Vector {
-	cell := scalar[any](c, arg).(vec.Vector)
+func (c *cellCall) array(arg int) *vec.Vector {
+	cell := arrayIn(scalar[any](c, arg))
 	c.work += cell.Len()
 	return cell
 }
@@ -157,12 +160,26 @@ func (c *cellCall) make(n int) bool {
 	if !c.affords(n, elem.Kind.Width()) {
 		return false
 	}
-	if c.block.Len() < n || c.block.Type == nil {
-		c.block = vec.Make(elem, max(n, min(blockElements, n*(c.N-c.row))))
+	if c.block.Len()-c.used < n || c.block.Type == nil {
+		c.block, c.used = vec.Make(elem, max(n, min(blockElements, n*(c.N-c.row)))), 0
+		c.boxes = nil // or else one result would keep the blocks of its neighbours alive
 	}
-	c.made, c.block, c.work = c.block.Slice(0, n), c.block.Slice(n, c.block.Len()), c.work+n
-	set[any](c, c.made)
+	c.made = c.setPart(&c.block, c.used, c.used+n)
+	c.used, c.work = c.used+n, c.work+n
 	return true
+}
+
+// setPart sets the result to a view of an array's elements from lo up to hi.
+func (c *cellCall) setPart(array *vec.Vector, lo, hi int) *vec.Vector {
+	if array.Len() > blockElements { // A neighbour must not keep a large array alive.
+		c.boxes = make([]vec.Vector, 1)
+	} else if len(c.boxes) == 0 {
+		c.boxes = make([]vec.Vector, min(boxesPerBlock, c.N-c.row))
+	}
+	part := &c.boxes[0]
+	*part, c.boxes = array.Slice(lo, hi), c.boxes[1:]
+	set(c, boxAt(boxedArray, part))
+	return part
 }
 
 // generate is make for a length that the formula chooses.
@@ -176,18 +193,18 @@ func (c *cellCall) generate(n int64) bool {
 }
 
 // gather sets the result to the elements at the indices.
-func (c *cellCall) gather(array vec.Vector, indices []int64) {
+func (c *cellCall) gather(array *vec.Vector, indices []int64) {
 	if c.make(len(indices)) {
 		gatherers[array.Type.Kind](c.made, array, indices)
 	}
 }
 
-var gatherers = [...]func(dst, src vec.Vector, indices []int64){
+var gatherers = [...]func(dst, src *vec.Vector, indices []int64){
 	dtype.Int8: gatherAs[int8], dtype.Uint16: gatherAs[uint16], dtype.Int16: gatherAs[int16], dtype.Int32: gatherAs[int32],
 	dtype.Int64: gatherAs[int64], dtype.Float32: gatherAs[float32], dtype.Float64: gatherAs[float64],
 	dtype.Text: gatherAs[string], dtype.Any: gatherAs[any],
 }
 
-func gatherAs[T any](dst, src vec.Vector, indices []int64) {
-	vec.GatherValues(vec.Values[T](dst), vec.Values[T](src), indices, 0)
+func gatherAs[T any](dst, src *vec.Vector, indices []int64) {
+	vec.GatherValues(vec.Values[T](*dst), vec.Values[T](*src), indices, 0)
 }

@@ -68,6 +68,9 @@ func hsl(hue, saturation, lightness float64) (colour, error) {
 	if !(0 <= saturation && saturation <= 100 && 0 <= lightness && lightness <= 100) {
 		return 0, fmt.Errorf("saturation and lightness are from 0 to 100, not %v and %v", saturation, lightness)
 	}
+	if math.IsNaN(hue) || math.IsInf(hue, 0) {
+		return 0, fmt.Errorf("a hue is a finite number of degrees, not %v", hue)
+	}
 	channel := func(phase float64) int64 {
 		k, l := math.Mod(phase+hue/30, 12), lightness/100
 		return int64(255*(l-saturation/100*min(l, 1-l)*max(-1, min(k-3, 9-k, 1))) + 0.5)
@@ -86,6 +89,9 @@ func (c colour) readable() int64 {
 	}
 	return c.background() | isSet | 0xE0E0E0
 }
+
+// format is like readable, but leaves NO_FORMATTING as it is.
+func (c colour) format() int64 { return c.readable() * int64(min(c, 1)) }
 
 // halfOf returns the colour of a format: its text's if that is wanted and was set, else its background.
 func halfOf(format int64, ofText bool) colour {
@@ -155,9 +161,7 @@ func colourFunctions() []signature {
 		try1("color", "A colour by its name, such as RED, by #RRGGBB, or by its parts.", parseColour), try3("colorRGB", "", rgb),
 		fn1("colorRGB", "", func(packed int32) colour { return isSet | colour(packed)&rgbBits }), try3("colorHSL", "", hsl),
 		text1(".toHex", "", func(text []byte, c colour) []byte { return fmt.Appendf(text, "#%06X", uint32(c&rgbBits)) }),
-		fn1("toLong", "A cell's format: a background, text, or a background under text that can be read.", func(c colour) int64 {
-			return c.readable() * int64(min(c, 1))
-		}),
+		fn1("toLong", "A cell's format: a background, text, or a background under text that can be read.", colour.format),
 		macro("toLong,valueOf", "", types(paint), dtype.Long, func(b *expr.Builder, args []*expr.Node) *expr.Node { return asFormat(b, args[0]) }),
 	},
 		formatOf("bg,background", "", false, colour.background), formatOf("fg,foreground", "", true, colour.foreground),
@@ -165,7 +169,7 @@ func colourFunctions() []signature {
 		[]signature{
 			macro("bgfg,backgroundForeground", "", types(paint, paint), dtype.Long, both),
 			macro("bgfg", "", slices.Repeat(types(dtype.Long), 6), dtype.Long, both),
-			heatmap("heatmap", "A format between two colours, by where a value lies between two limits.", false, colour.readable),
+			heatmap("heatmap", "A format between two colours, by where a value lies between two limits.", false, colour.format),
 			heatmap("heatmapFg,heatmapForeground", "", true, colour.foreground),
 		},
 		formatOf("bgo,backgroundOverride", "A format that shows even when its cell is selected, and the tests for one.", false,

@@ -26,7 +26,7 @@ func exactly(b *expr.Builder, x *expr.Node, to *dtype.Type) *expr.Node {
 		changed := masked.New(c.S, c.N)
 		numeric[v.Kind()].compare(kernel.Ne, changed, v, back)
 		if row := firstMatch(changed); row >= 0 {
-			return c.Fail(fmt.Errorf("%s does not fit in the type %s", Format(v, int(row)), TypeName(to)))
+			return c.Fail(fmt.Errorf("%s does not fit in the type %s", Format(v, row), TypeName(to)))
 		}
 		return out
 	}}, x)
@@ -44,9 +44,13 @@ func exactFunctions() []signature {
 		}),
 	}
 	for _, t := range types(dtype.Int, dtype.Byte, dtype.Short, dtype.Char, dtype.Long) {
+		named := both
+		if t != dtype.Int && t != dtype.Long { // Math's functions widen these to int.
+			named = func(name string) string { return name }
+		}
 		for _, name := range []string{"addExact", "subtractExact", "multiplyExact"} {
 			if t != dtype.Long {
-				all = append(all, macro(both(name), "", types(t, t), t, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+				all = append(all, macro(named(name), "", types(t, t), t, func(b *expr.Builder, args []*expr.Node) *expr.Node {
 					return exactly(b, call(b, name, convert(b, args[0], dtype.Long), args[1]), t)
 				}))
 			}
@@ -55,7 +59,7 @@ func exactFunctions() []signature {
 			name, by string
 			operand  int64
 		}{{"incrementExact", "addExact", 1}, {"decrementExact", "addExact", -1}, {"negateExact", "multiplyExact", -1}} {
-			all = append(all, macro(both(step.name), "", types(t), t, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			all = append(all, macro(named(step.name), "", types(t), t, func(b *expr.Builder, args []*expr.Node) *expr.Node {
 				return exactly(b, call(b, step.by, args[0], long(b, step.operand)), t)
 			}))
 		}
@@ -77,4 +81,11 @@ func exactFunctions() []signature {
 			}))
 	}
 	return all
+}
+
+func firstMatch(mask []uint64) int {
+	for row := range masked.Rows(mask) {
+		return row
+	}
+	return -1
 }

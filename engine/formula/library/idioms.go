@@ -26,10 +26,17 @@ func stringBuilders() []signature {
 	}
 }
 
+func numberFormatting[T wide](spell func(*printf.DecimalPattern, []byte, T) []byte) signature {
+	return chunked(".format", "", types(typeOf[*printf.DecimalPattern](), wideType[T]()), dtype.String, 5*stringCost, strict(func(c expr.Call) vec.Vector {
+		patterns, values := read[*printf.DecimalPattern](c.Args[0]), read[T](c.Args[1])
+		return texts(c, func(text []byte, row int) ([]byte, error) { return spell(patterns.at(row), text, values.at(row)), nil })
+	}))
+}
+
 func decimalFormats() []signature {
 	return []signature{
 		try1("new DecimalFormat", "Spells numbers by a pattern such as $#,##0.00 or 0.0%, without an exponent.", printf.ParseDecimalPattern),
-		fn2(".format", "", (*printf.DecimalPattern).Long), fn2(".format", "", (*printf.DecimalPattern).Double),
+		numberFormatting((*printf.DecimalPattern).AppendLong), numberFormatting((*printf.DecimalPattern).AppendDouble),
 	}
 }
 
@@ -37,43 +44,66 @@ func streams() []signature {
 	return []signature{
 		sameCells("Arrays.stream,.stream", "A stream is an array here.", sequence),
 		macro(".sum", "", types(numbers), element, func(b *expr.Builder, args []*expr.Node) *expr.Node {
-			return convert(b, call(b, "sum", args[0]), args[0].Type.Elem)
+			sum := call(b, "sum", args[0])
+			return convert(b, b.If(orFalse(b, call(b, ".isEmpty", args[0])), convert(b, integer(b, 0), sum.Type), sum), args[0].Type.Elem)
 		}),
 		alias(".count", "", types(sequence), dtype.Long, "len"),
-		alias(".sorted", "", types(sequence), sequence, "sort"), alias(".distinct", "", types(sequence), sequence, "distinct"),
+		alias(".sorted", "", types(sequence), sequence, "sort"), alias(".distinct", "", types(sequence), sequence, "distinct", true),
 	}
 }
 
 // javaMap never changes. Its keys are those that Go's == compares as Java's equals does.
-type javaMap struct{ values map[any]any }
+type javaMap struct {
+	pairs []any       // keys and values in turn
+	index map[any]any // only for more pairs than a search of all would suit
+}
+
+const mostUnindexedPairs = 4
+
+func (m *javaMap) get(key any) any {
+	if m.index != nil {
+		return m.index[key]
+	}
+	for i := 0; i < len(m.pairs); i += 2 {
+		if m.pairs[i] == key {
+			return m.pairs[i+1]
+		}
+	}
+	return nil
+}
 
 func newMaps(args []vec.Vector, out []*javaMap) error {
 	if len(args)%2 != 0 {
 		return errors.New("each key of a map needs a value")
 	}
 	for row := range out {
-		out[row] = &javaMap{map[any]any{}}
+		m := &javaMap{pairs: make([]any, 0, len(args))}
+		if out[row] = m; len(args) > 2*mostUnindexedPairs {
+			m.index = make(map[any]any, len(args)/2)
+		}
 		for i := 0; i < len(args); i += 2 {
-			key := read[any](args[i]).at(row)
+			key, value := read[any](args[i]).at(row), read[any](args[i+1]).at(row)
 			switch key.(type) {
 			case string, bool, uint16, int32, int64, dayOfWeek, month:
 			default:
 				return errors.New("a map's key must be a string, boolean, char, int, long, weekday or month")
 			}
-			if out[row].values[key] != nil {
+			if m.get(key) != nil {
 				return errors.New("a map has the same key twice")
 			}
-			out[row].values[key] = read[any](args[i+1]).at(row)
+			if m.pairs = append(m.pairs, key, value); m.index != nil {
+				m.index[key] = value
+			}
 		}
 	}
 	return nil
 }
 
 func mapFunctions() []signature {
-	lookUp := fn2(".get", "", func(m *javaMap, key any) any { return m.values[key] })
+	lookUp := fn2(".get", "", func(m *javaMap, key any) any { return m.get(key) })
 	return []signature{
 		perRow("Map.of", "A map of keys and values in turn.", types(dtype.Object, dtype.Object), newMaps).repeating().with(expr.CanFail),
-		lookUp, fn2(".containsKey", "", func(m *javaMap, key any) bool { return m.values[key] != nil }),
+		lookUp, fn2(".containsKey", "", func(m *javaMap, key any) bool { return m.get(key) != nil }),
 		macro(".getOrDefault", "", types(typeOf[*javaMap](), dtype.Object, dtype.Object), dtype.Object, func(b *expr.Builder, args []*expr.Node) *expr.Node {
 			found := lookUp.on(b, args[0], args[1])
 			return b.If(testNull(b, found), args[2], found)

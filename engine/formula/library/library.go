@@ -54,6 +54,7 @@ func sections() []section {
 		{"Time as text", timeTextFunctions},
 		{"Business calendars", businessFunctions},
 		{"Other idioms of Java", javaIdioms},
+		{"Rarer members of Java's classes", rarerMembers},
 		{"Colours", colourFunctions},
 	}
 }

@@ -135,7 +135,11 @@ func numberFunctions() []signature {
 		[]signature{
 			try1("parseFloat,Float.parseFloat,Float.valueOf", "", parseFloat[float32](32)),
 			try1("parseDouble,Double.parseDouble,Double.valueOf", "", parseFloat[float64](64)),
-			fn1("parseBoolean,Boolean.parseBoolean,Boolean.valueOf", "", func(s string) bool { return strings.EqualFold(s, "true") }),
+			fn1("parseBoolean", "", func(s string) bool { return strings.EqualFold(s, "true") }),
+			macro("Boolean.parseBoolean,Boolean.valueOf", "The same, but false for null.", types(dtype.String), dtype.Bool,
+				func(b *expr.Builder, args []*expr.Node) *expr.Node {
+					return orFalse(b, call(b, "parseBoolean", args[0]))
+				}),
 		},
 		casts,
 		[]signature{

@@ -36,8 +36,8 @@ func floatOfKey(key int64) float64 {
 	return math.Float64frombits(uint64(key ^ int64(uint64(key>>63)>>1)))
 }
 
-func (loops[T]) key(v vec.Vector, i int) int64 {
-	x := vec.Values[T](v)[i]
+func (loops[T]) key(v *vec.Vector, i int) int64 {
+	x := vec.Values[T](*v)[i]
 	switch {
 	case x == dtype.Null[T]():
 		return dtype.NullLong
@@ -48,18 +48,24 @@ func (loops[T]) key(v vec.Vector, i int) int64 {
 }
 
 // compareAt orders two elements of one type.
-func compareAt(a vec.Vector, i int, b vec.Vector, j int) (order int, ok bool) {
-	switch kind := a.Kind(); kind {
+func compareAt(a *vec.Vector, i int, b *vec.Vector, j int) (order int, ok bool) {
+	switch kind := a.Type.Kind; kind {
+	case dtype.Int32:
+		return cmp.Compare(vec.Values[int32](*a)[i], vec.Values[int32](*b)[j]), true
+	case dtype.Int64:
+		return cmp.Compare(vec.Values[int64](*a)[i], vec.Values[int64](*b)[j]), true
+	case dtype.Float64:
+		return cmp.Compare(floatKey(vec.Values[float64](*a)[i]), floatKey(vec.Values[float64](*b)[j])), true
 	case dtype.Text:
-		return dtype.CompareStrings(vec.Values[string](a)[i], vec.Values[string](b)[j]), true
+		return dtype.CompareStrings(vec.Values[string](*a)[i], vec.Values[string](*b)[j]), true
 	case dtype.Any:
-		return vec.CompareObjects(vec.Values[any](a)[i], vec.Values[any](b)[j])
+		return vec.CompareObjects(vec.Values[any](*a)[i], vec.Values[any](*b)[j])
 	default:
 		return cmp.Compare(numeric[kind].key(a, i), numeric[kind].key(b, j)), true
 	}
 }
 
-func (c *cellCall) compare(a vec.Vector, i int, b vec.Vector, j int) int {
+func (c *cellCall) compare(a *vec.Vector, i int, b *vec.Vector, j int) int {
 	order, ok := compareAt(a, i, b, j)
 	if !ok {
 		c.err = errNoOrder
@@ -68,12 +74,12 @@ func (c *cellCall) compare(a vec.Vector, i int, b vec.Vector, j int) int {
 }
 
 // comparer orders the positions of an array of strings or objects.
-func (c *cellCall) comparer(array vec.Vector) func(i, j int64) int {
+func (c *cellCall) comparer(array *vec.Vector) func(i, j int64) int {
 	if array.Type.Kind == dtype.Text {
-		texts := vec.Values[string](array)
+		texts := vec.Values[string](*array)
 		return func(i, j int64) int { return dtype.CompareStrings(texts[i], texts[j]) }
 	}
-	cells := vec.Values[any](array)
+	cells := vec.Values[any](*array)
 	return func(i, j int64) int {
 		order, ok := vec.CompareObjects(cells[i], cells[j])
 		if !ok {
@@ -84,7 +90,7 @@ func (c *cellCall) comparer(array vec.Vector) func(i, j int64) int {
 }
 
 // keys returns, in the first buffer, integers that order as the elements do. A null's is null.
-func (c *cellCall) keys(array vec.Vector) []int64 {
+func (c *cellCall) keys(array *vec.Vector) []int64 {
 	keys := buffer[int64](c, 0, array.Len())
 	switch {
 	case len(keys) == 0:
@@ -98,7 +104,7 @@ func (c *cellCall) keys(array vec.Vector) []int64 {
 		order, key, compare := c.positions(array.Len()), dtype.NullLong, c.comparer(array)
 		slices.SortFunc(order, compare)
 		for rank, i := range order {
-			if rank > 0 && compare(order[rank-1], i) != 0 || rank == 0 && !isNullAt(array, int(i)) {
+			if rank > 0 && compare(order[rank-1], i) != 0 || rank == 0 && !isNullAt(*array, int(i)) {
 				key = int64(rank)
 			}
 			keys[i] = key
@@ -115,7 +121,7 @@ func (c *cellCall) positions(n int) []int64 {
 }
 
 // ranked returns the positions in the order of their elements. Ties keep their order.
-func (c *cellCall) ranked(array vec.Vector, descending bool) (order, keys []int64) {
+func (c *cellCall) ranked(array *vec.Vector, descending bool) (order, keys []int64) {
 	keys = c.keys(array)
 	order = c.positions(len(keys))
 	if descending {
@@ -146,9 +152,23 @@ func (c *cellCall) ranked(array vec.Vector, descending bool) (order, keys []int6
 	return order, keys
 }
 
+func sortTexts(c *cellCall, array *vec.Vector, descending bool) {
+	if !c.make(array.Len()) {
+		return
+	}
+	texts := vec.Values[string](*c.made)
+	copy(texts, vec.Values[string](*array))
+	if slices.SortFunc(texts, dtype.CompareStrings); descending {
+		slices.Reverse(texts)
+	}
+}
+
 func sorting(names, doc string, descending bool) signature {
-	return ofArray(names, doc, sequence, sequence, func(c *cellCall, array vec.Vector) {
-		if !array.Kind().Fixed() {
+	return ofArray(names, doc, sequence, sequence, func(c *cellCall, array *vec.Vector) {
+		if array.Type.Kind == dtype.Text {
+			sortTexts(c, array, descending)
+			return
+		} else if !array.Kind().Fixed() {
 			order, _ := c.ranked(array, descending)
 			c.gather(array, order)
 			return
@@ -170,32 +190,15 @@ func sorting(names, doc string, descending bool) signature {
 }
 
 func ranking(names, doc string, descending bool) signature {
-	return ofArray(names, doc, sequence, dtype.ArrayOf(dtype.Int), func(c *cellCall, array vec.Vector) {
+	return ofArray(names, doc, sequence, dtype.ArrayOf(dtype.Int), func(c *cellCall, array *vec.Vector) {
 		order, _ := c.ranked(array, descending)
 		store(c, order)
 	}).with(expr.CanFail)
 }
 
-// withDistinct defines a function of the first position of each value. Null counts if a second argument is true.
-func withDistinct(names, doc string, result *dtype.Type, use func(c *cellCall, array vec.Vector, firsts []int64)) []signature {
-	step := func(c *cellCall) {
-		array := c.array(0)
-		order, keys := c.ranked(array, false)
-		firsts := slices.CompactFunc(order, func(i, j int64) bool { return keys[i] == keys[j] })
-		if len(firsts) > 0 && keys[firsts[0]] == dtype.NullLong && (len(c.Args) == 1 || scalar[int8](c, 1) != 1) {
-			firsts = firsts[1:]
-		}
-		use(c, array, firsts)
-	}
-	return []signature{
-		overCells(names, doc, types(sequence), result, step).spreading().with(expr.CanFail),
-		overCells(names, "", types(sequence, dtype.Bool), result, step).with(expr.CanFail),
-	}
-}
-
 func binarySearch(names, doc string, raw bool) signature {
 	return overCells(names, doc, types(sequence, element, typeOf[searchChoice]()), dtype.Int, func(c *cellCall) {
-		array := scalar[any](c, 0).(vec.Vector)
+		array := arrayIn(scalar[any](c, 0))
 		choice, ok := scalar[any](c, 2).(searchChoice)
 		if !ok || isNullAt(c.Args[1], c.place(1)) {
 			return
@@ -203,7 +206,7 @@ func binarySearch(names, doc string, raw bool) signature {
 		low, high, found := 0, array.Len()-1, -1
 		for low <= high && (found < 0 || choice != anyEqual) {
 			middle := (low + high) / 2
-			order := c.compare(array, middle, c.Args[1], c.place(1))
+			order := c.compare(array, middle, &c.Args[1], c.place(1))
 			if order == 0 {
 				found = middle
 			}
@@ -232,12 +235,7 @@ func orderFunctions() []signature {
 		binarySearch("rawBinSearchIndex", "The same, but -1 minus that position for a value that is absent.", true),
 		alias("Arrays.binarySearch,Collections.binarySearch", "", types(sequence, element), dtype.Int, "rawBinSearchIndex", anyEqual),
 	},
-		withDistinct(withObj("distinct")+",Set.of", "The different values in the order of first appearance, or their number. "+
-			"Null counts only if a second argument is true.", sequence, func(c *cellCall, array vec.Vector, firsts []int64) {
-			slices.Sort(firsts)
-			c.gather(array, firsts)
-		}),
-		withDistinct(withObj("countDistinct"), "", dtype.Long, func(c *cellCall, _ vec.Vector, firsts []int64) { set(c, int64(len(firsts))) }),
+		distinctFunctions(),
 		searchFunctions(),
 	)
 }

@@ -44,7 +44,7 @@ func drawingWith[T dtype.Number](names, doc string, draw func(r *rand.Rand, a, b
 		return cellKernel(func(c *cellCall) {
 			c.generate(int64(scalar[int32](c, 2)))
 			for i := 0; c.err == nil && i < c.made.Len(); i++ {
-				vec.Values[T](c.made)[i], c.err = draw(source, scalar[T](c, 0), scalar[T](c, 1))
+				vec.Values[T](*c.made)[i], c.err = draw(source, scalar[T](c, 0), scalar[T](c, 1))
 			}
 		})(call)
 	}))
@@ -63,7 +63,7 @@ func uniformInteger[T int32 | int64](r *rand.Rand, low, high T) (T, error) {
 func randomBools(c *cellCall) {
 	if c.generate(int64(scalar[int32](c, 0))) {
 		for i := range c.made.Len() {
-			vec.Values[int8](c.made)[i] = int8(rand.Uint32() & 1)
+			vec.Values[int8](*c.made)[i] = int8(rand.Uint32() & 1)
 		}
 	}
 }

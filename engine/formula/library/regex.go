@@ -2,7 +2,7 @@ package library
 
 import (
 	"errors"
-	"regexp"
+	"strings"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
@@ -99,7 +99,7 @@ func split(call expr.Call, p *patterns) vec.Vector {
 		subject := string([]byte(scalar[string](c, 0))) // The parts outlive the chunk.
 		c.work += pollElements / pollRows
 		if parts = pattern.Split(parts[:0], subject, int(scalar[int32](c, 2))); c.make(len(parts)) {
-			copy(vec.Values[string](c.made), parts)
+			copy(vec.Values[string](*c.made), parts)
 		}
 	})(call)
 }
@@ -138,6 +138,8 @@ func regexFunctions() []signature {
 		macro(".matcher", "", twoStrings, matcher.Result, func(b *expr.Builder, args []*expr.Node) *expr.Node { return b.Apply(&matcher, args[1], args[0]) }),
 		ofMatcher(".find", matching("find", "", (*regex.Pattern).Finds)), ofMatcher(".matches", matches),
 		ofMatcher(".replaceAll", all), ofMatcher(".replaceFirst", first),
-		fn1("Pattern.quote", "A regular expression for exactly that text.", regexp.QuoteMeta),
+		fn1("Pattern.quote", "A regular expression for exactly that text.", func(text string) string {
+			return `\Q` + strings.ReplaceAll(text, `\E`, `\E\\E\Q`) + `\E`
+		}),
 	}
 }

@@ -45,10 +45,7 @@ func produce[R any](c expr.Call, fill func(out []R) error) vec.Vector {
 		return c.Fail(err)
 	}
 	if out.Kind() == dtype.Any {
-		cells := vec.Values[any](out)
-		for i, result := range results {
-			cells[i] = result
-		}
+		boxAll(vec.Values[any](out), results)
 	}
 	return out
 }

@@ -10,37 +10,57 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// withMatches defines a function of the mask of the elements that equal a value.
-func withMatches(names, doc string, result *dtype.Type, use func(c *cellCall, matches []uint64)) signature {
-	return overCells(names, doc, types(sequence, element), result, func(c *cellCall) {
-		defer c.S.Rewind(c.S.Mark())
-		array, value := c.array(0), c.Args[1].Slice(c.place(1), c.place(1)+1)
-		matches := masked.New(c.S, array.Len())
-		if array.Kind().Fixed() && array.Len() > 0 {
-			numeric[array.Kind()].compare(kernel.Eq, matches, array, value)
-		} else {
-			masked.Where(matches, array.Len(), func(i int) bool {
-				order, ok := compareAt(array, i, value, 0)
-				return ok && order == 0
-			})
+// matches are where an array holds a value.
+type matches struct{ first, last, count int32 }
+
+func matchesIn[T comparable](elements []T, value T) matches {
+	found := matches{first: -1, last: -1}
+	for i, element := range elements {
+		if element == value {
+			found = found.with(i)
 		}
-		use(c, matches)
-	})
+	}
+	return found
 }
 
-func firstMatch(matches []uint64) int32 {
-	for i := range masked.Rows(matches) {
-		return int32(i)
+func (m matches) with(position int) matches {
+	if m.count == 0 {
+		m.first = int32(position)
 	}
-	return -1
+	return matches{m.first, int32(position), m.count + 1}
 }
 
-func lastMatch(c *cellCall, matches []uint64) {
-	last := -1
-	for i := range masked.Rows(matches) {
-		last = i
+// matchesOf finds the second argument in the first.
+func matchesOf(c *cellCall) matches {
+	array, found := c.array(0), matches{first: -1, last: -1}
+	switch kind := array.Type.Kind; {
+	case array.Len() <= few && kind == dtype.Int32:
+		return matchesIn(vec.Values[int32](*array), scalar[int32](c, 1))
+	case array.Len() <= few && kind == dtype.Int64:
+		return matchesIn(vec.Values[int64](*array), scalar[int64](c, 1))
+	case array.Len() <= few && kind == dtype.Float64:
+		return matchesIn(vec.Values[float64](*array), scalar[float64](c, 1))
+	case kind == dtype.Text && scalar[string](c, 1) != "": // To Go, null equals the empty string.
+		return matchesIn(vec.Values[string](*array), scalar[string](c, 1))
 	}
-	set(c, int32(last))
+	defer c.S.Rewind(c.S.Mark())
+	mask, value := masked.New(c.S, array.Len()), c.Args[1].Slice(c.place(1), c.place(1)+1)
+	if array.Kind().Fixed() && array.Len() > 0 {
+		numeric[array.Kind()].compare(kernel.Eq, mask, *array, value)
+	} else {
+		masked.Where(mask, array.Len(), func(i int) bool {
+			order, ok := compareAt(array, i, &value, 0)
+			return ok && order == 0
+		})
+	}
+	for i := range masked.Rows(mask) {
+		found = found.with(i)
+	}
+	return found
+}
+
+func withMatches(names, doc string, pick func(matches) int32) signature {
+	return overCells(names, doc, types(sequence, element), dtype.Int, func(c *cellCall) { set(c, pick(matchesOf(c))) })
 }
 
 // membership hashes a constant array once.
@@ -71,7 +91,7 @@ func extremeOf[T wide](values []T, highest bool) (position int, isNaN bool) {
 	return position, false
 }
 
-func (c *cellCall) extreme(array vec.Vector, highest bool) (position int, isNaN bool) {
+func (c *cellCall) extreme(array *vec.Vector, highest bool) (position int, isNaN bool) {
 	if array.Type.IsFloating() {
 		return extremeOf(widened[float64](c, 0, array), highest)
 	} else if array.Kind().Fixed() {
@@ -80,10 +100,10 @@ func (c *cellCall) extreme(array vec.Vector, highest bool) (position int, isNaN 
 	position, compare := -1, c.comparer(array)
 	for i := range array.Len() {
 		if position < 0 {
-			if !isNullAt(array, i) {
+			if !isNullAt(*array, i) {
 				position = i
 			}
-		} else if order := compare(int64(i), int64(position)); order != 0 && (order > 0) == highest && !isNullAt(array, i) {
+		} else if order := compare(int64(i), int64(position)); order != 0 && (order > 0) == highest && !isNullAt(*array, i) {
 			position = i
 		}
 	}
@@ -92,11 +112,11 @@ func (c *cellCall) extreme(array vec.Vector, highest bool) (position int, isNaN 
 
 func arrayExtremes(name, title, doc string, highest bool) []signature {
 	return []signature{
-		ofArray(withObj(name)+",Collections."+name, doc, sequence, element, func(c *cellCall, array vec.Vector) {
+		ofArray(withObj(name)+",Collections."+name, doc, sequence, element, func(c *cellCall, array *vec.Vector) {
 			position, _ := c.extreme(array, highest)
 			c.setElement(array, int64(position))
 		}).with(expr.CanFail),
-		ofArray(withObj("indexOf"+title), "", sequence, dtype.Long, func(c *cellCall, array vec.Vector) {
+		ofArray(withObj("indexOf"+title), "", sequence, dtype.Long, func(c *cellCall, array *vec.Vector) {
 			if position, isNaN := c.extreme(array, highest); position >= 0 && !isNaN {
 				set(c, int64(position))
 			}
@@ -106,8 +126,8 @@ func arrayExtremes(name, title, doc string, highest bool) []signature {
 
 func searchFunctions() []signature {
 	return slices.Concat([]signature{
-		withMatches(".indexOf", "The position of a value, or -1.", dtype.Int, func(c *cellCall, matches []uint64) { set(c, firstMatch(matches)) }),
-		withMatches(".lastIndexOf", "", dtype.Int, lastMatch),
+		withMatches(".indexOf", "The position of a value, or -1.", func(m matches) int32 { return m.first }),
+		withMatches(".lastIndexOf", "", func(m matches) int32 { return m.last }),
 		macro(withObj("firstIndexOf"), "The position of a value, or null.", types(element, sequence), dtype.Long, func(b *expr.Builder, args []*expr.Node) *expr.Node {
 			position := convert(b, call(b, ".indexOf", args[1], args[0]), dtype.Long)
 			return b.If(call(b, "<", position, long(b, 0)), b.Literal(dtype.Long, nil), position)
@@ -116,9 +136,7 @@ func searchFunctions() []signature {
 		checkedMacro(withObj("in"), "", types(element, sequence), dtype.Bool, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
 			return membership(b, []*expr.Node{args[1], args[0]})
 		}).spreading(),
-		withMatches("Collections.frequency", "How many elements equal the value.", dtype.Int, func(c *cellCall, matches []uint64) {
-			set(c, int32(kernel.Count(matches)))
-		}),
+		withMatches("Collections.frequency", "How many elements equal the value.", func(m matches) int32 { return m.count }),
 	},
 		arrayExtremes("min", "Min", "The lowest or highest element, or its position. Nulls are skipped. NaN gives NaN, at the position null.", false),
 		arrayExtremes("max", "Max", "", true),

@@ -52,32 +52,47 @@ func paired[T wide](names, doc string, f func(x, y []T) T) signature {
 	}).with(expr.CanFail)
 }
 
-func counting(names, doc string, op kernel.Cmp) signature {
+// counting counts the values that have a sign.
+func counting(names, doc string, sign int, op kernel.Cmp) signature {
 	zero := []float64{0}
-	return ofArray(names, doc, numbers, dtype.Long, func(c *cellCall, array vec.Vector) {
-		defer c.S.Rewind(c.S.Mark())
+	return ofArray(names, doc, numbers, dtype.Long, func(c *cellCall, array *vec.Vector) {
 		values := present[float64](c, array)
-		passed := masked.New(c.S, len(values))
-		if len(values) > 0 {
-			kernel.Compare(op, passed, values, zero)
+		if len(values) <= few {
+			var count int64
+			for _, x := range values {
+				if sign > 0 && x > 0 || sign < 0 && x < 0 || sign == 0 && x == 0 {
+					count++
+				}
+			}
+			set(c, count)
+			return
 		}
+		defer c.S.Rewind(c.S.Mark())
+		passed := masked.New(c.S, len(values))
+		kernel.Compare(op, passed, values, zero)
 		set(c, int64(kernel.Count(passed)))
 	})
 }
 
-func countPresent(c *cellCall, array vec.Vector) {
+func countPresent(c *cellCall, array *vec.Vector) {
 	count := array.Len()
-	if !array.NoNulls && count > 0 {
+	switch {
+	case array.NoNulls || count == 0:
+	case count <= few && array.Type.IsFloating():
+		count = len(present[float64](c, array))
+	case count <= few && array.Type.Kind.Fixed():
+		count = len(present[int64](c, array))
+	default:
 		defer c.S.Rewind(c.S.Mark())
 		nulls := masked.New(c.S, count)
-		masked.Nulls(nulls, array)
+		masked.Nulls(nulls, *array)
 		count -= kernel.Count(nulls)
 	}
 	set(c, int64(count))
 }
 
 // middle returns the keys of the values that are not null, or only NaN's if there is one.
-func (c *cellCall) middle(array vec.Vector) []int64 {
+func (c *cellCall) middle(array *vec.Vector) []int64 {
 	keys := slices.DeleteFunc(c.keys(array), func(key int64) bool { return key == dtype.NullLong })
 	if array.Type.IsFloating() && slices.Contains(keys, nanKey) {
 		return append(keys[:0], nanKey)
@@ -85,7 +100,7 @@ func (c *cellCall) middle(array vec.Vector) []int64 {
 	return keys
 }
 
-func median(c *cellCall, array vec.Vector) {
+func median(c *cellCall, array *vec.Vector) {
 	keys := c.middle(array)
 	if len(keys) == 0 {
 		return
@@ -152,8 +167,9 @@ func statistics() []signature {
 	return slices.Concat([]signature{
 		ofArray(withObj("count"), "How many elements are not null. All statistics skip nulls, and give null if no value is left.",
 			sequence, dtype.Long, countPresent),
-		counting("countPos", "How many are above, below or equal to zero.", kernel.Gt), counting("countNeg", "", kernel.Lt), counting("countZero", "", kernel.Eq),
-		ofArray("containsNonFinite", "Whether any element is null, NaN or infinite.", numbers, dtype.Bool, func(c *cellCall, array vec.Vector) {
+		counting("countPos", "How many are above, below or equal to zero.", 1, kernel.Gt),
+		counting("countNeg", "", -1, kernel.Lt), counting("countZero", "", 0, kernel.Eq),
+		ofArray("containsNonFinite", "Whether any element is null, NaN or infinite.", numbers, dtype.Bool, func(c *cellCall, array *vec.Vector) {
 			set(c, slices.ContainsFunc(widened[float64](c, 0, array), func(x float64) bool { return x == dtype.NullDouble || x-x != 0 }))
 		}),
 		statistic("sum", "The sum, that of the magnitudes, or the product. Integers wrap.", stats.Sum[int64]), statistic("sum", "", stats.Sum[float64]),

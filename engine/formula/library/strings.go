@@ -114,12 +114,12 @@ func compareFolded(a, b string) int32 {
 
 func joinTexts(c *cellCall) {
 	if separator := scalar[string](c, 0); !dtype.IsNullString(separator) {
-		text := appendJoined(nil, c.array(1), separator)
-		if c.room -= len(text); c.room < 0 {
+		c.text = appendJoined(c.text[:0], *c.array(1), separator)
+		if c.room -= len(c.text); c.room < 0 {
 			c.err = errTooLarge
 			return
 		}
-		set(c, c.S.Text(text))
+		set(c, c.S.Text(c.text))
 	}
 }
 
@@ -140,14 +140,15 @@ func stringFunctions() []signature {
 	return slices.Concat([]signature{
 		macro("+", "Joins the texts of both sides. Null is spelled null.", types(text, anything), text, concatenate),
 		macro("+", "", types(anything, text), text, concatenate),
-		macro("String.valueOf,Objects.toString", "The text of a value. Null is spelled null.", types(anything), text, concatenate),
-		chunked(".toString,Integer.toString,Long.toString,Float.toString,Double.toString,Boolean.toString,Character.toString,Arrays.toString",
+		macro("String.valueOf,Objects.toString,Arrays.toString", "The text of a value. Null is spelled null.", types(anything), text, concatenate),
+		chunked(".toString,Integer.toString,Long.toString,Boolean.toString,Character.toString",
 			"The text of a value.", types(anything), text, 2*stringCost, strict(concatenation.Kernel)),
+		alias("Float.toString", "", types(dtype.Float), text, ".toString"), alias("Double.toString", "", types(dtype.Double), text, ".toString"),
 		checkedMacro("String.format,.formatted", "Java's format, with the conversions s d x o f e g b c, n and %.", types(text, anything), text, formatText).repeating(),
 		checkedMacro("String.format", "", types(text), text, formatText),
 		overCells("String.join", "The texts of the elements, with the first argument between them.", types(text, sequence), text, joinTexts).spreading().with(expr.CanFail),
 		overCells("new String,String.valueOf", "Converts between a string and its chars, or its bytes in UTF-8.", types(dtype.ArrayOf(dtype.Char)), text, func(c *cellCall) {
-			set(c, string(utf16.Decode(vec.Values[uint16](c.array(0)))))
+			set(c, string(utf16.Decode(vec.Values[uint16](*c.array(0)))))
 		}),
 		overCells("new String", "", types(dtype.ArrayOf(dtype.Byte)), text, func(c *cellCall) { set(c, strings.ToValidUTF8(string(c.array(0).Bytes()), "\uFFFD")) }),
 		retyping("new String,.intern", "", text, text),
@@ -163,6 +164,9 @@ func stringFunctions() []signature {
 			return orFalse(b, equalFold.on(b, args...))
 		}),
 		fn2(".compareTo", "Negative, zero or positive as the string is below, equal to or above the other.", compareTo),
+		macro("compareTo", "", twoStrings, dtype.Int, func(b *expr.Builder, args []*expr.Node) *expr.Node {
+			return call(b, "replaceIfNull", call(b, ".compareTo", args[0], args[1]), call(b, "compare", args[0], args[1]))
+		}),
 		fn2(".compareToIgnoreCase", "", compareFolded),
 		fn2(".indexOf", "The position of a part, or -1.", func(s, part string) int32 { return positionOf(s, strings.Index(s, part)) }),
 		fn3(".indexOf", "", indexFrom),
@@ -187,6 +191,7 @@ func stringFunctions() []signature {
 		fn1(".stripLeading", "", func(s string) string { return strings.TrimLeftFunc(s, isWhitespace) }),
 		fn1(".stripTrailing", "", func(s string) string { return strings.TrimRightFunc(s, isWhitespace) }),
 		chunked(".concat", "Joins two strings.", types(text, text), text, 2*stringCost, strict(concatenation.Kernel)),
+		alias("Float.toString", "", types(dtype.Float), text, ".toString"), alias("Double.toString", "", types(dtype.Double), text, ".toString"),
 		chunked(".replace", "Replaces each occurrence of a part.", types(text, text, text), text, 2*stringCost, strict(replaceParts)).with(expr.CanFail),
 		withChar(".replace", types(text, dtype.Char, dtype.Char), text),
 		growing(try2(".repeat", "Repeats the string.", repeat), repeatedSize),

@@ -75,7 +75,7 @@ func formatDateTime(c expr.Call) vec.Vector {
 }
 
 var isoLayouts = map[string]string{
-	"ISO_LOCAL_DATE": "yyyy-MM-dd", "BASIC_ISO_DATE": "yyyyMMdd", "ISO_LOCAL_TIME": "HH:mm:ssF",
+	"ISO_LOCAL_DATE": "yyyy-MM-dd", "ISO_DATE": "yyyy-MM-ddOOO", "BASIC_ISO_DATE": "yyyyMMddOO", "ISO_LOCAL_TIME": "HH:mm:ssF",
 	"ISO_LOCAL_DATE_TIME": "yyyy-MM-dd'T'HH:mm:ssF", "ISO_OFFSET_DATE_TIME": "yyyy-MM-dd'T'HH:mm:ssFXXX",
 }
 

@@ -31,19 +31,37 @@ func wideType[T wide]() *dtype.Type {
 }
 
 // widened returns the elements of an array of a fixed kind: the array's own, or else those of the slot's buffer.
-func widened[T wide](c *cellCall, slot int, array vec.Vector) []T {
+func widened[T wide](c *cellCall, slot int, array *vec.Vector) []T {
 	if array.Type.Kind == wideType[T]().Kind {
-		return vec.Values[T](array)
+		return vec.Values[T](*array)
 	}
 	values := buffer[T](c, slot, array.Len())
-	if len(values) > 0 {
-		loops[T]{}.cast(vec.Of(wideType[T](), values), array)
+	switch kind := array.Type.Kind; {
+	case len(values) == 0:
+	case len(values) <= few && kind == dtype.Int32:
+		convertFew(values, vec.Values[int32](*array), nullOf[T](), dtype.NullInt)
+	case len(values) <= few && kind == dtype.Float32 && wideType[T]() == dtype.Double:
+		convertFew(values, vec.Values[float32](*array), nullOf[T](), dtype.NullFloat)
+	default:
+		loops[T]{}.cast(vec.Of(wideType[T](), values), *array)
 	}
 	return values
 }
 
+// few is the length up to which a plain loop beats the call of a kernel.
+const few = 32
+
+// convertFew is a cast that changes no value.
+func convertFew[To, From dtype.Number](dst []To, src []From, toNull To, fromNull From) {
+	dst = dst[:len(src)]
+	for i, x := range src {
+		if dst[i] = To(x); x == fromNull {
+			dst[i] = toNull
+		}
+	}
+}
+
 func hasNull[T wide](values []T) bool {
-	const few = 32 // below this a plain loop beats the call of a kernel
 	if len(values) > few {
 		return kernel.AnyNull(values)
 	}
@@ -60,7 +78,7 @@ func nullOf[T wide]() T {
 }
 
 // present is widened without the nulls.
-func present[T wide](c *cellCall, array vec.Vector) []T {
+func present[T wide](c *cellCall, array *vec.Vector) []T {
 	values := widened[T](c, 0, array)
 	if array.NoNulls || !hasNull(values) {
 		return values
@@ -76,7 +94,15 @@ func present[T wide](c *cellCall, array vec.Vector) []T {
 
 // store sets the result to an array of the values, converted to its element type.
 func store[T wide](c *cellCall, values []T) {
-	if c.make(len(values)) && len(values) > 0 {
-		NarrowInto(c.made, values)
+	if c.make(len(values)) {
+		storeIn(c.made, values)
+	}
+}
+
+func storeIn[T wide](array *vec.Vector, values []T) {
+	if array.Type.Kind == wideType[T]().Kind {
+		copy(vec.Values[T](*array), values)
+	} else if len(values) > 0 {
+		NarrowInto(*array, values)
 	}
 }

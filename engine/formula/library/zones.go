@@ -94,10 +94,7 @@ func instantsInZone(offsets *chrono.Offsets, args []vec.Vector, lo int, out []ch
 
 func midnight(b *expr.Builder) *expr.Node { return b.Literal(dtype.LocalTime, int64(0)) }
 
-func offsetSeconds(t time.Time) int32 {
-	_, seconds := t.Zone()
-	return int32(seconds)
-}
+func offsetSeconds(t time.Time) int32 { return int32(chrono.Offset(t)) }
 
 // excelEpoch is 1970 in the days of a spreadsheet.
 const excelEpoch = 25569.0

@@ -1,9 +1,9 @@
 package printf
 
 import (
+	"bytes"
 	"fmt"
 	"math"
-	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
@@ -60,48 +60,62 @@ func (p *DecimalPattern) unquote(affix string) string {
 	return strings.ReplaceAll(strings.Join(pieces, ""), apostrophe, "'")
 }
 
-// Long spells an integer.
-func (p *DecimalPattern) Long(x int64) string {
-	scaled := big.NewInt(x)
-	return p.signed(x < 0, p.digits(scaled.Abs(scaled).Mul(scaled, big.NewInt(p.scale)).String()))
+// AppendLong spells an integer.
+func (p *DecimalPattern) AppendLong(text []byte, x int64) []byte {
+	var room [24]byte
+	plain := strconv.AppendUint(room[:0], uint64(max(x, -x)), 10)
+	if p.scale == 100 {
+		plain = append(plain, "00"...)
+	}
+	around := p.affixesOf(x < 0)
+	return append(p.appendDigits(append(text, around.prefix...), plain), around.suffix...)
 }
 
-// Double spells a number, rounded half to even.
-func (p *DecimalPattern) Double(x float64) string {
-	size := math.Abs(x * float64(p.scale))
+// AppendDouble spells a number, rounded half to even.
+func (p *DecimalPattern) AppendDouble(text []byte, x float64) []byte {
 	if math.IsNaN(x) {
-		return "NaN"
-	} else if math.IsInf(size, 0) {
-		return p.signed(x < 0, "∞")
+		return append(text, "NaN"...)
 	}
-	text := strconv.FormatFloat(size, 'f', -1, 64)
-	if _, decimals, _ := strings.Cut(text, "."); len(decimals) > p.decimals {
-		text = strconv.FormatFloat(size, 'f', p.decimals, 64)
+	size, around := math.Abs(x*float64(p.scale)), p.affixesOf(math.Signbit(x))
+	if text = append(text, around.prefix...); math.IsInf(size, 0) {
+		return append(append(text, "∞"...), around.suffix...)
 	}
-	return p.signed(math.Signbit(x), p.digits(text))
+	var room [40]byte
+	plain := strconv.AppendFloat(room[:0], size, 'f', -1, 64)
+	if point := bytes.IndexByte(plain, '.'); point >= 0 && len(plain)-point-1 > p.decimals {
+		plain = strconv.AppendFloat(room[:0], size, 'f', p.decimals, 64)
+	}
+	return append(p.appendDigits(text, plain), around.suffix...)
 }
 
-func (p *DecimalPattern) signed(negative bool, digits string) string {
+func (p *DecimalPattern) affixesOf(negative bool) *affixes {
 	if negative {
-		return p.negative.prefix + digits + p.negative.suffix
+		return &p.negative
 	}
-	return p.positive.prefix + digits + p.positive.suffix
+	return &p.positive
 }
 
-// digits pads and groups a plain number without a sign.
-func (p *DecimalPattern) digits(plain string) string {
-	whole, decimals, _ := strings.Cut(plain, ".")
-	whole, decimals = strings.TrimLeft(whole, "0"), strings.TrimRight(decimals, "0")
-	whole = strings.Repeat("0", max(p.leastWhole-len(whole), 0)) + whole
-	decimals += strings.Repeat("0", max(p.leastDecimals-len(decimals), 0))
-	if whole+decimals == "" {
-		return "0"
+// appendDigits pads and groups a plain number without a sign.
+func (p *DecimalPattern) appendDigits(text, plain []byte) []byte {
+	whole, decimals, _ := bytes.Cut(plain, []byte("."))
+	whole, decimals = bytes.TrimLeft(whole, "0"), bytes.TrimRight(decimals, "0")
+	wholeDigits, decimalDigits := max(len(whole), p.leastWhole), max(len(decimals), p.leastDecimals)
+	if wholeDigits+decimalDigits == 0 {
+		return append(text, '0')
 	}
-	for at := len(whole) - p.group; p.group > 0 && at > 0; at -= p.group {
-		whole = whole[:at] + "," + whole[at:]
+	for left := wholeDigits; left > 0; left-- {
+		if p.group > 0 && left < wholeDigits && left%p.group == 0 {
+			text = append(text, ',')
+		}
+		if text = append(text, '0'); left <= len(whole) {
+			text[len(text)-1] = whole[len(whole)-left]
+		}
 	}
-	if decimals == "" {
-		return whole
+	if decimalDigits > 0 {
+		text = append(append(text, '.'), decimals...)
 	}
-	return whole + "." + decimals
+	for range decimalDigits - len(decimals) {
+		text = append(text, '0')
+	}
+	return text
 }

@@ -12,7 +12,7 @@ func TestDecimalPatterns(t *testing.T) {
 	} {
 		got := ""
 		if p, err := ParseDecimalPattern(pattern); err == nil {
-			got = p.Double(-1234.5)
+			got = string(p.AppendDouble(nil, -1234.5))
 		}
 		if got != want {
 			t.Errorf("%q gives %q, not %q", pattern, got, want)
@@ -24,7 +24,7 @@ func FuzzDecimalPattern(f *testing.F) {
 	f.Add("$#,##0.0#;(#)", 1234.5)
 	f.Add(".##'%'", math.Inf(-1))
 	f.Fuzz(func(t *testing.T, pattern string, x float64) {
-		if p, err := ParseDecimalPattern(pattern); err == nil && (p.Double(x) == "" || p.Long(int64(x)) == "") {
+		if p, err := ParseDecimalPattern(pattern); err == nil && (len(p.AppendDouble(nil, x)) == 0 || len(p.AppendLong(nil, int64(x))) == 0) {
 			t.Errorf("%q spells %v as nothing", pattern, x)
 		}
 	})
