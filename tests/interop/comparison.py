@@ -19,7 +19,7 @@ def difference(ours, theirs):
         return f"the case is wrong: Deephaven gives {_summary(theirs)}"
     if "table" in ours and "table" in theirs:
         return _table_difference(ours["table"], theirs["table"])
-    if "value" in ours and "value" in theirs and _same(ours["value"], theirs["value"], DOUBLE_TOLERANCE):
+    if "value" in ours and "value" in theirs and same(ours["value"], theirs["value"], DOUBLE_TOLERANCE):
         return None
     return f"we give {_summary(ours)}\n    Deephaven gives {_summary(theirs)}"
 
@@ -41,18 +41,18 @@ def _table_difference(ours, theirs):
         if len(a) != len(b):
             return f"we give {len(a)} rows, Deephaven {len(b)}; {our['name']} begins {a[:12]} and {b[:12]}"
         tolerance = FLOAT_TOLERANCE if their["type"] in ("float", "[F") else DOUBLE_TOLERANCE
-        rows = [row for row in range(len(a)) if not _same(a[row], b[row], tolerance)]
+        rows = [row for row in range(len(a)) if not same(a[row], b[row], tolerance)]
         if rows:
             shown = "; ".join(f"row {row}: ours {a[row]!r}, Deephaven {b[row]!r}" for row in rows[:3])
             return f"{our['name']} differs in {len(rows)} rows: {shown}"
     return None
 
 
-def _same(a, b, tolerance):
+def same(a, b, tolerance):
     if type(a) is not type(b):
         return False
     if isinstance(a, list):
-        return len(a) == len(b) and all(_same(x, y, tolerance) for x, y in zip(a, b, strict=True))
+        return len(a) == len(b) and all(same(x, y, tolerance) for x, y in zip(a, b, strict=True))
     if isinstance(a, float):
         if math.isnan(a) or math.isnan(b):
             return math.isnan(a) and math.isnan(b)

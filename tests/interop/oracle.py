@@ -12,10 +12,13 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from signatures import calls, samples
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 CACHE = Path(os.environ.get("PARITY_CACHE", ROOT / ".cache" / "parity")).resolve()
 RECORDER = (HERE / "recorder.py").read_text()
+EVALUATOR = (HERE / "signatures" / "on_deephaven.py").read_text()
 TABLES = (HERE / "cases" / "_tables.py").read_text()
 VERSION = importlib.metadata.version("deephaven-server")
 
@@ -35,8 +38,11 @@ class Case:
 
     @property
     def answer_path(self):
-        key = repr((VERSION, RECORDER, TABLES, self.preamble, self.body))
-        return CACHE / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
+        return _path_for(RECORDER, TABLES, self.preamble, self.body)
+
+
+def _path_for(*key):
+    return CACHE / f"{hashlib.sha256(repr((VERSION, *key)).encode()).hexdigest()[:32]}.json"
 
 
 def read_cases():
@@ -48,12 +54,28 @@ def read_cases():
             yield Case(path, cell[1], text[: cells[0].start()], cell[2], text.count("\n", 0, cell.start(2)) + 1)
 
 
-def fetch_answers(cases):
-    """Run the cases that are not cached yet, all in one Deephaven process."""
+def _cases_program(cases):
     missing = {str(case.answer_path): case.script for case in cases if not case.answer_path.exists()}
-    if not missing:
-        return
-    run_on_deephaven(f"{RECORDER}\nstore_answers({TABLES!r}, {missing!r})")
+    return f"{RECORDER}\nstore_answers({TABLES!r}, {missing!r})\n" if missing else ""
+
+
+def results_path(section):
+    """Where Deephaven's results for the calls of one section of the library are kept."""
+    return _path_for(EVALUATOR, samples.all_picks(), calls.columns(section), [call.formula for call in section])
+
+
+def _calls_program(sections):
+    missing = [section for section in sections if not results_path(section).exists()]
+    formulas = {str(results_path(section)): [call.formula for call in section] for section in missing}
+    columns = calls.columns([call for section in missing for call in section])
+    return f"{EVALUATOR}\nstore_results({samples.all_picks()!r}, {columns!r}, {formulas!r})\n" if missing else ""
+
+
+def fetch_answers(cases=(), sections=()):
+    """Run the cases and the sections of calls that are not cached yet, all in one Deephaven process."""
+    # The calls go first, because some cases change settings.
+    if program := _calls_program(sections) + _cases_program(cases):
+        run_on_deephaven(program)
 
 
 def run_on_deephaven(program):
@@ -71,4 +93,4 @@ def answer(case):
 
 
 if __name__ == "__main__":
-    fetch_answers(read_cases())
+    fetch_answers(read_cases(), calls.by_section().values())
