@@ -1,6 +1,6 @@
 """Operations on a table of nulls, NaN and extremes, and on the same without rows."""
 
-from deephaven import agg, filters, merge, updateby
+from deephaven import agg, execution_context, filters, merge, update_graph, updateby
 from deephaven.concurrency_control import Barrier
 from deephaven.table import NodeType, Selectable
 
@@ -48,7 +48,9 @@ for t in TABLES:
     check(t.update([doubled, Selectable.parse("Y = X + F").with_respected_barriers(second)]))
 
 # %% rows that are released bit by bit
-released = numbers.where(filters.incremental_release(4, 3))
+# Without the lock, a cycle that meets the half-built filter ends Deephaven's process.
+with update_graph.exclusive_lock(execution_context.get_exec_ctx().update_graph):
+    released = numbers.where(filters.incremental_release(4, 3))
 wait_for(released, 10)
 check(released)
 
