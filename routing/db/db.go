@@ -3,6 +3,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
@@ -20,7 +22,13 @@ import (
 	"deephavengo/routing/link"
 )
 
-var errClosed = fault.Input("the database is closed")
+// lastCycleTime keeps a listener that never returns from holding up the exit.
+const lastCycleTime = 10 * time.Second
+
+var (
+	errClosed      = fault.Input("the database is closed")
+	errNoLastCycle = fault.Input("the last rows of a live table were not appended, because no cycle ended within %v", lastCycleTime)
+)
 
 // DB lives until its handles and all its tables are released.
 type DB struct {
@@ -141,7 +149,7 @@ func (d *DB) shutDown() (err error) {
 	d.closed = true
 	d.mutex.Unlock()
 	for _, l := range loggers {
-		err = errors.Join(err, l.Close(exec.New(nil)))
+		err = errors.Join(err, l.stop(exec.New(nil)))
 	}
 	for _, a := range appenders {
 		a.writer.Close()
@@ -183,24 +191,33 @@ func (h *Handle) Release() {
 
 // Close ends all writing and unlocks the folder, unless the database has another handle.
 func (h *Handle) Close(ctx *exec.Context) error {
+	unheard := h.db.flushLoggers(ctx)
 	last, release := h.leave(true)
 	if !last {
 		release()
-		return nil
+		return unheard
 	}
-	return detach(ctx, func() error {
+	return cmp.Or(unheard, detach(ctx, func() error {
 		defer release()
 		return h.db.closing()
-	})
+	}))
 }
 
-// CloseAll closes every database of the process.
+// CloseAll closes every database of the process, which is about to end.
 func CloseAll(ctx *exec.Context) (err error) {
 	opened.Lock()
 	all := slices.Collect(maps.Values(opened.databases))
 	opened.Unlock()
+	deadline := time.Now().Add(lastCycleTime)
+	bounded := exec.New(func() error {
+		if time.Now().After(deadline) {
+			return errNoLastCycle
+		}
+		return ctx.Err()
+	})
+	bounded.Locked = ctx.Locked
 	for _, d := range all {
-		err = errors.Join(err, detach(ctx, d.closing))
+		err = errors.Join(err, d.flushLoggers(bounded), detach(ctx, d.closing))
 	}
 	return err
 }

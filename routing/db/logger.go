@@ -2,7 +2,6 @@ package db
 
 import (
 	"cmp"
-	"log/slog"
 	"sync"
 
 	"deephavengo/engine/column"
@@ -15,7 +14,7 @@ import (
 // Logger appends the rows of a live table as they come. The graph does not wait for the disk.
 type Logger struct {
 	appender *appender
-	log      *slog.Logger
+	db       *DB
 	unlisten func()
 	release  func()
 
@@ -40,7 +39,7 @@ func (d *DB) Log(ctx *exec.Context, namespace, name, partition string, rows *tab
 	if err != nil {
 		return nil, err
 	}
-	l := &Logger{appender: a, log: d.network.Log, unlisten: func() {}}
+	l := &Logger{appender: a, db: d, unlisten: func() {}}
 	all, err := rows.InOrder(ctx)
 	if err == nil {
 		err = l.queue(ctx, rows, all)
@@ -96,11 +95,29 @@ func (l *Logger) fail(_ *exec.Context, err error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.failure = err
-	l.log.Error("stopped appending a live table", "error", err)
+	l.db.network.Log.Error("stopped appending a live table", "error", err)
 }
 
-// Close stops, and returns when all rows so far are on disk, or with why some are not.
+// flushLoggers lets the loggers hear of the rows that wait for a cycle.
+func (d *DB) flushLoggers(ctx *exec.Context) error {
+	d.mutex.Lock()
+	logging := len(d.loggers) > 0
+	d.mutex.Unlock()
+	if !logging {
+		return nil
+	}
+	return d.graph.Flush(ctx)
+}
+
+// Close stops, and returns when all rows that were published so far are on disk, or with why some are not.
 func (l *Logger) Close(ctx *exec.Context) error {
+	if err := l.db.flushLoggers(ctx); err != nil {
+		return err
+	}
+	return l.stop(ctx)
+}
+
+func (l *Logger) stop(ctx *exec.Context) error {
 	l.unlisten()
 	var failure error
 	err := detach(ctx, func() error {
