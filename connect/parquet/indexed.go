@@ -17,10 +17,12 @@ type Indexed struct {
 	Path   string
 	Size   int64
 	Footer []byte
+	// Checksums may be empty.
+	Checksums []Checksum
 }
 
-// Index copies a file's footer.
-func Index(path string) (Indexed, error) {
+// Index copies a file's footer, and sums its chunks.
+func Index(ctx *exec.Context, path string) (Indexed, error) {
 	src, err := openSource(path, true)
 	if err != nil {
 		return Indexed{}, err
@@ -31,6 +33,9 @@ func Index(path string) (Indexed, error) {
 	if _, err = src.ReadAt(end[:], file.Size-int64(len(end))); err == nil {
 		file.Footer = make([]byte, int(binary.LittleEndian.Uint32(end[:]))+len(end))
 		_, err = src.ReadAt(file.Footer, file.Size-int64(len(file.Footer)))
+	}
+	if err == nil {
+		file.Checksums, err = src.checksums(ctx.Err)
 	}
 	return file, src.blame(err)
 }

@@ -52,6 +52,8 @@ type source struct {
 	partition string
 	indexed   *Indexed
 	opening   *sync.Once
+	// sums has the checksum so far of each chunk that is being read, by the offset that comes next.
+	sums sync.Map
 }
 
 func openSource(path string, hold bool) (*source, error) {
@@ -175,7 +177,12 @@ func (src *source) ReadAt(into []byte, at int64) (n int, err error) {
 	if now, err := opened.Stat(); err != nil || !src.unchanged(now) {
 		return 0, errChanged
 	}
-	return opened.ReadAt(into, at)
+	if n, err = opened.ReadAt(into, at); err == nil && src.indexed != nil {
+		if err := src.verify(opened, into, at); err != nil {
+			return 0, err
+		}
+	}
+	return n, err
 }
 
 var errChanged = fault.Input("the file has changed since the table was made of it; read it again, and use select() to keep a table in memory")

@@ -49,8 +49,9 @@ type File struct {
 
 // Entry is what the index has of a file.
 type Entry struct {
-	Size   int64  `json:"size"`
-	Footer []byte `json:"footer"`
+	Size      int64              `json:"size"`
+	Footer    []byte             `json:"footer"`
+	Checksums []parquet.Checksum `json:"checksums,omitempty"`
 	// Merged has the intraday locations whose rows the file holds.
 	Merged []store.Location `json:"merged,omitempty"`
 }
@@ -131,7 +132,8 @@ func Read(ctx *exec.Context, list []File, columns []block.Column, plan *table.Pl
 	indexed := make([]parquet.Indexed, len(list))
 	err := exec.For(ctx, len(list), func(_ *exec.Context, _, i int) error {
 		entry, err := list[i].Entry()
-		if indexed[i] = (parquet.Indexed{Path: list[i].path(), Size: entry.Size, Footer: entry.Footer}); err == nil && int64(len(entry.Footer)) > entry.Size {
+		indexed[i] = parquet.Indexed{Path: list[i].path(), Size: entry.Size, Footer: entry.Footer, Checksums: entry.Checksums}
+		if err == nil && int64(len(entry.Footer)) > entry.Size {
 			err = fault.Input("%w: %s", wal.ErrDamaged, list[i].entryPath())
 		}
 		return err

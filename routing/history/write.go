@@ -32,7 +32,7 @@ func (f Folder) Add(ctx *exec.Context, partition string, rows *table.Table, merg
 	if err := parquet.Write(ctx, []*table.Table{rows}, []string{staged}, parquet.WriteOptions{Durable: true}); err != nil {
 		return err
 	}
-	indexed, err := parquet.Index(staged)
+	indexed, err := parquet.Index(ctx, staged)
 	if err == nil {
 		err = validate(ctx, indexed, rows)
 	}
@@ -43,7 +43,7 @@ func (f Folder) Add(ctx *exec.Context, partition string, rows *table.Table, merg
 		return err
 	}
 	return wal.WriteFile(file.entryPath(), entryKind, entryVersion, func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(Entry{indexed.Size, indexed.Footer, merged})
+		return json.NewEncoder(w).Encode(Entry{indexed.Size, indexed.Footer, indexed.Checksums, merged})
 	})
 }
 
