@@ -178,6 +178,15 @@ func (l *Log) roll() error {
 // Drop deletes the segments that end at or before a position, except the last.
 func (l *Log) Drop(before Position) error { return Drop(l.dir, before) }
 
+// Shed frees the buffers that hold no record, for a log that is one of many.
+func (l *Log) Shed() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.spare = nil; len(l.pending) == 0 {
+		l.pending = nil
+	}
+}
+
 // End is where the last appended record ends.
 func (l *Log) End() Position {
 	l.mu.Lock()

@@ -16,7 +16,7 @@ const (
 	// patience is how long an append waits for a server before it fails.
 	patience = 30 * time.Second
 	// mostAppenders is the number past which idle ones are closed.
-	mostAppenders = 256
+	mostAppenders = 2048
 )
 
 type partitionKey struct {

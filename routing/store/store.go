@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"syscall"
 
 	"deephavengo/connect/files"
 	"deephavengo/connect/wal"
@@ -16,8 +18,15 @@ import (
 	"deephavengo/routing/block"
 )
 
-// mostOpenLogs bounds the files and buffers that a store holds.
-const mostOpenLogs = 64
+// mostBufferedLogs keep their buffers, of up to 16 MB, between appends.
+const mostBufferedLogs = 16
+
+// mostOpenLogs have three files each. To open one again takes several syncs, so writers should seldom meet this limit.
+var mostOpenLogs = sync.OnceValue(func() int {
+	var files syscall.Rlimit
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files)
+	return int(min(max(files.Cur/16, 16), 2048))
+})
 
 var errClosed = fault.Input("the storage is closed")
 
@@ -27,6 +36,8 @@ type Store struct {
 	lock    io.Closer
 	changes Changes
 	tell    func(Status)
+	// reserved is set while the reserve is on disk, or being written.
+	reserved atomic.Bool
 
 	mutex  sync.Mutex
 	copies map[Location]*held
@@ -114,6 +125,7 @@ func (s *Store) Append(_ context.Context, l Location, blocks []block.Block) (Sta
 	if status, found := s.Status(l); !found && (len(blocks) == 0 || blocks[0].First() > 0) {
 		return status, l.Check()
 	}
+	s.keepReserve()
 	return s.write(l, func(h *held) error { return h.append(blocks) })
 }
 
@@ -122,7 +134,7 @@ func (s *Store) Settle(_ context.Context, to Status) (Status, error) {
 	if to.State > Dropped {
 		return to, fault.Input("a location has no state %d", to.State)
 	}
-	return s.write(to.Location, func(h *held) error { return h.settle(to) })
+	return s.write(to.Location, func(h *held) error { return s.withReserve(func() error { return h.settle(to) }) })
 }
 
 // Remove deletes all trace of a location, once it has been copied elsewhere.
@@ -189,10 +201,17 @@ func (s *Store) Watch(ctx context.Context, namespace, table string, each func([]
 func (s *Store) opened(h *held) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.writing = append(s.writing, h); len(s.writing) > mostOpenLogs {
+	if s.writing = append(s.writing, h); len(s.writing) > mostOpenLogs() {
 		go s.writing[0].restIdle()
 		s.writing = s.writing[1:]
 	}
+}
+
+// buffered reports whether an open log is among the few that keep their buffers.
+func (s *Store) buffered(h *held) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return slices.Contains(s.writing[:min(len(s.writing), mostBufferedLogs)], h)
 }
 
 func (s *Store) rested(h *held) {
