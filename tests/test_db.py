@@ -1,11 +1,13 @@
 """The db API on a folder."""
 
+import os
 import shutil
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -111,6 +113,33 @@ def test_a_full_disk_fails_the_append_and_nothing_else(tmp_path: Path) -> None:
         assert column(db.live_table("M", "T")) == list(range(10))
 
 
+def test_a_partition_can_be_deleted_from_a_full_disk(db: Database, tmp_path: Path) -> None:
+    db.append_live_table("M", "T", "d", numbers(0, 9))
+    (location,) = tmp_path.glob("Intraday/*/M/T/d/*")
+    (location / ".checkpoint.tmp").symlink_to("/dev/full")  # the write that fails removes it
+    assert db.delete_live_table_partition("M", "T", "d")
+    assert not list(tmp_path.glob("Intraday/*/reserve"))
+    db.append_live_table("M", "T", "d", numbers(9, 10))
+    assert column(db.live_table("M", "T")) == [9] and list(tmp_path.glob("Intraday/*/reserve"))
+
+
+def test_a_live_table_lets_go_of_idle_files_and_goes_on(db: Database, tmp_path: Path) -> None:
+    def open_logs() -> int:
+        targets = []
+        for link in Path("/proc/self/fd").iterdir():
+            with suppress(FileNotFoundError):
+                targets.append(os.readlink(link))
+        return sum(target.startswith(str(tmp_path)) and target.endswith(".log") for target in targets)
+
+    live = db.live_table("M", "T")
+    for lo in range(40):
+        db.append_live_table("M", "T", str(lo % 20), numbers(lo, lo + 1))
+        if lo == 19:
+            eventually(lambda: live.size == 20 and open_logs() <= 20)  # the writers' own
+    eventually(lambda: live.size == 40)
+    assert sorted(column(live)) == list(range(40))
+
+
 def test_a_live_table_follows_all_partitions_and_threads(db: Database) -> None:
     db.append_live_table("M", "T", "old", numbers(0, 5000))
     live = db.live_table("M", "T")
@@ -145,6 +174,24 @@ def test_incremental_appends(db: Database) -> None:
     with pytest.raises(DHError, match="only added rows"):
         appender.close()
     assert column(db.live_table("M", "T")) == [*range(4), *range(5)]
+
+
+@pytest.mark.parametrize("ending", ["appender.close()", "db.close()", "pass"])
+def test_rows_that_wait_for_a_cycle_are_appended_at_the_end(tmp_path: Path, ending: str) -> None:
+    script = f"""if True:
+        import sys, time, deephaven_go as dh
+        from deephaven_go.stream.table_publisher import table_publisher
+        db, row = dh.db.open(sys.argv[1]), dh.empty_table(1).select("N = ii")
+        db.add_partitioned_table_schema("M", "T", "Date", row)
+        blink, publisher = table_publisher("p", row.definition)
+        slow = dh.table_listener.listen(blink, lambda update, is_replay: time.sleep(0.03))
+        appender = db.append_live_table_incremental("M", "T", "d", blink)
+        for _ in range(100):
+            publisher.add(row)
+        {ending}"""
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+    with dh.db.open(tmp_path) as db:
+        assert db.live_table("M", "T").size == 100
 
 
 def test_every_type_comes_back_from_both_formats(db: Database) -> None:
@@ -206,6 +253,26 @@ def test_a_filter_on_partitions_opens_no_other(db: Database, tmp_path: Path) -> 
                 column(table.where("Date = `a`"))
 
 
+def test_a_flipped_bit_is_never_a_wrong_value(db: Database, tmp_path: Path) -> None:
+    noise = empty_table(100_000).select(["X = sin(ii)", "Y = cos(ii)", "Z = new long[]{ii * 6364136223846793005L}"])
+    db.add_partitioned_table_schema("M", "Noise", "Date", noise)
+    db.append_live_table("M", "Noise", "d", noise)
+    db.merge_partition("M", "Noise", "d", keep_live=True)
+    db.close()
+    (log,), (file,) = tmp_path.rglob("*.log"), tmp_path.rglob("*.parquet")
+    for path, shares in ((log, [0.5]), (file, [0.1, 0.9])):
+        data = bytearray(path.read_bytes())
+        for share in shares:
+            data[int(len(data) * share)] ^= 1
+        path.write_bytes(data)
+    with dh.db.open(tmp_path) as again:
+        history = again.historical_table("M", "Noise")
+        assert column(history, "Y") == column(noise, "Y")
+        for table, name in ((again.live_table("M", "Noise"), "X"), (history, "X"), (history, "Z")):
+            with pytest.raises(DHError, match="damaged"):
+                column(table, name)
+
+
 def test_an_added_column_is_null_in_earlier_rows(db: Database) -> None:
     db.append_live_table("M", "T", "a", numbers(0, 1))
     db.add_table_partition("M", "T", "old", numbers(5, 6))
@@ -242,6 +309,8 @@ def test_bad_arguments_are_refused(db: Database) -> None:
         (lambda: db.add_unpartitioned_table("..", "T", one), "cannot name a namespace"),
         (lambda: db.add_partitioned_table_schema("M", "a/b", "Date", one), "cannot name a table"),
         (lambda: db.add_partitioned_table_schema("M", "U", "../D", one), "D"),
+        (lambda: db.add_partitioned_table_schema("M", "U", "D" * 63, one), "at most 62 bytes"),
+        (lambda: db.add_partitioned_table_schema("M" * 65, "U", "D", one), "up to 64 letters"),
         (lambda: db.append_live_table("M", "T", "", one), "1 to 64 bytes"),
         (lambda: db.append_live_table("M", "T", "x" * 65, one), "1 to 64 bytes"),
         (lambda: db.delete_table_partition("M", "T", ""), "1 to 64 bytes"),

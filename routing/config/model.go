@@ -191,12 +191,12 @@ func (c *Config) Address(name string, port Port) (address string, ok bool) {
 	return net.JoinHostPort(e.Host, strconv.Itoa(e.Number(port))), true
 }
 
-var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,127}$`) })
+var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,63}$`) })
 
 // CheckName refuses a name that could not be a folder's. kind, such as "namespace", is for the message.
 func CheckName(kind, name string) error {
 	if !namePattern().MatchString(name) {
-		return fault.Input("%.140q cannot name a %s: use up to 128 letters, digits, _ and -, starting with a letter or _", name, kind)
+		return fault.Input("%.140q cannot name a %s: use up to 64 letters, digits, _ and -, starting with a letter or _", name, kind)
 	}
 	return nil
 }

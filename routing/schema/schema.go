@@ -22,6 +22,8 @@ import (
 const (
 	version = 1
 	prefix  = "schemas/"
+	// mostPartitionColumnBytes fit in a folder's name with "=" and an escaped value.
+	mostPartitionColumnBytes = 255 - 1 - 3*store.MostNameBytes
 )
 
 // The kinds of table.
@@ -130,8 +132,7 @@ func (s *Schema) Admit(columns []block.Column) error {
 
 // CheckNames refuses what cannot name a table.
 func CheckNames(namespace, name string) error {
-	return cmp.Or(config.CheckName("namespace", namespace), config.CheckName("table", name),
-		store.CheckName("namespace", namespace), store.CheckName("table name", name))
+	return cmp.Or(config.CheckName("namespace", namespace), config.CheckName("table", name))
 }
 
 func keyOf(namespace, name string) (string, error) {
@@ -162,6 +163,9 @@ func Define(ctx context.Context, source config.Source, namespace, name string, s
 	key, err := keyOf(namespace, name)
 	if err = cmp.Or(err, s.check()); err != nil {
 		return false, err
+	}
+	if len(s.PartitionColumn) > mostPartitionColumnBytes {
+		return false, fault.Input("the name of a partition column has at most %d bytes", mostPartitionColumnBytes)
 	}
 	err = source.Update(ctx, key, func(data []byte) ([]byte, error) {
 		old, err := decode(data, namespace, name)
