@@ -109,7 +109,7 @@ func (r *Replayer) Wait(ctx *exec.Context) error {
 	case ctx.Locked || r.ticker.Node().Graph().Manual():
 		return fault.Input("a replay cannot be awaited in a listener, under a lock or while the graph is stepped by hand")
 	}
-	for now, running := r.Clock(); running; now, running = r.Clock() {
+	for now := r.Clock(); now < r.end && r.stopped.Err() == nil; now = r.Clock() {
 		sleep, cancel := context.WithTimeout(r.stopped, r.sleepFor(r.end-now))
 		err := ctx.Wait(sleep.Done())
 		cancel()
