@@ -6,46 +6,46 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-var vectorized = cpu.X86.HasAVX
+var vectorized = cpu.X86.HasAVX && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 const (
 	// window is the bytes of a register. A copy from no further back is a shuffle of the last bytes written.
 	window = 16
-	// margin is more than an element reads or writes.
-	margin = 80
+	// longestShort is the size of the longest literal that its tag alone describes.
+	longestShort = 60
+	// margin is more than a literal and a copy read or write.
+	margin = 128
 )
 
 type tables struct {
 	// By tag: a copy's distance less one is the next two bytes, masked, plus the bias.
-	mask, bias, size [256]int64
-	// repeat is by that distance; its last row gives zeros.
-	repeat [window + 1][window]int8
-	// By size: the shuffles that move the window's old bytes down, and the new ones up.
-	down, up [window + 1][window]int8
-	zeros    [margin]byte
+	mask, bias, copySize, literalSize [256]int64
+	// shift is by that distance and by size. It moves the window past a copy, and is negative for bytes that come from
+	// memory, as they do in its last row.
+	shift [window + 1][2 * window][window]int8
 }
 
 var usual = func() (t tables) {
 	for tag := range int64(256) {
-		switch t.size[tag] = tag>>2 + 1; {
-		case tag&3 == literal && t.size[tag] <= 60:
-			t.bias[tag] = window
-		case tag&3 == copy1:
-			t.mask[tag], t.bias[tag], t.size[tag] = 0xFF, tag>>5<<8-1, tag>>2&7+4
-		case tag&3 == copy2:
+		switch t.copySize[tag], t.bias[tag] = tag>>2+1, math.MaxInt64; tag & 3 {
+		case literal:
+			t.literalSize[tag] = tag>>2 + 1
+		case copy1:
+			t.mask[tag], t.bias[tag], t.copySize[tag] = 0xFF, tag>>5<<8-1, tag>>2&7+4
+		case copy2:
 			t.mask[tag], t.bias[tag] = 0xFFFF, -1
-		default:
-			t.bias[tag] = math.MaxInt64
 		}
 	}
-	for n := range int8(window + 1) {
-		for i := range int8(window) { // a negative index gives zero
-			t.repeat[n][i], t.down[n][i], t.up[n][i] = window-1-n+i%(n+1), i+n, i+n-window
-			if n == window {
-				t.repeat[n][i] = -1
-			}
-			if i+n >= window {
-				t.down[n][i] = -1
+	for row := range int8(window + 1) {
+		for size := range int8(window + 1) {
+			for i := range int8(window) {
+				from := i + size
+				if from >= window && row == window {
+					from = -1
+				} else if from >= window {
+					from = window - 1 - row + (from-window)%(row+1)
+				}
+				t.shift[row][size][i] = from
 			}
 		}
 	}
@@ -54,13 +54,15 @@ var usual = func() (t tables) {
 
 // decodeUsual takes elements until one is long, damaged or near an end. It leaves at least one byte of src.
 func decodeUsual(dst, src []byte, in, out int) (int, int) {
-	if out <= window || out >= len(dst)-margin || in >= len(src)-margin {
+	if min(in, out) < window || out >= len(dst)-margin || in >= len(src)-margin {
 		return in, out
 	}
-	return decodeShort(&usual, &dst[0], &src[0], in, out, len(src)-margin, len(dst)-margin)
+	in, start := decodePairs(&usual, &dst[0], &src[0], in, out-window, len(src)-margin, len(dst)-margin-window)
+	return in, start + window
 }
 
-// decodeShort is assembly because the compiler will not choose the address of a load without a branch.
+// decodePairs takes a literal, if one is next, and then a copy, over and over. start is the position of the window in dst.
+// It is assembly because the compiler will not choose the address of a load without a branch.
 //
 //go:noescape
-func decodeShort(t *tables, dst, src *byte, in, out, inLimit, outLimit int) (nextIn, nextOut int)
+func decodePairs(t *tables, dst, src *byte, in, start, inLimit, startLimit int) (nextIn, nextStart int)
