@@ -162,3 +162,7 @@ def test_layouts_and_summaries(tmp_path):
 def test_parquet_json_is_text(version, tmp_path):
     duckdb.sql(f"copy (select '[1]'::json A) to '{tmp_path}/file' (format parquet, parquet_version {version})")
     assert values(parquet.read(tmp_path / "file")) == ["[1]"]
+
+
+def test_json_objects_may_start_on_the_line_of_their_brace():
+    assert pa.table(jsonl.read(io.StringIO('{ "A": 1,\n  "B": 2 }\n' * 2))).to_pylist() == [{"A": 1, "B": 2}] * 2

@@ -50,7 +50,8 @@ func (f *file) cutBlocks(ctx *exec.Context) (err error) {
 		f.newline = "\r"
 	}
 	first := f.skipBlanks(0)
-	if line := strings.TrimSpace(f.text[first:f.lineEnd(first)]); line == "{" || strings.HasPrefix(line, "[") {
+	line := strings.TrimSpace(f.text[first:f.lineEnd(first)])
+	if strings.HasPrefix(line, "[") || strings.HasPrefix(line, "{") && strings.Contains("{[,", line[len(line)-1:]) {
 		err = f.cutSpread(ctx, first)
 	} else {
 		err = f.cutLines(ctx, first)
