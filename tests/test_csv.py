@@ -163,3 +163,9 @@ def test_ctrl_c_stops_a_write_and_leaves_no_file(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_csv(large, tmp_path / "t.csv")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_long_cells_get_their_quotes(tmp_path):
+    cells = [f"{'a' * size}{special}z" for size in (1, 40, 600_000) for special in ',"\n\r-']
+    write_csv(new_table({"Text": cells, "Row": list(range(len(cells)))}), tmp_path / "t.csv")
+    assert arrow.to_arrow(read_csv(tmp_path / "t.csv"))["Text"].to_pylist() == cells

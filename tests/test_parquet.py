@@ -275,3 +275,10 @@ def test_more_strings_than_a_dictionary_holds(tmp_path, null_share):
     path.write_bytes(head + (len(last) + 1).to_bytes(4, "little") + last + tail)
     with pytest.raises(DHError, match="longer than the data"):
         parquet.read(path)
+
+
+def test_long_strings_get_smaller_row_groups(tmp_path):
+    source = pa.table({"Text": [f"{row:>10000}" for row in range(2000)]})
+    parquet.write(arrow.to_table(source), tmp_path / "t.parquet", compression_codec_name="ZSTD")
+    assert pq.read_metadata(tmp_path / "t.parquet").num_row_groups == 3
+    assert pq.read_table(tmp_path / "t.parquet")["Text"].to_pylist() == source["Text"].to_pylist()

@@ -69,6 +69,9 @@ func needsQuotes(cell string) bool {
 	if cell == "" || cell[0] <= ' ' || cell[len(cell)-1] <= ' ' {
 		return true
 	}
+	if len(cell) >= 32 { // four vectorised searches then cost less than one loop
+		return strings.Contains(cell, ",") || strings.Contains(cell, `"`) || strings.Contains(cell, "\n") || strings.Contains(cell, "\r")
+	}
 	for i := range len(cell) {
 		if b := cell[i]; b <= ',' && (b == ',' || b == '"' || b == '\n' || b == '\r') {
 			return true

@@ -56,7 +56,7 @@ func Write(ctx *exec.Context, t *table.Table, path string, options WriteOptions)
 	if names = slices.Clone(names); exact {
 		names[0] = `"` + names[0] + `"`
 	}
-	return files.WriteRows(ctx, path, rows, len(names), w.Progress, func(s *vec.Scratch, text []byte, lo, hi int) []byte {
+	return files.WriteRows(ctx, path, rows, columns, w.Progress, func(s *vec.Scratch, text []byte, lo, hi int) []byte {
 		if lo == 0 {
 			text = append(append(text, strings.Join(names, ",")...), '\n')
 		}

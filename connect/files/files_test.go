@@ -73,7 +73,7 @@ func TestPartsComeOutInOrderUntilOneFails(t *testing.T) {
 func TestAnInterruptedWriteLeavesNothing(t *testing.T) {
 	folder, progress := t.TempDir(), new(files.Progress)
 	ctx := exec.New(func() error { return fault.ErrCancelled })
-	err := files.WriteRows(ctx, filepath.Join(folder, "t"), 1<<19, 1<<20, progress, func(_ *vec.Scratch, text []byte, _, _ int) []byte {
+	err := files.WriteRows(ctx, filepath.Join(folder, "t"), 1<<34, nil, progress, func(_ *vec.Scratch, text []byte, _, _ int) []byte {
 		return append(text, 'x')
 	})
 	if left, _ := os.ReadDir(folder); !errors.Is(err, fault.ErrCancelled) || len(left) > 0 || progress.Share() == 1 {

@@ -10,25 +10,44 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"deephavengo/engine/column"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/vec"
 )
 
-// cellsPerPart gives about half a megabyte of text.
-const cellsPerPart = 32 << 10
+// A part of a file has about partBytes of text, where a number takes cellBytes.
+const partBytes, cellBytes = 512 << 10, 16
+
+// StringBytes estimates the mean length of the strings in a packed column. It is 0 for other types.
+func StringBytes(c column.Column) int {
+	values := c.(*column.Packed).Vector()
+	if values.Dict == nil || values.Len() == 0 {
+		return 0
+	}
+	const samples = 64
+	size, codes := 0, vec.Values[int32](values)
+	for i := range samples {
+		size += len(values.Dict.At(codes[len(codes)*i/samples]))
+	}
+	return size / samples
+}
 
 // Speller appends the text of the rows from lo up to hi. It is called for the first rows even if there are none.
 type Speller func(s *vec.Scratch, text []byte, lo, hi int) []byte
 
 // WriteRows replaces a file by the text of some rows, spelled on all workers and compressed as its name says.
-func WriteRows(ctx *exec.Context, path string, rows, columns int, progress *Progress, spell Speller) error {
+func WriteRows(ctx *exec.Context, path string, rows int, columns []column.Column, progress *Progress, spell Speller) error {
 	pack, err := packerFor(path)
 	if err != nil {
 		return err
 	}
 	progress.Expect(int64(rows))
-	partRows := max(1, cellsPerPart/max(columns, 1))
+	rowBytes := 0
+	for _, c := range columns {
+		rowBytes += max(cellBytes, StringBytes(c))
+	}
+	partRows := max(1, partBytes/max(rowBytes, cellBytes))
 	return Replace(path, func(out io.Writer) error {
 		return InOrder(ctx, max(rows-1, 0)/partRows+1, func(ctx *exec.Context, buffer *[]byte, part int) (func() error, error) {
 			s := vec.NewScratch(ctx)

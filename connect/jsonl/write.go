@@ -31,7 +31,7 @@ func Write(ctx *exec.Context, t *table.Table, path string, chosen []string, prog
 	if len(labels) > 0 {
 		labels[0] = labels[0][1:]
 	}
-	return files.WriteRows(ctx, path, rows, len(names), progress, func(s *vec.Scratch, text []byte, lo, hi int) []byte {
+	return files.WriteRows(ctx, path, rows, columns, progress, func(s *vec.Scratch, text []byte, lo, hi int) []byte {
 		fields := make([]func([]byte, int) []byte, len(names))
 		for c := range fields {
 			fields[c] = Appender(s, columns[c].(*column.Packed).Vector().Slice(lo, hi))

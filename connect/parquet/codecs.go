@@ -43,6 +43,14 @@ func codecNamed(name string) (compress.Compression, error) {
 	return codec, nil
 }
 
+// levelFor gives zstd the level that pyarrow does. On columns the next takes twice the time, to save a few percent.
+func levelFor(codec compress.Compression) int {
+	if codec == compress.Codecs.Zstd {
+		return 1
+	}
+	return compress.DefaultCompressionLevel
+}
+
 // quickSnappy searches about as hard as other writers of Snappy do. The library's choice is several times slower.
 type quickSnappy struct{ compress.Codec }
 

@@ -130,7 +130,8 @@ func (e *encoder) encodeWithLibrary(ctx *exec.Context, out io.Writer, c, lo, hi 
 	if values.DataType().ID() == arrow.DURATION {
 		values = retyped(values, field.Type)
 	}
-	properties := format.NewWriterProperties(format.WithCompression(e.codec), format.WithDictionaryDefault(e.coded[c]),
+	properties := format.NewWriterProperties(format.WithCompression(e.codec), format.WithCompressionLevel(levelFor(e.codec)),
+		format.WithDictionaryDefault(e.coded[c]),
 		format.WithDictionaryPageSizeLimit(cmp.Or(e.DictionaryBytes, format.DefaultDictionaryPageSizeLimit)),
 		format.WithDataPageSize(cmp.Or(e.PageBytes, defaultPageBytes)), format.WithMaxRowGroupLength(int64(hi-lo)),
 		format.WithBatchSize(stepRows), format.WithAllocator(arrowio.Allocator{}))

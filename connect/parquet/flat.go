@@ -11,7 +11,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	format "github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
@@ -62,7 +61,7 @@ func (e *encoder) encodeFlat(ctx *exec.Context, w *workspace, c int, values vec.
 	p := &pageEncoder{workspace: w, WriteOptions: &e.WriteOptions, pageBytes: int(cmp.Or(e.PageBytes, defaultPageBytes))}
 	w.out.Grow(min(values.Len(), defaultGroupRows) * 9) // usually enough, and growing step by step costs as much as compressing
 	w.out.WriteString(magic)
-	if p.pages, err = file.NewPageWriter(w, e.codec, compress.DefaultCompressionLevel, chunk, 0, 0, memory.DefaultAllocator, false, nil, nil); err != nil {
+	if p.pages, err = file.NewPageWriter(w, e.codec, levelFor(e.codec), chunk, 0, 0, memory.DefaultAllocator, false, nil, nil); err != nil {
 		return nil, err
 	}
 	s := vec.NewScratch(ctx)

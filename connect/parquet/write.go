@@ -121,8 +121,18 @@ func (e *encoder) describeColumns(ctx *exec.Context) error {
 	return nil
 }
 
+// usualGroupRows is fewer where strings are long, so that workers share such a column and little of it waits in memory.
+func usualGroupRows(t *table.Table) int {
+	const mostChunkBytes = 8 << 20
+	longest := 1
+	for _, c := range t.Columns {
+		longest = max(longest, files.StringBytes(c))
+	}
+	return min(defaultGroupRows, max(mostChunkBytes/longest, t.Size()/(MostPartitions/2)+1))
+}
+
 func (e *encoder) cutGroups(ctx *exec.Context, t *table.Table) error {
-	groupRows := cmp.Or(e.GroupRows, defaultGroupRows)
+	groupRows := cmp.Or(e.GroupRows, usualGroupRows(t))
 	if e.MostGroups > 0 {
 		groupRows = max(0, t.Size()-1)/e.MostGroups + 1
 	}
