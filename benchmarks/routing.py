@@ -37,7 +37,7 @@ class _Cluster:
         self.address = stack.enter_context(Etcd(self.folder / "etcd")).address
         self.route(a="", b="claims: [{namespace: Other}]")
         self.servers = {name: self.start("dis", "--name", name) for name in "ab"}
-        self.start("tailer", "--logs", self.logs)
+        self.tailer = self.start("tailer", "--logs", self.logs)
         self.db = stack.enter_context(db.open(self.address))
 
     def start(self, kind: str, *arguments: object) -> Service:
@@ -59,13 +59,20 @@ class _Cluster:
     def stored(self, server: str) -> int:
         return self.servers[server].metric("rows_ingested_total")
 
-    def rows_per_second(self, rows: int) -> float:
-        """From the first append to the log until the import server has synced the last row. The first run warms up."""
-        log, batch, rates = self.log("Rate"), _rows(_BATCH), []
+    def rows_per_second(self, rows: int, backlog: bool) -> float:
+        """Until the import server has synced the last row: from the first append to the log, or with `backlog` from
+        when the tailer may read a log that is on disk already. The first run warms up."""
+        log, batch, rates = self.log(f"Rate{backlog}"), _rows(_BATCH), []
         for batches in (10, *[max(rows // _BATCH, 1)] * 3):
             goal, start = self.stored("a") + batches * _BATCH, time.perf_counter()
+            if backlog:
+                self.tailer.child.send_signal(signal.SIGSTOP)
             for _ in range(batches):
                 log.append(batch, wait=False)
+            if backlog:
+                log.flush()
+                start = time.perf_counter()
+                self.tailer.child.send_signal(signal.SIGCONT)
             until(lambda: self.stored("a") == goal, "all rows are stored", pause=0.01)  # noqa: B023
             rates.append(batches * _BATCH / (time.perf_counter() - start))
         return median(rates[1:])
@@ -104,16 +111,21 @@ class _Cluster:
         return max(times)
 
     def failover_ms(self, how: signal.Signals) -> float:
-        """From the signal to the server that is being read until the listener hears of the next row."""
+        """From the signal to a server until the listener hears of the next row. It is the worst of both servers in
+        turn, since one of them is being read."""
         self.route(a="failoverGroup: pair", b="failoverGroup: pair")
-        time.sleep(1)
-        trip = self.direct(how.name)
-        for _ in range(100):
-            trip()
-        self.servers["a"].child.send_signal(how)
-        delay = max(trip() for _ in range(10))
-        self.servers["a"].child.send_signal(signal.SIGCONT)
-        return delay
+        trip, delays = self.direct(how.name), []
+        for name, server in self.servers.items():
+            before = self.stored(name)
+            until(lambda: trip() and self.stored(name) > before + 50, f"{name} is in step", pause=0)  # noqa: B023
+            server.child.send_signal(how)
+            delays += [trip() for _ in range(10)]
+            if how == signal.SIGKILL:
+                server.wait()
+                server.start().ready()
+            else:
+                server.child.send_signal(signal.SIGCONT)
+        return max(delays)
 
 
 def _delays(trip: Callable[[], float], count: int) -> list[float]:
@@ -131,8 +143,9 @@ def main() -> None:
         logged = _delays(cluster.round_trip("Logged", cluster.log("Logged").append), count)
         for way, delays in (("append_live_table", direct), ("a log and the tailer", logged)):
             print(f"One row by {way} to a remote listener: mean {mean(delays):.3f} ms, median {median(delays):.3f} ms")
-        rate = cluster.rows_per_second(int(1e7 * args.scale))
-        print(f"Log to tailer to import server: {rate:,.0f} rows/s", flush=True)
+        rate, shared = (cluster.rows_per_second(int(5e6 * args.scale), backlog) for backlog in (True, False))
+        print(f"Log to tailer to import server: {rate:,.0f} rows/s")
+        print(f"The same while the log is written to the same disk: {shared:,.0f} rows/s", flush=True)
     with ExitStack() as stack:
         cluster = _Cluster(stack)
         print(f"A routing change, the slowest of 6: {cluster.change_ms():.0f} ms (target 1,000)")
@@ -143,7 +156,7 @@ def main() -> None:
 
         with kafka.synced_broker() as broker:
             theirs, delay = kafka.records_per_second(broker, int(1e7 * args.scale)), kafka.delay_ms(broker, 2 * count)
-        print(f"Kafka: {theirs:,.0f} records/s, so {rate / theirs:.2f}x (target 3x)")
+        print(f"Kafka: {theirs:,.0f} records/s, so {rate / theirs:.2f}x and {shared / theirs:.2f}x (target 3x)")
         print(f"Kafka, produce to consume: mean {delay:.3f} ms, so {delay / mean(direct):.2f}x (target 2x)")
 
 

@@ -65,7 +65,7 @@ def test_merge_takes_the_finished_partitions(tmp_path):
 
 def test_a_binary_log_has_one_writer_and_stays_in_its_folder(tmp_path):
     with BinaryLog(tmp_path, "A", "B", "../..", writer="/w") as log:
-        with pytest.raises(DHError, match="lock|another|in use"):
+        with pytest.raises(DHError, match=r"lock|another|in use"):
             BinaryLog(tmp_path, "A", "B", "../..", writer="/w")
         with pytest.raises(DHError, match="cannot be stored"):
             log.append(empty_table(1).update("X = ii").group_by().update("Y = X").group_by())

@@ -54,6 +54,7 @@ type connection struct {
 	dialed chan struct{}
 	client *remote.Client
 	err    error
+	idle   chan lane
 }
 
 // NewNetwork connects to nothing until it is used. Close it when done; the source stays the caller's.
@@ -89,7 +90,7 @@ func (n *Network) connect(ctx context.Context, to route) (*connection, error) {
 	n.mutex.Lock()
 	c := n.connections[to]
 	if c == nil {
-		c = &connection{dialed: make(chan struct{})}
+		c = &connection{dialed: make(chan struct{}), idle: make(chan lane, mostIdleLanes)}
 		n.connections[to] = c
 		go n.dial(to, c)
 	}

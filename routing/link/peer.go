@@ -22,8 +22,21 @@ type peer struct {
 	name    string
 }
 
-// call sends a request and blocks, and lets listen read the answer.
-func (p peer) call(ctx context.Context, port config.Port, name string, request any, blocks []block.Block, listen func(stream) error) error {
+// call sends a request, and lets listen read the answer.
+func (p peer) call(ctx context.Context, port config.Port, name string, request any, listen func(stream) error) error {
+	return p.reach(ctx, port, func(c *connection) error {
+		return c.client.Exchange(ctx, name, func(s grpc.ClientStream) error {
+			if err := send(s, request); err != nil && !errors.Is(err, io.EOF) { // after EOF, receiving gives the cause
+				return err
+			}
+			_ = s.CloseSend()
+			return listen(s)
+		})
+	})
+}
+
+// reach runs work on a connection, and tells a refusal from a server that is gone.
+func (p peer) reach(ctx context.Context, port config.Port, work func(*connection) error) error {
 	current := p.network.Source.Current()
 	endpoint, up := current.Endpoint(p.name)
 	if !up {
@@ -35,17 +48,7 @@ func (p peer) call(ctx context.Context, port config.Port, name string, request a
 	if err != nil {
 		return fmt.Errorf("%w %s: %v", ErrUnreachable, p.name, err) //nolint:errorlint // a dial that timed out was not cancelled
 	}
-	err = c.client.Exchange(ctx, name, func(s grpc.ClientStream) error {
-		err := send(s, request)
-		for i := 0; i < len(blocks) && err == nil; i++ {
-			err = sendBlock(s, blocks[i])
-		}
-		if err != nil && !errors.Is(err, io.EOF) { // after EOF, receiving gives the cause
-			return err
-		}
-		_ = s.CloseSend()
-		return listen(s)
-	})
+	err = work(c)
 	failure, isStatus := status.FromError(err)
 	switch code := failure.Code(); {
 	case err == nil || !isStatus && !errors.Is(err, io.EOF):
@@ -61,7 +64,7 @@ func (p peer) call(ctx context.Context, port config.Port, name string, request a
 }
 
 func (p peer) Watch(ctx context.Context, namespace, table string, each func([]store.Status) error) error {
-	return p.call(ctx, config.TableDataPort, watchCall, store.Location{Namespace: namespace, Table: table}, nil, func(s stream) error {
+	return p.call(ctx, config.TableDataPort, watchCall, store.Location{Namespace: namespace, Table: table}, func(s stream) error {
 		for {
 			statuses, err := receive[[]store.Status](s)
 			if err == nil {
@@ -75,7 +78,7 @@ func (p peer) Watch(ctx context.Context, namespace, table string, each func([]st
 }
 
 func (p peer) Read(ctx context.Context, r store.Range, each func(block.Block) error) error {
-	return p.call(ctx, config.TableDataPort, readCall, r, nil, func(s stream) error {
+	return p.call(ctx, config.TableDataPort, readCall, r, func(s stream) error {
 		return receiveBlocks(s, func(b block.Block) error {
 			if b.First() != r.From || b.End() > r.To {
 				return fault.Input("%s sent the rows from %d of %v in place of those from %d", p.name, b.First(), r.Location, r.From)
@@ -86,18 +89,18 @@ func (p peer) Read(ctx context.Context, r store.Range, each func(block.Block) er
 	})
 }
 
-func (p peer) write(ctx context.Context, name string, request any, blocks []block.Block) (result store.Status, err error) {
-	err = p.call(ctx, config.TailerPort, name, request, blocks, func(s stream) (err error) {
-		result, err = receive[store.Status](s)
+func (p peer) Append(ctx context.Context, l store.Location, blocks []block.Block) (result store.Status, err error) {
+	err = p.reach(ctx, config.TailerPort, func(c *connection) (err error) {
+		result, err = c.append(ctx, l, blocks)
 		return err
 	})
 	return result, err
 }
 
-func (p peer) Append(ctx context.Context, l store.Location, blocks []block.Block) (store.Status, error) {
-	return p.write(ctx, appendCall, l, blocks)
-}
-
-func (p peer) Settle(ctx context.Context, to store.Status) (store.Status, error) {
-	return p.write(ctx, settleCall, to, nil)
+func (p peer) Settle(ctx context.Context, to store.Status) (result store.Status, err error) {
+	err = p.call(ctx, config.TailerPort, settleCall, to, func(s stream) (err error) {
+		result, err = receive[store.Status](s)
+		return err
+	})
+	return result, err
 }

@@ -16,7 +16,8 @@ import (
 	"deephavengo/server/wire"
 )
 
-// Each call is one Flight exchange. Requests and statuses are JSON in a frame's metadata, and blocks are frames' bodies.
+// Each call is one Flight exchange, but appends may follow each other in one. Requests and statuses are JSON in a
+// frame's metadata, and blocks are frames' bodies.
 const (
 	watchCall  = "routing.1.watch"
 	readCall   = "routing.1.read"
@@ -32,17 +33,26 @@ type stream interface {
 	RecvMsg(message any) error
 }
 
-func send(to stream, value any) error {
+// appendRequest shares its frame with the first of its blocks.
+type appendRequest struct {
+	store.Location
+	Blocks int `json:"blocks"`
+}
+
+func send(to stream, value any) error { return sendWith(to, value, nil) }
+
+func sendWith(to stream, value any, body grpcmem.BufferSlice) error {
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	return to.SendMsg(&wire.Outgoing{Metadata: encoded})
+	return to.SendMsg(&wire.Outgoing{Metadata: encoded, Body: body})
 }
 
-func receive[T any](from stream) (value T, err error) {
-	var frame wire.Incoming
-	if err := from.RecvMsg(&frame); err != nil {
+func receive[T any](from stream) (T, error) { return receiveIn[T](from, new(wire.Incoming)) }
+
+func receiveIn[T any](from stream, frame *wire.Incoming) (value T, err error) {
+	if err := from.RecvMsg(frame); err != nil {
 		return value, err
 	}
 	if err := json.Unmarshal(frame.Metadata, &value); err != nil {
@@ -51,8 +61,40 @@ func receive[T any](from stream) (value T, err error) {
 	return value, nil
 }
 
-func sendBlock(to stream, b block.Block) error {
-	return to.SendMsg(&wire.Outgoing{Body: grpcmem.BufferSlice{grpcmem.SliceBuffer(b)}})
+func bodyOf(b block.Block) grpcmem.BufferSlice { return grpcmem.BufferSlice{grpcmem.SliceBuffer(b)} }
+
+func sendBlock(to stream, b block.Block) error { return to.SendMsg(&wire.Outgoing{Body: bodyOf(b)}) }
+
+func sendAppend(to stream, l store.Location, blocks []block.Block) error {
+	request := appendRequest{l, len(blocks)}
+	if len(blocks) == 0 {
+		return send(to, request)
+	}
+	err := sendWith(to, request, bodyOf(blocks[0]))
+	for i := 1; i < len(blocks) && err == nil; i++ {
+		err = sendBlock(to, blocks[i])
+	}
+	return err
+}
+
+func receiveAppend(from stream) (store.Location, []block.Block, error) {
+	var frame wire.Incoming
+	request, err := receiveIn[appendRequest](from, &frame)
+	var blocks []block.Block
+	for bytes := 0; err == nil && len(blocks) < request.Blocks; bytes += len(frame.Body) {
+		if bytes >= callBytes {
+			return request.Location, nil, fault.Input("an append takes no block after its first %d bytes", callBytes)
+		}
+		if len(blocks) > 0 {
+			frame.Body = nil
+			err = from.RecvMsg(&frame)
+		}
+		if err == nil {
+			_, err = block.Parse(frame.Body)
+		}
+		blocks = append(blocks, frame.Body)
+	}
+	return request.Location, blocks, err
 }
 
 // receiveBlocks reads to the end of the stream.
@@ -96,30 +138,26 @@ func ServeReads(s *server.Server, holder store.Holder) {
 
 // ServeWrites lets the server's clients append to locations, and close them.
 func ServeWrites(s *server.Server, acceptor store.Acceptor) {
-	reply := func(c *server.Call, status store.Status, err error) error {
+	s.OnExchange(appendCall, func(c *server.Call) error {
+		for {
+			l, blocks, err := receiveAppend(c)
+			if err != nil {
+				return err
+			}
+			status, err := acceptor.Append(c.Context(), l, blocks)
+			if err != nil {
+				return err
+			}
+			if err := send(c, status); err != nil {
+				return err
+			}
+		}
+	})
+	handle(s, settleCall, func(c *server.Call, to store.Status) error {
+		status, err := acceptor.Settle(c.Context(), to)
 		if err != nil {
 			return err
 		}
 		return send(c, status)
-	}
-	handle(s, appendCall, func(c *server.Call, l store.Location) error {
-		var blocks []block.Block
-		bytes := 0
-		err := receiveBlocks(c, func(b block.Block) error {
-			if bytes >= callBytes {
-				return fault.Input("an append takes no block after its first %d bytes", callBytes)
-			}
-			blocks, bytes = append(blocks, b), bytes+len(b)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		status, err := acceptor.Append(c.Context(), l, blocks)
-		return reply(c, status, err)
-	})
-	handle(s, settleCall, func(c *server.Call, to store.Status) error {
-		status, err := acceptor.Settle(c.Context(), to)
-		return reply(c, status, err)
 	})
 }
