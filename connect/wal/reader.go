@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"deephavengo/engine/fault"
@@ -19,6 +20,7 @@ type Reader struct {
 	limit    Position // the log is known to be on disk this far
 	surveyed bool
 	changes  *watcher
+	mark     *os.File // nil until it could be opened
 }
 
 // OpenReader starts reading at 0, at the end of a record, or at Oldest.
@@ -119,8 +121,24 @@ func (r *Reader) Follow(ctx context.Context) ([]byte, error) {
 	return nil, context.Cause(ctx)
 }
 
+// markAhead spares a reader that keeps up with the writer the opening of a file for each record.
+func (r *Reader) markAhead() bool {
+	if r.mark == nil {
+		r.mark, _ = os.Open(filepath.Join(r.dir, markName))
+	}
+	var data [markBytes]byte
+	n, _ := r.mark.ReadAt(data[:], 0)
+	if log, mark, marked := parseMark(data[:n]); marked && log == r.scan.log {
+		r.limit = max(r.limit, mark)
+	}
+	return r.limit > r.scan.at
+}
+
 // extend learns how far the log is on disk.
 func (r *Reader) extend() error {
+	if r.markAhead() {
+		return nil
+	}
 	log, mark, marked := readMark(r.dir)
 	if marked && log != r.scan.log {
 		return fault.Input("%w: another log has taken the place of the one in %s", ErrDropped, r.dir)
@@ -193,5 +211,6 @@ func (r *Reader) Close() error {
 	if r.changes != nil {
 		r.changes.close()
 	}
+	_ = r.mark.Close() // only read
 	return r.scan.file.Close()
 }

@@ -100,8 +100,12 @@ func writeMark(file *os.File, log identity, p Position) error {
 
 // readMark returns false when there is no readable mark, which is no error: the records can speak for themselves.
 func readMark(dir string) (identity, Position, bool) {
-	data, err := os.ReadFile(filepath.Join(dir, markName))
-	if err != nil || len(data) != markBytes || !intact(data) {
+	data, _ := os.ReadFile(filepath.Join(dir, markName))
+	return parseMark(data)
+}
+
+func parseMark(data []byte) (identity, Position, bool) {
+	if len(data) != markBytes || !intact(data) {
 		return identity{}, 0, false
 	}
 	return identity(data[:16]), Position(little.Uint64(data[16:])), true

@@ -77,26 +77,6 @@ func sendAppend(to stream, l store.Location, blocks []block.Block) error {
 	return err
 }
 
-func receiveAppend(from stream) (store.Location, []block.Block, error) {
-	var frame wire.Incoming
-	request, err := receiveIn[appendRequest](from, &frame)
-	var blocks []block.Block
-	for bytes := 0; err == nil && len(blocks) < request.Blocks; bytes += len(frame.Body) {
-		if bytes >= callBytes {
-			return request.Location, nil, fault.Input("an append takes no block after its first %d bytes", callBytes)
-		}
-		if len(blocks) > 0 {
-			frame.Body = nil
-			err = from.RecvMsg(&frame)
-		}
-		if err == nil {
-			_, err = block.Parse(frame.Body)
-		}
-		blocks = append(blocks, frame.Body)
-	}
-	return request.Location, blocks, err
-}
-
 // receiveBlocks reads to the end of the stream.
 func receiveBlocks(from stream, each func(block.Block) error) error {
 	for {
@@ -136,11 +116,11 @@ func ServeReads(s *server.Server, holder store.Holder) {
 	})
 }
 
-// ServeWrites lets the server's clients append to locations, and close them.
+// ServeWrites lets the server's clients append to locations, and close them. The acceptor must not keep blocks.
 func ServeWrites(s *server.Server, acceptor store.Acceptor) {
 	s.OnExchange(appendCall, func(c *server.Call) error {
-		for {
-			l, blocks, err := receiveAppend(c)
+		for in := new(inbox); ; in.release() {
+			l, blocks, err := in.receive(c)
 			if err != nil {
 				return err
 			}
