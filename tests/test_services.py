@@ -1,13 +1,14 @@
 """The services' commands, on a folder. tests/interop/test_cluster.py has the failures."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from benchmarks.services import Process, until
-from deephaven_go import DHError, db, empty_table, perfmon
+from benchmarks.services import Process, Service, until
+from deephaven_go import DHError, _core, db, empty_table, perfmon
 from deephaven_go.binary_log import BinaryLog
 
 
@@ -72,3 +73,36 @@ def test_a_binary_log_has_one_writer_and_stays_in_its_folder(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["A.B.%2Fw.%2E%2E%2F%2E%2E.bin"]
     with pytest.raises(DHError, match="closed"):
         log.append(empty_table(1).update("X = ii"))
+
+
+def test_a_running_worker_follows_its_rows_from_server_to_server(tmp_path):
+    def route(servers, **more):
+        text = f"routing: {{storage: [{{name: s, dbRoot: .}}], dataImportServers: {{{servers}}}}}"
+        request = {"config": str(tmp_path), "command": "routing import", "text": text, "force": True}
+        return _core.routing_command(json.dumps(request | more))
+
+    def append():
+        start = live.size
+        database.append_live_table("A", "B", "day", empty_table(5).update(f"N = ii + {start}"))
+        until(lambda: live.size == start + 5, "the rows are seen")
+
+    other = "other: {endpoint: {serviceRegistry: registry}}"
+    with db.open(tmp_path) as database:
+        database.add_partitioned_table_schema("A", "B", "Day", empty_table(0).update("N = ii"))
+        live = database.live_table("A", "B")
+        append()
+        with pytest.raises(DHError, match="embedded has rows that no other import server has"):
+            route(other)
+        route(other + ', embedded: {endpoint: {serviceRegistry: registry}, filters: {whereTableKey: "false"}}')
+        with Service("dis", tmp_path, "--name", "other") as new, Service("dis", tmp_path, "--name", "embedded") as old:
+            old.ready()
+            until(lambda: new.metric("rows_caught_up_total") == 5, "the new server has the earlier rows")
+            append()
+            route(other)
+            old.kill()
+            append()
+            for table in (live, database.live_table("A", "B", is_refreshing=False)):
+                assert [row.N for row in table.iter_tuple()] == list(range(15))
+            with pytest.raises(DHError, match="other has rows"):
+                route("third: {}")
+            assert route("third: {}", abandon=True) == "Stored.\n"

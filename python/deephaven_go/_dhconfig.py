@@ -27,7 +27,12 @@ def declare_address(parser: argparse.ArgumentParser, *, required: bool = True) -
 def declare(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     topics = parser.add_subparsers(required=True, metavar="TOPIC")
-    summaries = {"routing": "the main document", "dis": "import servers", "checkpoint": "stored locations"}
+    summaries = {
+        "routing": "the main document",
+        "dis": "import servers",
+        "checkpoint": "stored locations",
+        "schema": "the definitions of tables",
+    }
     verbs = {
         topic: topics.add_parser(topic, help=summary).add_subparsers(required=True, metavar="COMMAND")
         for topic, summary in summaries.items()
@@ -44,6 +49,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
             one.add_argument("--name", required=True, type=_name)
         if verb in ("import", "add"):
             one.add_argument("--force", action="store_true", help="replace whatever is stored")
+        if name in ("routing import", "routing edit", "dis delete"):
+            one.add_argument("--abandon", action="store_true", help="remove even a server whose rows no other has")
         return one
 
     for topic in ("routing", "dis"):
@@ -67,6 +74,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add.add_argument("--tls", action="store_true")
     command("dis delete", "remove an import server that was added")
     command("dis list", "list all import servers")
+
+    copy = command("schema copy", "define the tables of another configuration here too")
+    copy.add_argument("--from", required=True, metavar="ADDRESS")
 
     checkpoints = command("checkpoint list", "list the locations in the storages that this machine sees")
     checkpoints.add_argument("table", nargs="?", metavar="NAMESPACE[.TABLE]")

@@ -22,6 +22,10 @@ type Request struct {
 	// Text is the content of --file, or nil.
 	Text  *string `json:"text"`
 	Force bool    `json:"force"`
+	// Abandon allows the removal of an import server whose rows no other has.
+	Abandon bool `json:"abandon"`
+	// From is the address of another configuration.
+	From string `json:"from"`
 
 	Name          string   `json:"name"`
 	Claims        []string `json:"claim"`
@@ -61,7 +65,7 @@ func Run(ctx context.Context, r Request) (_ string, err error) {
 	command := map[string]func() (string, error){
 		"routing import": s.importDocument, "routing export": s.export, "routing validate": s.validate, "routing explain": s.explain,
 		"dis import": s.importDocument, "dis export": s.export, "dis add": s.add, "dis delete": s.delete, "dis list": s.list,
-		"checkpoint list": s.checkpoints,
+		"checkpoint list": s.checkpoints, "schema copy": s.copySchemas,
 	}[r.Command]
 	if command == nil {
 		return "", fault.Input("there is no command %q", r.Command)
@@ -122,7 +126,7 @@ func (s *session) importDocument() (string, error) {
 
 // put replaces a document, if allowed has no objection to the stored one.
 func (s *session) put(text string, allowed func(stored string) error) (string, error) {
-	return "Stored.\n", s.store.Edit(s.ctx, func(d *config.Documents) error {
+	return "Stored.\n", s.edit(func(d *config.Documents) error {
 		stored := s.document(*d)
 		if s.Name == "" {
 			d.Routing = text

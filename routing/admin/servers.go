@@ -55,7 +55,7 @@ func (s *session) add() (string, error) {
 }
 
 func (s *session) delete() (string, error) {
-	return "Deleted. Its stored rows stay on its disk.\n", s.store.Edit(s.ctx, func(d *config.Documents) error {
+	return "Deleted. Its stored rows stay on its disk.\n", s.edit(func(d *config.Documents) error {
 		if _, found := d.ImportServers[s.Name]; !found {
 			return s.absent()
 		}

@@ -2,10 +2,14 @@ package service
 
 import (
 	"context"
+	"errors"
 	"os"
+	"time"
 
+	"deephavengo/connect/wal"
 	"deephavengo/engine/fault"
 	"deephavengo/routing/aggregator"
+	"deephavengo/routing/config"
 	"deephavengo/routing/dis"
 	"deephavengo/routing/proxy"
 	"deephavengo/routing/store"
@@ -27,10 +31,16 @@ var roles = map[string]func(*process) (role, error){
 	"dis": startImportServer, "tailer": startTailer, "log-aggregator": startAggregator, "proxy": startProxy, "merge": startMerge,
 }
 
+// handoverTime is how long an import server waits for its storage, which a worker or its own last run may still hold.
+const handoverTime = 10 * time.Second
+
 func none() error { return nil }
 
 func startImportServer(p *process) (role, error) {
 	s, err := dis.Start(p.Name, p.network)
+	for start := time.Now(); errors.Is(err, wal.ErrLocked) && time.Since(start) < handoverTime && config.Sleep(p.life, retryEvery); {
+		s, err = dis.Start(p.Name, p.network)
+	}
 	if err != nil {
 		return role{}, err
 	}

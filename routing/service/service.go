@@ -40,6 +40,7 @@ type Options struct {
 
 type process struct {
 	Options
+	life    context.Context
 	log     *slog.Logger
 	source  config.Source
 	network *link.Network
@@ -64,7 +65,7 @@ func Run(ctx context.Context, o Options, log *slog.Logger) (err error) {
 	if start == nil {
 		return fault.Input("there is no service %q", o.Kind)
 	}
-	p := &process{Options: o, log: log.With("service", o.Kind, "name", o.Name), started: time.Now()}
+	p := &process{Options: o, life: ctx, log: log.With("service", o.Kind, "name", o.Name), started: time.Now()}
 	defer func() {
 		if err == nil {
 			p.log.Info("stopped")

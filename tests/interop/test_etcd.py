@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks.services import Etcd, Service, fetch, until
-from deephaven_go import DHError, _core
+from deephaven_go import DHError, _core, db, empty_table
 
 
 @pytest.fixture(autouse=True)
@@ -105,3 +105,17 @@ def test_tls_and_credentials(tmp_path, keys, monkeypatch):
             assert json.loads(dis.lines[-1])["msg"] == "stopped"
             assert "p@ss" not in "".join(dis.lines)
         assert "certificates" in str(distrusted.exception())
+
+
+def test_a_folder_moves_to_etcd(tmp_path):
+    folder, rows = tmp_path / "laptop", empty_table(3).update("N = ii")
+    with db.open(folder) as laptop:
+        laptop.add_partitioned_table_schema("A", "B", "Day", rows)
+        laptop.append_live_table("A", "B", "day", rows)
+    with Etcd(tmp_path / "etcd") as etcd:
+        dhconfig(etcd.address, "routing import", text=routing(folder).replace("main:", "embedded:"))
+        assert dhconfig(etcd.address, "schema copy", **{"from": str(folder)}) == "Schemas copied: 1.\n"
+        with Service("dis", etcd.address, "--name", "embedded") as dis, db.open(etcd.address) as cluster:
+            dis.ready()
+            cluster.append_live_table("A", "B", "day", rows)
+            assert [row.N for row in cluster.live_table("A", "B", is_refreshing=False).iter_tuple()] == [0, 1, 2] * 2
