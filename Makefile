@@ -1,5 +1,6 @@
 # Every target does its own set-up, in .venv and .tools. You need Go, a C compiler and Python 3.11 or later;
-# `interop` and `bench` also need Java 17 and Maven, and `interop` needs OpenSSL, and PostgreSQL and etcd, or micromamba.
+# `test` also needs qemu-user, `interop` and `bench` need Java 17 and Maven, and `interop` needs OpenSSL, and
+# PostgreSQL and etcd, or micromamba.
 
 PYTHON ?= python3
 FILE ?= $(wildcard ../shared/data/quotes.parquet)
@@ -16,7 +17,7 @@ export CGO_CPPFLAGS := -I$(shell $(PYTHON) -c "import sysconfig; print(sysconfig
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export RAPID_SEED ?= 1
 
-.PHONY: demo build test lint test-go test-python test-cgocheck test-install oracle interop bench proto clean
+.PHONY: demo build test lint test-go test-python test-cgocheck test-install test-portable reference oracle interop bench proto clean
 .NOTPARALLEL:
 
 demo: build
@@ -24,7 +25,7 @@ demo: build
 
 build: .venv/built
 
-test: lint test-go test-python test-cgocheck test-install
+test: lint test-go test-portable test-python test-cgocheck test-install
 
 lint: .venv/test.installed $(GOLANGCI)
 	$(BIN)/ruff check .
@@ -37,6 +38,17 @@ lint: .venv/test.installed $(GOLANGCI)
 test-go:
 	go test -vet=off -race -tags invariants ./...
 	GOEXPERIMENT= go test -vet=off ./engine/kernel/... ./engine/exact
+
+# The packages with vector or assembly code, on an emulated arm64 and on an x86-64 without AVX, where using it is fatal.
+ON_ARM64 := GOARCH=arm64 CGO_ENABLED=0 go test -vet=off -exec qemu-aarch64
+WITHOUT_AVX := GOARCH=amd64 go test -vet=off -buildmode=pie -exec 'qemu-x86_64 -cpu Nehalem'
+KERNEL_TESTS := -skip TestInstructionsAreAVX2 ./engine/kernel/... ./engine/exact ./engine/keys ./connect/snappy
+QUEUE_TESTS := -run TestCheckerInMemory ./queue
+test-portable:
+	$(ON_ARM64) $(KERNEL_TESTS)
+	$(ON_ARM64) $(QUEUE_TESTS)
+	$(WITHOUT_AVX) $(KERNEL_TESTS)
+	$(WITHOUT_AVX) $(QUEUE_TESTS)
 
 test-python: .venv/test.installed build
 	$(BIN)/pytest --doctest-modules python tests --ignore-glob 'python/*/kafka_*.py' --ignore tests/interop --ignore tests/install
@@ -60,6 +72,10 @@ interop: .venv/deephaven.installed build
 
 bench: .venv/bench.installed build
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Regenerates docs/reference.md from the package's signatures and docstrings.
+reference: .venv/test.installed build
+	$(BIN)/python tests/reference.py
 
 # Regenerates server/wire/*.pb.go from the .proto files beside them.
 proto: .venv/proto.installed

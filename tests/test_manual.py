@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests import manual
+from tests import manual, reference
 
 
 @pytest.mark.parametrize("page", manual.pages("python"), ids=lambda page: page.name)
@@ -35,6 +35,10 @@ def test_a_wrong_example_fails(text, error, tmp_path):
     page.write_text(text)
     with pytest.raises(AssertionError, match=error):
         manual.run_python(page, tmp_path)
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text() == reference.render(), "run `make reference`"
 
 
 def anchors(page):

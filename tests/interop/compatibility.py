@@ -14,20 +14,8 @@ PAGE = oracle.ROOT / "docs" / "compatibility.md"
 UNEXPLAINED = "it is not implemented"
 INTRODUCTION = f"""# Compatibility with Deephaven
 
-A script for Deephaven {oracle.VERSION} runs after changing `deephaven` to `deephaven_go` in its imports, or unchanged:
-
-```sh
-python -m deephaven_go run script.py                  # --keep-running keeps its tables ticking until Ctrl-C
-```
-
-```python
-import deephaven_go
-
-deephaven_go.as_deephaven()  # from here on, `import deephaven` means this package
-```
-
-Both also replace `deephaven_server.Server` by a class that starts nothing. Using an absent name raises an error that
-gives the reason. [differences.md](differences.md) lists the results that differ on purpose.
+The names of Deephaven {oracle.VERSION} that this package has, and those that it lacks.
+[porting](porting.md) says how to run a script, and [differences](differences.md) lists the results that differ.
 
 `python tests/interop/compatibility.py` generates this page from the installed `deephaven` package. It compares names
 and parameters; the parity tests compare behaviour. Attributes and constructors that expose Java objects (`j_*`) are
