@@ -67,8 +67,20 @@ func init() {
 			return tuple{partitions, parked}, nil
 		}
 	})
-	onMember("join", func(_ *call, m *kafkaqueue.Member) func(context.Context) (any, error) {
-		return func(ctx context.Context) (any, error) { return nil, m.Join(ctx) }
+	onMember("join", func(c *call, m *kafkaqueue.Member) func(context.Context) (any, error) {
+		timeout := time.Duration(c.integer(1))
+		return func(ctx context.Context) (any, error) {
+			if timeout >= 0 {
+				var cancel func()
+				ctx, cancel = context.WithTimeoutCause(ctx, timeout, errTimedOut)
+				defer cancel()
+			}
+			err := m.Join(ctx)
+			if err != nil && errors.Is(context.Cause(ctx), errTimedOut) {
+				return false, nil
+			}
+			return true, err
+		}
 	})
 	// At exit a handler that never returns must not hold the process: the next owner does its work again.
 	onMember("leave", func(_ *call, m *kafkaqueue.Member) func(context.Context) (any, error) {
@@ -131,10 +143,12 @@ func kafkaHandler(turn *kept, output string) kafkaqueue.Handler {
 				err = tx.Emit(output, tx.Key(), result)
 			}
 		}
-		if err != nil || len(failure) == 0 {
+		if err != nil || len(results) == len(events) {
 			return err
 		}
-		tx.Keep(len(results))
+		if tx.Keep(len(results)); len(failure) == 0 {
+			return queue.ErrYield
+		}
 		return fault.Input("%s", failure)
 	}
 }

@@ -122,14 +122,22 @@ func (w *queueWorker) apply(tx *queueTx, outcome object) (done int, err error) {
 	c.args = argument(c, 0, listOf(func(o object) (object, error) { return o, nil }))
 	done, stepping, failure, state := int(c.integer(0)), c.flag(1), c.text(2), argument(c, 3, contentsOf)
 	toFirstStage, keys := argument(c, 4, listOf(truthOf)), argument(c, 5, listOf(queueKeyOf))
-	sent := argument(c, 6, listOf(w.queue.eventOf))
+	sent, rows := argument(c, 6, listOf(w.queue.eventOf)), argument(c, 7, listOf(integerOf))
 	if c.err != nil {
 		return 0, c.err
 	}
 	for i, event := range sent {
-		if toFirstStage[i] {
+		switch {
+		case rows[i] > 0:
+			body := &eventBody{block: keep(event.object), putAt: event.putAt()}
+			body.rows.Store(rows[i])
+			decref(event.object)
+			for row := range rows[i] {
+				tx.Emit(keys[i], queuedEvent{body: body, number: row})
+			}
+		case toFirstStage[i]:
 			tx.Put(keys[i], event)
-		} else {
+		default:
 			tx.Emit(keys[i], event)
 		}
 	}

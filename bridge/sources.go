@@ -27,6 +27,7 @@ func init() {
 	})
 	register("new_writer", newWriter)
 	register("write_row", writeRow)
+	register("write_columns", writeColumns)
 }
 
 func newInput(c *call) (any, error) {
@@ -134,6 +135,34 @@ func writeRow(c *call) (any, error) {
 		row[i] = v.Get(0)
 	}
 	if full, err := w.Write(row...); !full {
+		return nil, err
+	}
+	return nil, c.run(updateGraph.Flush)
+}
+
+// writeColumns writes rows that are given as a list of values for each column: all of them, or none.
+func writeColumns(c *call) (any, error) {
+	w, n := argument(c, 0, valueOf[*source.Writer]), int(c.integer(1))
+	lists := argument(c, 2, listOf(func(o object) (object, error) { return o, nil }))
+	if c.err != nil {
+		return nil, c.err
+	}
+	if len(lists) != len(w.Types) {
+		return nil, fault.Input("there are %d columns, but the table has %d", len(lists), len(w.Types))
+	}
+	s := vec.NewScratch(exec.New(nil))
+	defer s.Close()
+	columns := make([]vec.Vector, len(lists))
+	for i, t := range w.Types {
+		var err error
+		if columns[i], err = vectorFromPython(s, lists[i], 0, n, t); err != nil {
+			return nil, fmt.Errorf("column %s: %w", w.Table.Names[i], err)
+		}
+	}
+	if s.Err() != nil {
+		return nil, s.Err()
+	}
+	if full, err := w.WriteColumns(n, columns); !full {
 		return nil, err
 	}
 	return nil, c.run(updateGraph.Flush)

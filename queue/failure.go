@@ -68,6 +68,8 @@ func (w *worker[K, E, S]) report(f *Failure[K, E]) {
 func (s *shard[K, E, S]) fail(g *segment[K, E, S], f *Failure[K, E]) {
 	if f.Outcome != DeadLettered {
 		g.trouble = &trouble{err: f.Err, attempts: f.Attempts, limit: f.limit}
+	} else if g.count > 0 {
+		g.trouble = &trouble{limit: 1} // if the next event is bad too, no whole batch is split to find it
 	}
 	if g.parked = f.Outcome == Parked; f.Outcome != Retried {
 		s.settle(g)

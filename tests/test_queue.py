@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pytest
 
-from deephaven_go import DHError, dtypes, empty_table, input_table, new_table
+from deephaven_go import DHError, _core, dtypes, empty_table, input_table, new_table
 from deephaven_go.queue import CircuitBreaker, Retry, VirtualQueue
 from deephaven_go.table import Table
 from deephaven_go.table_listener import listen
@@ -144,6 +144,63 @@ def test_rollback_is_deep_and_keeps_sharing() -> None:
             q.put("a", event)
     state = q.state("a")
     assert (state["a"], state["b"]["same"][0], state["box"].items, state["set"]) == ([1, 3], [1, 3], [1, 3], {1, 3})
+
+
+def test_a_part_of_the_state_that_was_passed_on_stays_as_it_was(make: Make) -> None:
+    def share(key: str, event: int, state: State) -> Any:
+        refuse_two(key, event, state)
+        return state["seen"]
+
+    q = make(stages=2, retry=Retry(1, dead_letter=True))
+    for event in (0, 1, 2, 3):
+        q.put("a", event)
+    q.consume([share, share])
+    q.join()
+    assert rows(q.results(), "Result") == [([[0]],), ([[0], [0, 1]],), ([[0], [0, 1], [0, 1, 3]],)]
+
+
+def test_closing_handles_the_puts_that_wait_for_room(make: Make) -> None:
+    q, release = make(capacity=1), threading.Event()
+    q.consume(lambda key, event, state: release.wait() and record(key, event, state))
+    producer = threading.Thread(target=q.put_table, args=(empty_table(50).update("K = 1"), "K"))
+    producer.start()
+    eventually(lambda: _core.queue_blocked_puts(q._handle))
+    release.set()
+    q.close()
+    producer.join()
+    assert len(q.state(1)["seen"]) == 50
+
+
+def test_a_slow_key_gives_up_its_turn(make: Make) -> None:
+    q, order = make(), []
+
+    def handle(key: str, event: int, state: State) -> None:
+        order.append(key)
+        time.sleep(0.025 if "quick" not in order else 0)
+
+    q.put_table(empty_table(20).update("K = `slow`"), by="K")
+    q.consume(lambda key, *rest: (order or q.put("quick", 0), handle(key, *rest))[1], workers=1)
+    q.join()
+    assert len(order) == 21
+    assert order.index("quick") < 4
+
+
+def test_batches_pass_through_stages_as_arrays(make: Make) -> None:
+    q, types = make(stages=2, results={"Size": dtypes.long, "X": dtypes.double, "Note": dtypes.string}), []
+
+    def last(key: str, events: State, state: State) -> State:
+        types.append(events["Size"].dtype)
+        return {"Size": events["Size"], "X": events["X"], "Note": events["Note"]}
+
+    q.put_table(new_table(TRADES).update("X = i == 0 ? 1 / 0.0 : i / 10"), by="Sym")
+    q.consume([lambda key, events, state: {n: a[: 9 if key else 0] for n, a in events.items()}, last], batch=True)
+    q.join()
+    assert rows(q.results()) == [
+        ("A", 1, np.inf, "w"),
+        ("A", 2, 0.2, None),
+        ("A", dtypes._NULLS[dtypes.long], 0.3, "z"),
+    ]
+    assert types == [np.int32]
 
 
 def test_pipeline(make: Make) -> None:

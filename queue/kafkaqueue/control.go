@@ -19,7 +19,7 @@ func (m *Member) Join(ctx context.Context) error {
 	admin := kadm.NewClient(m.client.Client)
 	var starts, ends map[int32]int64
 	for ; ; sleep(ctx, 10*time.Millisecond) {
-		if err := context.Cause(m.running); err != nil {
+		if err := cmp.Or(context.Cause(m.running), ctx.Err()); err != nil {
 			return err
 		}
 		for key, cause := range m.Parked() {

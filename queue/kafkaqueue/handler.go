@@ -71,6 +71,13 @@ func (tx Tx) Emit(topic, key string, value []byte) error {
 // Keep says that the turn's first n events are done, so that a later failure is that of the next.
 func (tx Tx) Keep(n int) { tx.turn.Keep(n) }
 
+// Owned reports whether this member still has the key. It is so when a turn starts. A slow handler should ask between
+// events, and if not, keep those that it has done and return queue.ErrYield.
+func (tx Tx) Owned() bool {
+	p := tx.turn.Key.partition
+	return p.member.lease.holds() && p.handling.Err() == nil
+}
+
 func checkSize(what string, size int) error {
 	if size > MaxRecordBytes {
 		return fault.Input("the %s has %d bytes with its key, and may have %d", what, size, MaxRecordBytes)

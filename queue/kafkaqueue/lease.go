@@ -17,10 +17,15 @@ const leaseRetry = 20 * time.Millisecond
 // was paused or cut off from committing; the lease also stops it from starting handlers.
 type lease struct{ until atomic.Pointer[time.Time] }
 
+func (l *lease) holds() bool {
+	until := l.until.Load()
+	return until != nil && time.Now().Before(*until)
+}
+
 // await reports whether the lease holds while ctx is running.
 func (l *lease) await(ctx context.Context) bool {
 	for ctx.Err() == nil {
-		if until := l.until.Load(); until != nil && time.Now().Before(*until) {
+		if l.holds() {
 			return ctx.Err() == nil
 		}
 		sleep(ctx, leaseRetry)

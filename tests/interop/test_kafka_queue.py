@@ -197,8 +197,10 @@ def test_dead_letters(broker, new_topic, reader):
 
     with KafkaQueue(broker.config, topic, topic, attempts=1, dead_letter_topic=dead) as member:
         member.put_many(("key", event) for event in [1, "not a number", 2_000_000, 2])
+        with pytest.raises(TimeoutError):
+            member.join(timeout=0.05)
         member.consume(handle)
-        member.join()
+        member.join(timeout=PATIENCE)
         assert member.state("key") == {"text": "xxx"}
     letters = reader(dead)
     until(lambda: len(letters()) == 2)

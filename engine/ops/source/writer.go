@@ -69,19 +69,42 @@ func (w *Writer) Write(row ...any) (full bool, err error) {
 		return false, err
 	}
 	for i, value := range row {
-		if w.buffer[i].Len() == w.rows {
-			grown := vec.Make(w.Types[i], max(16, 2*w.rows))
-			if w.rows > 0 {
-				vec.Copy(grown, w.buffer[i])
-			}
-			w.buffer[i] = grown
-		}
-		w.buffer[i].Set(w.rows, value)
+		w.room(i, 1).Set(0, value)
 	}
-	if w.rows++; w.rows == 1 {
+	return w.added(1), nil
+}
+
+// WriteColumns is Write for n rows, given as a vector of each column's type.
+func (w *Writer) WriteColumns(n int, columns []vec.Vector) (full bool, err error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if err := w.Table.Node().Err(); err != nil || w.closed || n == 0 {
+		return false, err
+	}
+	for i, values := range columns {
+		vec.Copy(w.room(i, n), values.Clone())
+	}
+	return w.added(n), nil
+}
+
+// room returns the place of a column's next n values.
+func (w *Writer) room(column, n int) vec.Vector {
+	buffer := &w.buffer[column]
+	if buffer.Len() < w.rows+n {
+		grown := vec.Make(w.Types[column], max(16, 2*w.rows, w.rows+n))
+		if w.rows > 0 {
+			vec.Copy(grown, buffer.Slice(0, w.rows))
+		}
+		*buffer = grown
+	}
+	return buffer.Slice(w.rows, w.rows+n)
+}
+
+func (w *Writer) added(n int) (full bool) {
+	if w.rows += n; w.rows == n {
 		w.Table.Node().Wake()
 	}
-	return w.rows >= mostWrittenRows, nil
+	return w.rows >= mostWrittenRows
 }
 
 func (w *Writer) update(ctx *exec.Context) (table.Delta, error) {

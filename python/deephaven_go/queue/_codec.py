@@ -14,7 +14,7 @@ import json
 import sys
 import zoneinfo
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from deephaven_go import _core
 from deephaven_go._time import is_a
@@ -27,10 +27,12 @@ _ATOMS = frozenset({type(None), bool, int, float, str})
 _NUMPY_KINDS = "biufcmMSU"
 
 
-class Row(dict[str, Any]):
-    """A table's row that was stored: numpy's values by column name, with null constants, and their type codes."""
+class Row(NamedTuple):
+    """A table's row as it is stored: numpy's type codes and values, with null constants."""
 
+    names: list[str]
     codes: list[str]
+    values: list[Any]
 
 
 def _plain(value: Any) -> Any:
@@ -143,7 +145,7 @@ def encode(value: Any, allow_pickle: bool = False) -> bytes:
     """Return bytes from which ``decode`` makes an equal value of the same type."""
     try:
         if type(value) is Row:
-            return b"r" + _to_json([list(value), value.codes, _items(value.values())]).encode()
+            return b"r" + _to_json(_items(value)).encode()
         return b"j" + _to_json(_plain(value)).encode()
     except (TypeError, ValueError, RecursionError) as error:
         if not allow_pickle:
@@ -162,10 +164,7 @@ def decode(data: bytes, allow_pickle: bool = False) -> Any:
     if kind == b"j":
         return _from_json(body.decode())
     if kind == b"r":
-        names, codes, values = _from_json(body.decode())
-        row = Row(zip(names, values, strict=True))
-        row.codes = codes
-        return row
+        return Row(*_from_json(body.decode()))
     if kind != b"p":
         raise DHError(message="the stored value is in a format that this release does not know")
     if not allow_pickle:

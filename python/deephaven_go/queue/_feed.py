@@ -83,3 +83,6 @@ class Feed:
     def _has_put_all(self, seconds: float) -> bool:
         with self._changed:
             return self._changed.wait_for(lambda: not self._waiting and not self._busy, seconds)
+
+    def _has_ended(self) -> bool:
+        return self._table is None and self._error is None and self._has_put_all(0)

@@ -6,6 +6,7 @@ import atexit
 import json
 import os
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -14,6 +15,8 @@ from typing import Any, Self
 from deephaven_go import _base, _core
 from deephaven_go.dherror import DHError
 from deephaven_go.queue._codec import decode, encode
+from deephaven_go.queue._settings import nanos
+from deephaven_go.queue._worker import TURN_SECONDS
 
 Handler = Callable[[str, Any, dict[Any, Any]], Any]
 
@@ -92,10 +95,11 @@ class KafkaQueue:
         """Give a parked key of this member all its attempts again."""
         _core.kafka_queue_resume(self._handle, key)
 
-    def join(self) -> None:
+    def join(self, timeout: float | None = None) -> None:
         """Wait until the group has committed all that the topic has now. Raise if a key of this member is parked."""
         _refuse_in_handler("join")
-        _core.kafka_queue_join(self._handle)
+        if not _core.kafka_queue_join(self._handle, -1 if timeout is None else nanos("timeout", timeout)):
+            raise TimeoutError("the group has not yet committed all events")
 
     def close(self) -> None:
         """Finish and commit the running handlers, and hand this member's keys to the others."""
@@ -128,11 +132,14 @@ def _run_turn(handler: Handler, keeps_results: bool, key: bytes, stored: bytes, 
     _worker.handling = True
     try:
         name, state = key.decode(), _state_of(stored)
+        end = time.monotonic() + TURN_SECONDS
         for event in events:
             result = handler(name, json.loads(event) if event else None, state)
             result = _json(result) if keeps_results and result is not None else b""
             stored = encode(state) if state else b""
             results.append(result)
+            if time.monotonic() > end:  # the next turn checks that this member still has the key
+                break
     except BaseException as error:
         failure = "".join(traceback.format_exception_only(error)).strip().encode(errors="replace")
     finally:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import atexit
+import contextlib
 import logging
 import os
 import threading
 import time
 import weakref
+from collections.abc import Iterator
 
 from deephaven_go import _core
 from deephaven_go.dherror import DHError
@@ -25,20 +27,45 @@ class Lifetime:
         self.shared = shared
         self.closing = False
         self.feeds: list[Feed] = []
-        self._finished = threading.Lock()
+        self._puts: set[tuple[int, object]] = set()
+        self._finished, self._adding = threading.Lock(), threading.Lock()
         _open.add(self)
+
+    @contextlib.contextmanager
+    def putting(self) -> Iterator[None]:
+        """Refuse a put if the queue is closing, and else have ``close`` wait for it."""
+        put = threading.get_ident(), object()
+        try:
+            self._puts.add(put)
+            if self.closing:
+                raise DHError(message="the queue is closed")
+            yield
+        finally:
+            self._puts.discard(put)
+
+    def add(self, feed: Feed) -> None:
+        """Note a feed, and forget those that have ended."""
+        with self._adding:
+            self.feeds = [*(old for old in self.feeds if not old._has_ended()), feed]
+
+    def _have_all_put(self, puts_too: bool) -> bool:
+        # A signal handler may close the queue in the middle of its own thread's put.
+        if puts_too and any(thread != threading.get_ident() for thread, _ in self._puts.copy()):
+            time.sleep(_POLL_SECONDS / 10)
+            return False
+        return all(feed._has_put_all(_POLL_SECONDS) for feed in self.feeds)
 
     def backlog(self) -> int:
         return sum(stage[0] for stage in _core.queue_stages(self.shared.handle))
 
-    def settle(self, nanos: int) -> str | None:
+    def settle(self, nanos: int, puts_too: bool = False) -> str | None:
         """Wait until nothing more can be handled. Return what is held back, or None if the time runs out first."""
         deadline = time.monotonic_ns() + nanos
         if self.feeds:
             _core.flush()
         stuck_since = None
-        while not all(feed._has_put_all(_POLL_SECONDS) for feed in self.feeds):
-            # A feed waits for ever if a key that is held back has no room left.
+        while not self._have_all_put(puts_too):
+            # A put waits for ever if a key that is held back has no room left.
             held = _core.queue_join(self.shared.handle, 0)
             progress = _core.queue_stages(self.shared.handle) if held else None
             if progress and progress == stuck_since and self._is_full():
@@ -87,8 +114,8 @@ class Lifetime:
             feed.stop()
         try:
             if self.shared.workers:
-                self.settle(-1)
-            while not all(feed._has_put_all(_POLL_SECONDS) for feed in self.feeds) and not self._is_full():
+                self.settle(-1, puts_too=True)
+            while not self._have_all_put(True) and not self._is_full():
                 pass
         except DHError:
             if self.shared.running:  # else another thread closed it meanwhile

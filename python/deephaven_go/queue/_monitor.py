@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import reprlib
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from deephaven_go import _columns, _core, dtypes
+from deephaven_go import _core, dtypes
 from deephaven_go._definition import TableDefinition, TableDefinitionLike
 from deephaven_go.column import InputColumn
 from deephaven_go.dherror import DHError, report
 from deephaven_go.queue._codec import key_of
+from deephaven_go.queue._rows import Arrays, rows_of, values_of
 from deephaven_go.table import Table
 from deephaven_go.table_factory import function_generated_table, new_table
 
@@ -57,18 +58,27 @@ class Records:
 
     def add_results(self, key: object, results: list[Any]) -> None:
         """Write all the results, or raise and write none."""
-        rows = list(map(self._row, results))
-        if self._declared and len(rows) > 1:
-            for dtype, values in zip(self._declared.values(), zip(*rows, strict=True), strict=True):
-                _columns.from_values(dtype, None, values)
-        for row in rows:
-            _core.write_row(self._results, (_text(key), *row))
+        if len(results) == 1:
+            _core.write_row(self._results, (_text(key), *self._row(results[0])))
+        elif results:
+            self._write(key, len(results), zip(*map(self._row, results), strict=True))
+
+    def add_columns(self, key: object, arrays: Arrays) -> None:
+        """``add_results`` for the rows of some arrays."""
+        names, count = self._declared, len(next(iter(arrays.values())))
+        if not names or not arrays.keys() <= names.keys():
+            self.add_results(key, rows_of(arrays))
+        else:
+            self._write(key, count, (values_of(arrays[name]) if name in arrays else [None] * count for name in names))
+
+    def _write(self, key: object, count: int, columns: Iterable[Sequence[Any]]) -> None:
+        _core.write_columns(self._results, count, [[_text(key)] * count, *columns])
 
     def _row(self, result: Any) -> tuple[Any, ...]:
         names = self._declared
         if not names:
             return (result,)
-        if isinstance(result, Mapping) and result.keys() <= names.keys():
+        if isinstance(result, (dict, Mapping)) and result.keys() <= names.keys():
             return tuple(map(result.get, names))
         if isinstance(result, tuple) and len(result) == len(names):
             return result

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from deephaven_go import _columns, dtypes
-from deephaven_go.queue._codec import Name, Row, name_of, objects
+from deephaven_go.queue._codec import Name, name_of, objects
 from deephaven_go.table import Table
 
 if TYPE_CHECKING:
@@ -21,19 +21,12 @@ _BLOCK_ROWS = 1 << 19
 
 
 class Block:
-    """Rows in which those of each key lie together. They are read-only, since a retry must see them as they were."""
+    """Rows that are events. They are read-only, since a retry must see them as they were."""
 
-    def __init__(self, table: Table, by: Sequence[str]) -> None:
-        count = "_".join(["Count", *by])
-        table = table.sort(by).select()
-        groups = _columns.arrays(table.count_by(count, by))
-        self.counts = groups.pop(count)
-        columns = list(map(values_of, groups.values()))
-        self.names: list[Name] = list(map(name_of, columns[0] if len(by) == 1 else zip(*columns, strict=True)))
-        others = [name for name in table.column_names if name not in by]
-        read = _columns.arrays(table, others) if others else {}
-        self.arrays = {n: read[n] if n in read else groups[n].repeat(self.counts) for n in table.column_names}
-        for array in self.arrays.values():
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+        self.size = len(next(iter(arrays.values())))
+        for array in arrays.values():
             array.setflags(write=False)
 
     @functools.cached_property
@@ -44,22 +37,29 @@ class Block:
         names, columns = self.arrays, [values[first : last + 1] for values in self._values]
         return [dict(zip(names, row)) for row in zip(*columns)]  # noqa: B905 (strict costs time for each row)
 
+
+class KeyedBlock(Block):
+    """A table's rows, in which those of each key lie together."""
+
+    def __init__(self, table: Table, by: Sequence[str]) -> None:
+        count = "_".join(["Count", *by])
+        table = table.sort(by).select()
+        groups = _columns.arrays(table.count_by(count, by))
+        self.counts = groups.pop(count)
+        columns = list(map(values_of, groups.values()))
+        self.names: list[Name] = list(map(name_of, columns[0] if len(by) == 1 else zip(*columns, strict=True)))
+        others = [name for name in table.column_names if name not in by]
+        read = _columns.arrays(table, others) if others else {}
+        super().__init__({n: read[n] if n in read else groups[n].repeat(self.counts) for n in table.column_names})
+
     def each_name(self) -> list[Name]:
         return list(itertools.chain.from_iterable(map(itertools.repeat, self.names, self.counts.tolist())))
 
-    def stored_rows(self) -> Iterator[Row]:
-        codes = [array.dtype.str for array in self.arrays.values()]
-        columns = [(a.view("int64") if a.dtype.kind == "M" else a).tolist() for a in self.arrays.values()]
-        for values in zip(*columns, strict=True):
-            row = Row(zip(self.arrays, values, strict=True))
-            row.codes = codes
-            yield row
 
-
-def blocks(table: Table, by: Sequence[str], most_rows: int) -> Iterator[Block]:
+def blocks(table: Table, by: Sequence[str], most_rows: int) -> Iterator[KeyedBlock]:
     size = min(_BLOCK_ROWS, most_rows)
     for start in range(0, table.size, size):
-        yield Block(table.slice(start, start + size), by)
+        yield KeyedBlock(table.slice(start, start + size), by)
 
 
 class Run(NamedTuple):
@@ -74,22 +74,6 @@ def runs_of_blocks(payloads: list[Any], spans: Sequence[int]) -> list[Any]:
         payload if first < 0 else Run({name: array[first : last + 1] for name, array in payload.arrays.items()})
         for payload, first, last in zip(payloads, spans[::2], spans[1::2], strict=True)
     ]
-
-
-def runs_of_stored(events: list[Any]) -> list[Any]:
-    """Replace stored rows by runs."""
-    if not any(type(event) is Row for event in events):
-        return events
-    import numpy as np
-
-    result: list[Any] = []
-    for shape, group in itertools.groupby(events, lambda e: (list(e), e.codes) if type(e) is Row else None):
-        if shape is None:
-            result.extend(group)
-            continue
-        columns = zip(*shape, zip(*(row.values() for row in group), strict=True), strict=True)
-        result.append(Run({n: objects(list(v)) if code == "|O" else np.array(v, code) for n, code, v in columns}))
-    return result
 
 
 def values_of(array: NDArray[Any]) -> list[Any]:
@@ -142,12 +126,15 @@ def _array(values: list[Any]) -> Any:
     return objects(values)
 
 
-def returned_by_batch(result: Any) -> Iterable[Any]:
+def returned_by_batch(result: Any) -> list[Any] | Run:
     """Return what a batch handler means: a list, an array or a dict of arrays is several events or results."""
     import numpy as np
 
     if isinstance(result, np.ndarray):
         return values_of(result)
-    if isinstance(result, Mapping) and any(isinstance(value, np.ndarray) for value in result.values()):
-        return rows_of(dict(zip(result, np.broadcast_arrays(*result.values()), strict=True)))
-    return result if isinstance(result, list) else [result]
+    if not isinstance(result, Mapping) or not any(isinstance(value, np.ndarray) for value in result.values()):
+        return result if isinstance(result, list) else [result]
+    arrays = dict(zip(result, np.broadcast_arrays(*result.values()), strict=True))
+    if all(type(name) is str and a.ndim == 1 and a.dtype.kind in "biufMOU" for name, a in arrays.items()):
+        return Run({name: a.astype(object) if a.dtype.kind == "U" else a.copy() for name, a in arrays.items()})
+    return rows_of(arrays)

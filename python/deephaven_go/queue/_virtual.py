@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import time
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from deephaven_go import _core
 from deephaven_go._base import encode, names
 from deephaven_go._definition import TableDefinitionLike
 from deephaven_go.dherror import DHError
-from deephaven_go.queue import _monitor, _rows
+from deephaven_go.queue import _monitor, _rows, _stored
 from deephaven_go.queue._codec import key_of, name_of
 from deephaven_go.queue._feed import Feed
 from deephaven_go.queue._lifetime import Lifetime
@@ -90,22 +91,22 @@ class VirtualQueue:
         if worker := current_worker(self._shared):
             worker.send(True, name_of(key), event)
             return
-        self._check_open()
-        if not _core.queue_put(self._handle, [name_of(key)], [self._shared.payload(event)], _limit(timeout)):
-            raise TimeoutError("the queue or the key is full")
+        with self._lifetime.putting():
+            if not _core.queue_put(self._handle, [name_of(key)], [self._shared.payload(event)], _limit(timeout)):
+                raise TimeoutError("the queue or the key is full")
 
     def put_table(self, table: Table, by: str | Sequence[str], timeout: float | None = None) -> Feed | None:
         """Add each row as an event, keyed by a column or by a tuple of several. A live table goes on feeding."""
         columns = list(dict.fromkeys(names(by)))
         if not isinstance(table, Table) or not columns:
             raise DHError(message="put_table takes a Table, and the names of one or more key columns")
-        if table.is_refreshing or not current_worker(self._shared):
-            self._check_open()
         table.definition._empty_table().sort(columns)  # refuses wrong columns now, and not on the feed's thread
         if not table.is_refreshing:
-            self._put_rows(table, columns, _limit(timeout))
+            with contextlib.nullcontext() if current_worker(self._shared) else self._lifetime.putting():
+                self._put_rows(table, columns, _limit(timeout))
             return None
-        self._lifetime.feeds.append(feed := Feed(table, lambda rows: self._put_rows(rows, columns, -1)))
+        with self._lifetime.putting():
+            self._lifetime.add(feed := Feed(table, lambda rows: self._put_rows(rows, columns, -1)))
         return feed
 
     def _put_rows(self, table: Table, by: list[str], limit: int) -> None:
@@ -116,7 +117,9 @@ class VirtualQueue:
                 for name, row in zip(block.each_name(), _rows.rows_of(block.arrays), strict=True):
                     worker.send(True, name, row)
             elif not (
-                _core.queue_put(self._handle, block.each_name(), list(map(shared.payload, block.stored_rows())), left)
+                _core.queue_put(
+                    self._handle, block.each_name(), _stored.encode_rows(block.arrays, shared.allow_pickle), left
+                )
                 if shared.durable
                 else _core.queue_put_rows(self._handle, block.names, block.counts.tobytes(), block, left)
             ):
@@ -239,10 +242,6 @@ class VirtualQueue:
         event = self._shared.event
         letters = _core.queue_take_dead_letters(self._handle)
         return [DeadLetter(s, key_of(name), event(data, row), n, error) for s, name, data, row, n, error in letters]
-
-    def _check_open(self) -> None:
-        if self._lifetime.closing:
-            raise DHError(message="the queue is closed")
 
     def __enter__(self) -> Self:
         return self

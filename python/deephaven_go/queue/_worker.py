@@ -6,21 +6,25 @@ import copy
 import datetime
 import decimal
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from deephaven_go import _core
 from deephaven_go._time import is_a
-from deephaven_go.queue import _codec, _rows
+from deephaven_go.queue import _codec, _rows, _stored
 from deephaven_go.queue._codec import Name
 from deephaven_go.queue._monitor import Records
 
 Handler: TypeAlias = Callable[[Any, Any, dict[Any, Any]], Any]
 
 # How many events are done; whether the next is the one that failed; the error; the stored state; and for each event
-# sent, whether it goes to the first stage, its key's name and its payload.
-Outcome: TypeAlias = tuple[int, bool, str, bytes, Sequence[bool], Sequence[Name], Sequence[Any]]
+# sent, whether it goes to the first stage, its key's name, its payload, and the rows if that is a block.
+Outcome: TypeAlias = tuple[int, bool, str, bytes, Sequence[bool], Sequence[Name], Sequence[Any], Sequence[int]]
+
+# A turn ends early after this long, so that slow handlers commit and let other keys have their turns.
+TURN_SECONDS = 0.02
 
 _UNCHANGING = (datetime.date, datetime.time, datetime.timedelta, decimal.Decimal)
 
@@ -52,7 +56,7 @@ class Shared:
     def event(self, payload: Any, row: int) -> Any:
         """Return one event as its handler would get it."""
         if self.durable:
-            return _rows.as_events(_rows.runs_of_stored([_codec.decode(payload, self.allow_pickle)]))[0]
+            return _rows.as_events(_stored.decode_events([payload], self.allow_pickle))[0]
         return _rows.as_events(_rows.runs_of_blocks([payload], [row, row]))[0]
 
     def load(self, stored: bytes) -> Any:
@@ -73,7 +77,7 @@ class Worker(threading.Thread):
         self.ended = threading.Event()
         self._owner = owner  # kept alive, so that the exit finds the queue
         self._stages = list(zip(handlers, batched, strict=True))
-        self._sent: list[tuple[bool, Name, object]] = []
+        self._sent: list[tuple[bool, Name, object, int]] = []
         self._error: BaseException | None = None
 
     def run(self) -> None:
@@ -86,30 +90,40 @@ class Worker(threading.Thread):
 
     def send(self, to_first_stage: bool, name: Name, event: object) -> None:
         """Add an event to the running transaction."""
-        self._sent.append((to_first_stage, name, self.shared.payload(event)))
+        self._sent.append((to_first_stage, name, self.shared.payload(event), 0))
+
+    def _send_rows(self, name: Name, arrays: _rows.Arrays) -> None:
+        if self.shared.durable:
+            self._sent.extend((False, name, row, 0) for row in _stored.encode_rows(arrays, self.shared.allow_pickle))
+        elif (block := _rows.Block(arrays)).size:
+            self._sent.append((False, name, block, block.size))
 
     def _turn_of(self, stage: int, handler: Handler, batched: bool) -> Callable[[Name, Any, bytes], Outcome | None]:
         shared, sent, states, durable = self.shared, self._sent, self.shared.states[stage], self.shared.durable
         save: Callable[[Any], Any] = shared.store if durable else copy_state if shared.rollback else lambda same: same
+        clock, detach = time.monotonic, copy_state if durable else save
 
         def turn(name: Name, events: Any, extra: bytes) -> Outcome | None:
             """``extra`` is a durable queue's state; in memory it is the spans, if there are rows."""
             self.stage = stage
             saved: Any = extra if durable else states.get(name)
             done = kept = 0
-            failure, stepping = "", False
+            failure, stepping, cut_short = "", False, False
             try:
                 key = _codec.decode(name) if type(name) is bytes else name
                 state = shared.load(extra) if durable else save(saved) if saved else {}
                 step = 1
                 if extra or durable or batched:
                     step, events = self._prepare(events, extra, batched)
-                stepping = not batched
+                stepping, exposed, end = not batched, False, clock() + TURN_SECONDS
                 for event in events:
-                    if not shared.running:
+                    if cut_short := not shared.running or (done > 0 and clock() > end):
                         break
+                    if exposed:  # what the last event passed on may be a part of the state, and must stay as it is
+                        state = detach(state)
                     result = handler(key, event, state)
                     changed = save(state)
+                    exposed = result is not None or len(sent) > kept
                     if result is not None:
                         self._pass_on(name, key, copy_state(state) if result is state else result, batched)
                     saved, done, kept = changed, done + step, len(sent)
@@ -121,7 +135,7 @@ class Worker(threading.Thread):
                 states[name] = saved
             else:
                 states.pop(name, None)
-            if failure or sent or not shared.running:
+            if failure or sent or cut_short:
                 return self._outcome(done, stepping, failure, b"", kept)
             return None
 
@@ -131,7 +145,7 @@ class Worker(threading.Thread):
         """Return the arguments for the handler, and how many events each stands for."""
         count, parts = len(payloads), payloads
         if self.shared.durable:
-            parts = _rows.runs_of_stored([_codec.decode(payload, self.shared.allow_pickle) for payload in payloads])
+            parts = _stored.decode_events(payloads, self.shared.allow_pickle)
         elif extra:
             spans = memoryview(extra).cast("i")
             if not batched:
@@ -145,8 +159,14 @@ class Worker(threading.Thread):
 
     def _pass_on(self, name: Name, key: object, result: object, batched: bool) -> None:
         results = _rows.returned_by_batch(result) if batched else [result]
-        if self.stage == len(self._stages) - 1:
-            self.shared.records.add_results(key, list(results))
+        last = self.stage == len(self._stages) - 1
+        if isinstance(results, _rows.Run):
+            if last:
+                self.shared.records.add_columns(key, results.arrays)
+            else:
+                self._send_rows(name, results.arrays)
+        elif last:
+            self.shared.records.add_results(key, results)
         else:
             for event in results:
                 self.send(False, name, event)
@@ -159,9 +179,9 @@ class Worker(threading.Thread):
             return type(error).__name__
 
     def _outcome(self, done: int, stepping: bool, failure: str, state: bytes, kept: int) -> Outcome:
-        destinations, names, payloads = zip(*self._sent[:kept], strict=True) if kept else ((), (), ())
+        destinations, names, payloads, rows = zip(*self._sent[:kept], strict=True) if kept else ((), (), (), ())
         self._sent.clear()
-        return done, stepping, failure, state, destinations, names, payloads
+        return done, stepping, failure, state, destinations, names, payloads, rows
 
     def _on_failure(self, stage: int, name: Name, payload: Any, row: int, attempts: int, text: str, then: str) -> None:
         error, self._error = self._error, None
