@@ -117,7 +117,7 @@ func newWriter(c *call) (any, error) {
 
 // writeRow keeps the GIL, which a busy thread would not give back for milliseconds.
 func writeRow(c *call) (any, error) {
-	w, values := argument(c, 0, valueOf[*source.Writer]), c.object(1)
+	w, values, neverWaits := argument(c, 0, valueOf[*source.Writer]), c.object(1), c.flag(2)
 	row := make([]any, argument(c, 1, lengthOf))
 	if c.err != nil {
 		return nil, c.err
@@ -134,13 +134,13 @@ func writeRow(c *call) (any, error) {
 		}
 		row[i] = v.Get(0)
 	}
-	if full, err := w.Write(row...); !full {
+	if full, err := w.Write(row...); !full || neverWaits {
 		return nil, err
 	}
 	return nil, c.run(updateGraph.Flush)
 }
 
-// writeColumns writes rows that are given as a list of values for each column: all of them, or none.
+// writeColumns writes rows that are given as a list of values for each column: all of them, or none. It never waits.
 func writeColumns(c *call) (any, error) {
 	w, n := argument(c, 0, valueOf[*source.Writer]), int(c.integer(1))
 	lists := argument(c, 2, listOf(func(o object) (object, error) { return o, nil }))
@@ -162,8 +162,6 @@ func writeColumns(c *call) (any, error) {
 	if s.Err() != nil {
 		return nil, s.Err()
 	}
-	if full, err := w.WriteColumns(n, columns); !full {
-		return nil, err
-	}
-	return nil, c.run(updateGraph.Flush)
+	_, err := w.WriteColumns(n, columns)
+	return nil, err
 }

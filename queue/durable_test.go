@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -188,4 +189,21 @@ func TestSnapshotsBoundTheLog(t *testing.T) {
 		_, err := os.Stat(first)
 		return err != nil
 	})
+}
+
+func TestNaNIsNoKey(t *testing.T) {
+	q, err := queue.Open(queue.Options[float64, int, int]{Path: t.TempDir(), Retry: queue.Retry{Attempts: 1}})
+	must(t, err)
+	if q.Put(t.Context(), math.NaN(), 1) == nil {
+		t.Error("Put took NaN")
+	}
+	must(t, q.Consume(1, func(tx *queue.Tx[float64, int, int], _ []int) error {
+		tx.Put(math.NaN(), 1)
+		return nil
+	}))
+	must(t, q.Put(t.Context(), 1, 1))
+	if err := q.Join(t.Context()); !errors.Is(err, queue.ErrHeld) {
+		t.Errorf("a handler put NaN, and Join gave %v", err)
+	}
+	must(t, q.Close())
 }

@@ -85,6 +85,9 @@ func (j *journal[K, E, S]) put(ctx context.Context, items []Item[K, E]) error {
 	for len(items) > 0 {
 		n := 0
 		for r.steps = r.steps[:0]; n < min(len(items), j.KeyCapacity) && len(r.steps) < groupBytes; n++ {
+			if isUnequal(items[n].Key) {
+				return errUnequal
+			}
 			r.steps = j.format.put(r.steps, &items[n])
 		}
 		if len(r.steps) > MaxPutBytes {
@@ -199,10 +202,8 @@ func (j *journal[K, E, S]) write(group []*request[K, E]) error {
 	defer j.mu.Unlock()
 	published := false
 	for _, r := range group {
-		for i := range r.items {
-			j.queue.force(0, &r.items[i])
-			published = true
-		}
+		j.queue.forceAll(r.items)
+		published = published || len(r.items) > 0
 	}
 	if published {
 		// Handlers may have put events for the same keys during the write, so the log must say where these came in.

@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"hash/maphash"
 	"unsafe"
 )
 
@@ -81,102 +80,6 @@ func (s *shard[K, E, S]) appendRun(hash uint64, key K, events []E) int {
 		s.settle(g)
 	}
 	return n
-}
-
-// piece is how many events of a batch are sorted by shard at a time, on the stack.
-const piece = 1024
-
-// PutBatch is Put for many events. After an error, each key has got some first part of its events.
-func (q *Queue[K, E, S]) PutBatch(ctx context.Context, items []Item[K, E]) error {
-	if q.closed.Load() {
-		return ErrClosed
-	}
-	if q.journal != nil {
-		return q.journal.put(ctx, items)
-	}
-	for len(items) > 0 {
-		n := min(piece, len(items))
-		if err := q.putPiece(ctx, items[:n]); err != nil {
-			return err
-		}
-		items = items[n:]
-	}
-	return nil
-}
-
-func (q *Queue[K, E, S]) putPiece(ctx context.Context, items []Item[K, E]) error {
-	var (
-		hashes       [piece]uint64
-		order        [piece]uint16
-		starts, ends [maxShards]uint16
-	)
-	shift, shards := 64-q.shardBits, q.shards[:1<<q.shardBits]
-	for i := range shards {
-		prefetchForWrite(uintptr(unsafe.Pointer(&shards[i].inbox)), unsafe.Sizeof(shards[i].inbox))
-	}
-	q.hashAll(items, &hashes)
-	for _, hash := range hashes[:len(items)] {
-		ends[hash>>shift%maxShards]++
-	}
-	var total uint16
-	for i := range shards {
-		starts[i], ends[i], total = total, total, total+ends[i]
-	}
-	for i, hash := range hashes[:len(items)] {
-		order[ends[hash>>shift]] = uint16(i)
-		ends[hash>>shift]++
-	}
-	// No shard is waited for until all have had what they can take.
-	for i := range shards {
-		starts[i] += shards[i].offerAll(items, &hashes, order[starts[i]:ends[i]])
-	}
-	for i := range shards {
-		for rest := order[starts[i]:ends[i]]; len(rest) > 0; {
-			s, hash, item := &shards[i], hashes[rest[0]], &items[rest[0]]
-			if !s.offer(hash, item.Key, &item.Event) {
-				if err := s.insist(ctx, hash, item.Key, item.Event); err != nil {
-					return err
-				}
-			}
-			rest = rest[1+s.offerAll(items, &hashes, rest[1:]):]
-		}
-	}
-	return nil
-}
-
-// hashAll is hash with the choice of function made once.
-func (q *Queue[K, E, S]) hashAll(items []Item[K, E], hashes *[piece]uint64) {
-	if unsafe.Sizeof(items[0].Key) == 8 && q.salt != 0 {
-		for i := range items {
-			hashes[i] = mix(*as[uint64](&items[i].Key) ^ q.salt)
-		}
-		return
-	}
-	for i := range items {
-		hashes[i] = maphash.Comparable(q.seed, items[i].Key)
-	}
-}
-
-// offerAll adds the chosen items for as long as there is plainly room, and returns how many.
-func (s *shard[K, E, S]) offerAll(items []Item[K, E], hashes *[piece]uint64, chosen []uint16) uint16 {
-	if len(chosen) == 0 {
-		return 0
-	}
-	in := &s.inbox
-	in.mu.Lock()
-	for in.room < len(chosen) && s.refill() {
-	}
-	chosen = chosen[:min(len(chosen), in.room)]
-	added := in.extend(len(chosen))
-	prefetchForWrite(uintptr(unsafe.Pointer(unsafe.SliceData(added))), uintptr(len(added))*unsafe.Sizeof(added[0]))
-	for i, at := range chosen {
-		to := &added[i]
-		to.hash = hashes[at%piece]
-		to.Item = items[at]
-	}
-	s.flag(in.flagged || len(chosen) > 0)
-	in.mu.Unlock()
-	return uint16(len(chosen))
 }
 
 // extend uses up room for n arrivals, which the caller fills.

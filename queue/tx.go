@@ -55,10 +55,17 @@ type Commit[K comparable, E, S any] struct {
 
 // Emit sends an event to the next stage when the turn commits. What the last stage emits reaches only OnCommit.
 // It never waits: a full queue takes the event, and holds back producers for longer.
-func (tx *Tx[K, E, S]) Emit(key K, event E) { tx.emitted = append(tx.emitted, Item[K, E]{key, event}) }
+func (tx *Tx[K, E, S]) Emit(key K, event E) { tx.emitted = append(tx.emitted, sent(key, event)) }
 
 // Put is Emit to the first stage.
-func (tx *Tx[K, E, S]) Put(key K, event E) { tx.puts = append(tx.puts, Item[K, E]{key, event}) }
+func (tx *Tx[K, E, S]) Put(key K, event E) { tx.puts = append(tx.puts, sent(key, event)) }
+
+func sent[K comparable, E any](key K, event E) Item[K, E] {
+	if isUnequal(key) {
+		panic(errUnequal) // fails the turn
+	}
+	return Item[K, E]{key, event}
+}
 
 // OnRollback has undo called if the handler fails before its next Keep. The last one given runs first.
 func (tx *Tx[K, E, S]) OnRollback(undo func()) { tx.undo = append(tx.undo, undo) }

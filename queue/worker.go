@@ -62,6 +62,7 @@ func (w *worker[K, E, S]) wait() {
 	if q.pool.work() == 0 {
 		q.progress.notify()
 	}
+	runtime.Gosched() // under a steady trickle it never sleeps, and would keep handlers that wake from its processor
 	if !q.pool.linger() && !q.pool.sleep(q.closing, time.After(trimDelay)) {
 		w.spares.drop()
 		q.trim()

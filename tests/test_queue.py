@@ -333,6 +333,24 @@ def test_closing_in_a_listener_still_handles_the_events(make: Make) -> None:
     handle.stop()
 
 
+def test_a_listener_may_wait_for_many_results() -> None:
+    source, joined = input_table({"K": dtypes.long}), threading.Event()
+    with VirtualQueue(results={"V": dtypes.long}) as q:
+        q.consume(lambda key, events, state: {"V": events["V"]}, batch=True)
+        many = empty_table(100_000).update(["K = 1", "V = ii"])
+
+        def hear(update: object, is_replay: bool) -> None:
+            q.put_table(many, by="K")
+            q.join(timeout=60)
+            joined.set()
+
+        handle = listen(source, hear)
+        source.add(new_table({"K": [1]}))
+        assert joined.wait(60)
+        handle.stop()
+    assert q.results().where("V == ii").size == many.size
+
+
 def test_pause_priority_and_back_pressure(make: Make) -> None:
     q, order = make(key_capacity=1), []
     for key in "abc":

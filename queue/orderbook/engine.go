@@ -67,7 +67,7 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 	e := &Engine{touched: make([][]*Outcome, cmp.Or(options.Workers, runtime.GOMAXPROCS(0)))}
 	e.round.Store(1)
 	settings := queue.Options[string, Order, *market]{
-		Capacity: 1 << 17, KeyCapacity: 1 << 17, Batch: 1024, InPlace: true, Retry: queue.Retry{Attempts: 1},
+		Capacity: 1 << 17, KeyCapacity: 1 << 17, Batch: 1 << 14, InPlace: true, Retry: queue.Retry{Attempts: 1},
 		Events: queue.Codec[Order]{Append: appendOrder, Decode: decodeOrder},
 		States: queue.Codec[*market]{Append: e.appendMarket, Decode: decodeMarket},
 	}

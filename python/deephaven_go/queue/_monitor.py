@@ -43,7 +43,7 @@ class DeadLetter(NamedTuple):
 
 
 class Records:
-    """The tables that workers write to."""
+    """The tables that workers write to. They never wait for the update graph, since a listener may wait for them."""
 
     def __init__(self, results: TableDefinitionLike | None) -> None:
         self._declared = None if results is None else {n: c.data_type for n, c in TableDefinition(results).items()}
@@ -59,7 +59,7 @@ class Records:
     def add_results(self, key: object, results: list[Any]) -> None:
         """Write all the results, or raise and write none."""
         if len(results) == 1:
-            _core.write_row(self._results, (_text(key), *self._row(results[0])))
+            _core.write_row(self._results, (_text(key), *self._row(results[0])), True)
         elif results:
             self._write(key, len(results), zip(*map(self._row, results), strict=True))
 
@@ -97,7 +97,7 @@ class Records:
         error: BaseException | None,
     ) -> None:
         row = (time.time_ns(), stage, _text(key), _text(_brief.repr(event)), attempts, text, outcome)
-        _core.write_row(self._failures, row)
+        _core.write_row(self._failures, row, True)
         if outcome == "parked":
             self.cause = error
             report(f"the queue's key {key!r} is parked: its handler", error or DHError(message=text))

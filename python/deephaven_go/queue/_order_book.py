@@ -8,6 +8,8 @@ from typing import Self
 
 from deephaven_go import _core, dtypes
 from deephaven_go._base import encode
+from deephaven_go.dherror import DHError
+from deephaven_go.queue._settings import directory
 from deephaven_go.table import Table
 
 
@@ -31,11 +33,13 @@ class OrderBook:
     """A row for each order, or rest of one, that had no effect: Symbol, OrderId, Size and Reason."""
 
     def __init__(self, orders: Table, path: str | os.PathLike[str] | None = None, workers: int | None = None) -> None:
+        if not isinstance(orders, Table):
+            raise DHError(message=f"the orders are a Table, not a {type(orders).__name__}")
         narrow = [c.name for c in orders.columns if c.data_type in (dtypes.int8, dtypes.int16, dtypes.int32)]
         formulas = [f"{name} = (long){name}" for name in ("OrderId", "Price", "Size") if name in narrow]
         if not orders.has_columns("Type"):
             formulas.append("Type = `LIMIT`")
-        options = encode({"path": "" if path is None else os.path.abspath(path), "workers": workers or 0})
+        options = encode({"path": directory(path), "workers": workers or 0})
         complete = orders.update_view(formulas) if formulas else orders
         self.fills, self._levels, self.rejects, self._handle = _core.order_book(complete, options)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,6 +49,13 @@ def positive(name: str, value: Any, most: int = 2**30) -> int:
     if not hasattr(value, "__index__") or not 1 <= value <= most:
         raise DHError(message=f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
     return operator.index(value)
+
+
+def directory(path: object) -> str:
+    """Return where a queue is stored, or "" for memory."""
+    if path is not None and not (isinstance(path, str | os.PathLike) and os.fspath(path)):
+        raise DHError(message=f"path names a directory, or is None for a queue in memory: {path!r}")
+    return "" if path is None else os.path.abspath(path)
 
 
 def nanos(name: str, seconds: Any) -> int:

@@ -17,7 +17,7 @@ from deephaven_go.queue._codec import key_of, name_of
 from deephaven_go.queue._feed import Feed
 from deephaven_go.queue._lifetime import Lifetime
 from deephaven_go.queue._monitor import DeadLetter
-from deephaven_go.queue._settings import CircuitBreaker, Retry, nanos, positive
+from deephaven_go.queue._settings import CircuitBreaker, Retry, directory, nanos, positive
 from deephaven_go.queue._worker import Handler, Shared, Worker, copy_state, current_worker
 from deephaven_go.table import Table
 from deephaven_go.table_listener import _check_arguments
@@ -63,11 +63,9 @@ class VirtualQueue:
     ) -> None:
         if not isinstance(retry, Retry | None) or not isinstance(breaker, CircuitBreaker | None):
             raise DHError(message="retry takes a Retry, and breaker a CircuitBreaker")
-        if path is not None and not (isinstance(path, str | os.PathLike) and os.fspath(path)):
-            raise DHError(message=f"path names a directory, or is None for a queue in memory: {path!r}")
         records = _monitor.Records(results)
         settings = {
-            "Path": "" if path is None else os.fspath(path),
+            "Path": directory(path),
             "Stages": positive("stages", stages, 8),
             "Capacity": positive("capacity", capacity),
             "KeyCapacity": 0 if key_capacity is None else positive("key_capacity", key_capacity),
