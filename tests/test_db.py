@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -221,6 +222,22 @@ def test_merge_sorts_and_can_be_run_again(db: Database, tmp_path: Path) -> None:
     assert not list(tmp_path.glob("Intraday/*/M/T/d/*/log"))
     query = f"select Date, sum(N) from read_parquet('{tmp_path}/History/M/T/**/*.parquet') group by all"
     assert duckdb.sql(query).fetchall() == [("d", 55)]
+
+
+def test_tables_that_are_made_during_merges_keep_their_rows(db: Database) -> None:
+    def merge_often() -> None:
+        for lo in range(0, 100, 10):
+            db.append_live_table("M", "T", "d", numbers(lo, lo + 10))
+            db.merge_partition("M", "T", "d")
+
+    with ThreadPoolExecutor() as pool:
+        merging = pool.submit(merge_often)
+        while not merging.done():
+            for is_refreshing in (False, True):
+                seen = column(db.live_table("M", "T", is_refreshing))
+                assert not seen or seen == list(range(seen[0], seen[0] + len(seen)))
+        merging.result()
+    assert column(db.historical_table("M", "T")) == list(range(100))
 
 
 def test_a_merge_that_stopped_shows_nothing_and_doubles_nothing(db: Database, tmp_path: Path) -> None:

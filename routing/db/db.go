@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/graph"
@@ -39,6 +41,8 @@ type DB struct {
 	network  *link.Network
 	sources  *link.Sources
 	embedded *embedded
+	// opening is shared by the making of tables, and taken whole to drop locations.
+	opening *semaphore.Weighted
 	// shut is closed when nothing is written any more, and the storage is unlocked.
 	shut    chan struct{}
 	closing func() error
@@ -110,6 +114,7 @@ func share(k key, source config.Source, log *slog.Logger) (*Handle, error) {
 	}
 	d := &DB{
 		key: k, graph: k.graph, source: source, network: link.NewNetwork(source, log), shut: make(chan struct{}), handles: 1,
+		opening:   semaphore.NewWeighted(allOpeners),
 		appenders: map[partitionKey]*appender{}, schemas: map[tableKey]recent{}, loggers: map[*Logger]bool{}, readers: map[*reader]bool{},
 	}
 	var err error

@@ -37,8 +37,11 @@ func (d *DB) LiveTable(ctx *exec.Context, namespace, name string, refreshing boo
 func (d *DB) intraday(ctx *exec.Context, key tableKey, columns []block.Column, partitioned, refreshing bool) (*table.Table, *feed, error) {
 	r, plan := &reader{db: d, key: key, columns: columns, partitioned: partitioned}, table.Describe("db.live_table", key.namespace, key.name)
 	defer r.Release()
+	release, err := d.holdDrops(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	var statuses []store.Status
-	var err error
 	if refreshing {
 		r.feed, statuses, err = openFeed(ctx, d.sources, key)
 	} else {
@@ -48,9 +51,11 @@ func (d *DB) intraday(ctx *exec.Context, key tableKey, columns []block.Column, p
 		})
 	}
 	if err != nil {
+		release()
 		return nil, nil, err
 	}
 	earlier, rows := r.open(statuses)
+	release()
 	if !refreshing {
 		return table.Flat(int(rows), block.Names(columns), earlier, plan), nil, nil
 	}

@@ -28,15 +28,15 @@ type MergeSpec struct {
 // Merge closes a partition's locations, writes those that history lacks as one more file, and drops them. It returns
 // the number of rows written. It can be run again, after a failure or for rows that came later.
 func Merge(ctx *exec.Context, n *link.Network, spec MergeSpec) (rows int64, err error) {
-	return merge(ctx, n, spec, func(context.Context, []store.Status) {})
+	return merge(ctx, n, spec, func(call context.Context, c *closure) error { return c.drop(call) })
 }
 
 // Merge is the function Merge, after which the database's own tables can still read the dropped rows.
 func (d *DB) Merge(ctx *exec.Context, spec MergeSpec) (int64, error) {
-	return merge(ctx, d.network, spec, d.rescue)
+	return merge(ctx, d.network, spec, d.drop)
 }
 
-func merge(ctx *exec.Context, n *link.Network, spec MergeSpec, beforeDrop func(context.Context, []store.Status)) (rows int64, err error) {
+func merge(ctx *exec.Context, n *link.Network, spec MergeSpec, drop func(context.Context, *closure) error) (rows int64, err error) {
 	err = await(ctx, func(call context.Context) (err error) {
 		defined, err := schema.Get(call, n.Source, spec.Namespace, spec.Table)
 		if err != nil {
@@ -65,8 +65,7 @@ func merge(ctx *exec.Context, n *link.Network, spec MergeSpec, beforeDrop func(c
 		if rows, err = copyToHistory(call, c, folder, spec); err != nil || spec.Keep {
 			return err
 		}
-		beforeDrop(call, c.closed)
-		return c.drop(call)
+		return drop(call, c)
 	})
 	return rows, err
 }
@@ -136,8 +135,7 @@ func (d *DB) dropIntraday(ctx *exec.Context, namespace, name, partition string) 
 			return err
 		}
 		found = slices.ContainsFunc(c.closed, func(s store.Status) bool { return s.State == store.Closed })
-		d.rescue(call, c.closed)
-		return c.drop(call)
+		return d.drop(call, c)
 	})
 	return found, err
 }

@@ -2,10 +2,7 @@ package db
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"sync/atomic"
-	"time"
 
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
@@ -100,17 +97,7 @@ func (r *reader) Load(ctx *exec.Context, numbers []int, zones [][]column.Zone) (
 	}
 	err = await(ctx, func(call context.Context) (err error) {
 		packed, _, err = r.load(exec.From(call), columns, stretches, func(s *stretch, each func(block.Block) error) error {
-			if rescued := s.rescued.Load(); rescued != nil {
-				for _, b := range *rescued {
-					if err := each(b); err != nil {
-						return err
-					}
-				}
-				return nil
-			}
-			wanted := s.Range
-			wanted.Columns = block.Names(columns)
-			return r.db.sources.Read(call, wanted, each)
+			return r.db.read(call, s, block.Names(columns), each)
 		})
 		return err
 	})
@@ -148,44 +135,4 @@ func (r *reader) load(ctx *exec.Context, columns []block.Column, stretches []*st
 	}
 	packed, err := builder.Finish(ctx)
 	return packed, starts[len(stretches)], err
-}
-
-// rescue lets the process's own tables take what they may need of locations that are about to be dropped.
-func (d *DB) rescue(ctx context.Context, closed []store.Status) {
-	d.mutex.Lock()
-	readers := slices.Collect(maps.Keys(d.readers))
-	d.mutex.Unlock()
-	fetched := map[[2]int64]*[]block.Block{}
-	for _, status := range closed {
-		clear(fetched)
-		for _, r := range readers {
-			if r.key != (tableKey{status.Namespace, status.Table}) || status.State == store.Dropped {
-				continue
-			}
-			if r.feed != nil {
-				_ = r.feed.await(exec.From(ctx), status.Location, status.Final.Rows, 5*time.Second) // or else that table says what it missed
-			}
-			for _, s := range r.stretches {
-				if span := [2]int64{s.From, s.To}; s.Location == status.Location {
-					if fetched[span] == nil {
-						fetched[span] = d.fetch(ctx, s.Range)
-					}
-					s.rescued.Store(fetched[span])
-				}
-			}
-		}
-	}
-}
-
-// fetch returns nil if the rows cannot be had, or held.
-func (d *DB) fetch(ctx context.Context, r store.Range) *[]block.Block {
-	var blocks []block.Block
-	err := d.sources.Read(ctx, r, func(b block.Block) error {
-		blocks = append(blocks, b)
-		return mem.CheckHeap()
-	})
-	if err != nil {
-		return nil
-	}
-	return &blocks
 }

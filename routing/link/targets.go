@@ -136,11 +136,10 @@ func (w *Writer) feed(ctx context.Context, name string, t *target) {
 		switch {
 		case l != w.location || ctx.Err() != nil:
 		case err != nil:
-			if t.problem == nil {
-				w.network.Log.Warn("a server does not take rows; trying again", "server", name, "location", l.String(), "error", err)
-			}
 			if _, remote := server.(peer); !remote && w.options.Patience > 0 && len(w.targets) == 1 && !errors.Is(err, ErrUnreachable) {
 				w.failure = err
+			} else if t.problem == nil {
+				w.network.Log.Warn("a server does not take rows; trying again", "server", name, "location", l.String(), "error", err)
 			}
 			t.problem, pause = err, retryPause
 		case status.State >= store.Closed:
