@@ -92,8 +92,8 @@ func (trace Trace) Scales(t *table.Table) ([]Scale, error) {
 		return nil, fault.Input("there is no %q plot of %d columns", trace.Kind, len(trace.Columns))
 	case trace.Bins < 0 || trace.Bins > MostBins:
 		return nil, fault.Input("a histogram has from 1 to %d bins, not %d", MostBins, trace.Bins)
-	case trace.Over != nil && trace.Over[0] >= trace.Over[1]:
-		return nil, fault.Input("a histogram's range must rise, and this one goes from %v to %v", trace.Over[0], trace.Over[1])
+	case trace.Over != nil && trace.Over.Lo >= trace.Over.Hi:
+		return nil, fault.Input("a histogram's range must rise, and this one goes from %v to %v", trace.Over.Lo, trace.Over.Hi)
 	}
 	if _, err := t.Find(trace.By...); err != nil {
 		return nil, err

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// A session rests restFactor times as long as it read, which leaves the graph 97% of its time.
-	restFactor = 32
+	// A session rests restFactor times as long as it worked, which leaves the graph 98% of its time.
+	restFactor = 50
 	leastRest  = 25 * time.Millisecond
 )
 
@@ -157,13 +157,15 @@ func (s *Session) restart() error {
 	return s.reply(map[string]any{"type": "layout", "layout": s.figure.Layout})
 }
 
-// frames returns the traces that have changed, and the time for which reading them held up the graph.
+// frames returns the traces that have changed, and the time that they took, apart from waiting for the graph.
 func (s *Session) frames(ctx *exec.Context) (frames []traceFrame, spent time.Duration) {
 	for i, f := range s.followers {
 		if f.due.Load() {
 			f.held = 0
 			failure := f.catchUp(ctx)
-			frames, spent = append(frames, f.frame(i, failure)), spent+f.held
+			start := time.Now()
+			frames = append(frames, f.frame(i, failure))
+			spent += f.held + time.Since(start)
 		}
 	}
 	return frames, spent

@@ -35,32 +35,38 @@ type candles struct {
 // Add implements Reducer. A row with a missing value is left out.
 func (r *Candles) Add(series []int32, columns [][]float64) {
 	r.series = grown(r.series, series, func() candles { return candles{at: map[float64]*candle{}} })
+	xs, opens, highs, lows, closes := columns[0], columns[1], columns[2], columns[3], columns[4]
 	for i, number := range series {
-		c := candle{columns[0][i], columns[0][i], columns[1][i], columns[2][i], columns[3][i], columns[4][i]}
+		c := candle{xs[i], xs[i], opens[i], highs[i], lows[i], closes[i]}
 		if !r.shown.has(c.start) || math.IsNaN(c.open) || math.IsNaN(c.high) || math.IsNaN(c.low) || math.IsNaN(c.close) {
 			continue
 		}
 		s := &r.series[number]
-		for s.add(c); len(s.at) > r.most; {
+		for s.add(&c); len(s.at) > r.most; {
 			s.coarsen(r.most)
 		}
 	}
 }
 
-func (s *candles) add(c candle) {
+func (s *candles) add(c *candle) {
 	place := c.start
 	if s.width > 0 {
 		place = (math.Floor(place/s.width) + 0.5) * s.width
 	}
 	if s.latest == nil || place != s.latestPlace {
 		if s.latest, s.latestPlace = s.at[place], place; s.latest == nil {
-			s.latest = new(c)
+			s.latest = new(*c)
 			s.at[place] = s.latest
 			return
 		}
 	}
 	into := s.latest
-	into.high, into.low = max(into.high, c.high), min(into.low, c.low)
+	if c.high > into.high {
+		into.high = c.high
+	}
+	if c.low < into.low {
+		into.low = c.low
+	}
 	if c.start < into.start {
 		into.start, into.open = c.start, c.open
 	}
@@ -76,7 +82,7 @@ func (s *candles) coarsen(most int) {
 	}
 	*s = candles{at: map[float64]*candle{}, width: max(2*s.width, span.cellWidth(most))}
 	for _, c := range old {
-		s.add(*c)
+		s.add(c)
 	}
 }
 

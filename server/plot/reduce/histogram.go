@@ -30,19 +30,19 @@ func NewRoundBins(view View, whole bool) *RoundBins {
 // Add implements Reducer.
 func (r *RoundBins) Add(series []int32, columns [][]float64) {
 	r.counts = grown(r.counts, series, func() []float64 { return make([]float64, fineBins+1) })
-	span := r.span
-	for _, x := range columns[0] {
-		if r.shown.has(x) {
+	xs, shown, span := columns[0][:len(series)], r.shown, r.span
+	for _, x := range xs {
+		if shown.has(x) {
 			span = span.with(x)
 		}
 	}
 	if span != r.span {
 		r.cover(span)
 	}
-	bin := binOf(r.exponent)
+	bin, first, counts := binOf(r.exponent), r.first, r.counts
 	for i, number := range series {
-		if x := columns[0][i]; r.shown.has(x) {
-			r.counts[number][min(max(int(bin.of(x)-r.first), 0), fineBins)]++
+		if x := xs[i]; shown.has(x) {
+			counts[number][min(max(int(bin.of(x)-first), 0), fineBins)]++
 		}
 	}
 }
@@ -77,11 +77,11 @@ func (r *RoundBins) cover(span Range) {
 	const exactNumbers = 1e13
 	exponent := r.exponent
 	for ; ; exponent++ {
-		if lo, hi := binOf(exponent).of(span[0]), binOf(exponent).of(span[1]); hi-lo < fineBins && max(-lo, hi) < exactNumbers {
+		if lo, hi := binOf(exponent).of(span.Lo), binOf(exponent).of(span.Hi); hi-lo < fineBins && max(-lo, hi) < exactNumbers {
 			break
 		}
 	}
-	first, merged := binOf(exponent).of(span[0]), math.Pow10(min(exponent-r.exponent, 20))
+	first, merged := binOf(exponent).of(span.Lo), math.Pow10(min(exponent-r.exponent, 20))
 	if first != r.first || exponent != r.exponent {
 		for s, old := range r.counts {
 			r.counts[s] = make([]float64, fineBins+1)
@@ -102,19 +102,19 @@ func (r *RoundBins) Series(number int) [][]float64 {
 		return columns
 	}
 	bin := binOf(r.exponent)
-	last := bin.of(r.span[1])
+	last := bin.of(r.span.Hi)
 	var step float64
 	for _, step = range []float64{1, 2, 5, 10, 20, 50} {
 		if math.Floor(last/step)-math.Floor(r.first/step) < roundBins {
 			break
 		}
 	}
-	if r.span[0] == r.span[1] && r.exponent < 0 { // one value has no scale of its own
+	if r.span.Lo == r.span.Hi && r.exponent < 0 { // one value has no scale of its own
 		total := 0.0
 		for _, count := range r.counts[number] {
 			total += count
 		}
-		return [][]float64{{math.Floor(r.span[0])}, {math.Floor(r.span[0]) + 1}, {total}}
+		return [][]float64{{math.Floor(r.span.Lo)}, {math.Floor(r.span.Lo) + 1}, {total}}
 	}
 	for start := math.Floor(r.first/step) * step; start <= last; start += step {
 		count := 0.0
@@ -142,8 +142,8 @@ func NewEvenBins(bins int, over *Range) *EvenBins {
 	if over != nil {
 		r.over = *over
 	}
-	if r.over[0] == r.over[1] {
-		r.over = Range{r.over[0] - 0.5, r.over[1] + 0.5}
+	if r.over.Lo == r.over.Hi {
+		r.over = Range{r.over.Lo - 0.5, r.over.Hi + 0.5}
 	}
 	return r
 }
@@ -159,7 +159,7 @@ func (r *EvenBins) Seen() *Range {
 // Add implements Reducer.
 func (r *EvenBins) Add(series []int32, columns [][]float64) {
 	r.counts = grown(r.counts, series, func() []float64 { return make([]float64, r.bins) })
-	lo, half, bins, seen := r.over[0]/2, r.over[1]/2-r.over[0]/2, float64(r.bins), r.seen // halves cannot overflow
+	lo, half, bins, seen := r.over.Lo/2, r.over.Hi/2-r.over.Lo/2, float64(r.bins), r.seen // halves cannot overflow
 	for i, number := range series {
 		x := columns[0][i]
 		if seen = seen.with(x); r.over.has(x) {
@@ -176,7 +176,7 @@ func (r *EvenBins) Series(number int) [][]float64 {
 	}
 	edges := make([]float64, r.bins+1)
 	for i := range edges {
-		edges[i] = r.over[0] + (r.over[1]/float64(r.bins)-r.over[0]/float64(r.bins))*float64(i)
+		edges[i] = r.over.Lo + (r.over.Hi/float64(r.bins)-r.over.Lo/float64(r.bins))*float64(i)
 	}
 	return [][]float64{edges[:r.bins], edges[1:], append([]float64(nil), r.counts[number]...)}
 }

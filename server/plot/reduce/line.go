@@ -30,7 +30,7 @@ type stretch struct {
 }
 
 type line struct {
-	// open is the last stretch, which takes the points from cell[0] up to cell[1].
+	// open is the last stretch, which takes the points from cell.Lo up to cell.Hi.
 	open   stretch
 	cell   Range
 	rows   int
@@ -49,7 +49,7 @@ func (r *Lines) Add(series []int32, columns [][]float64) {
 	for i, number := range series {
 		l := &r.lines[number]
 		p := point{xs[i], ys[i], l.rows}
-		if !(p.x >= l.cell[0] && p.x < l.cell[1]) || math.IsNaN(p.y) {
+		if !(p.x >= l.cell.Lo && p.x < l.cell.Hi) || math.IsNaN(p.y) {
 			r.leaveCell(l, p)
 			continue
 		}
@@ -84,17 +84,17 @@ func (r *Lines) leaveCell(l *line, p point) {
 
 // cellOf treats all that lies to one side of the view as one cell.
 func (r *Lines) cellOf(l *line, x float64) Range {
-	end := math.Nextafter(r.shown[1], math.Inf(1))
+	end := math.Nextafter(r.shown.Hi, math.Inf(1))
 	switch {
-	case x < r.shown[0]:
-		return Range{math.Inf(-1), r.shown[0]}
+	case x < r.shown.Lo:
+		return Range{math.Inf(-1), r.shown.Lo}
 	case x >= end:
 		return Range{end, math.Inf(1)}
 	case l.width == 0:
 		return nothing
 	}
 	start := math.Floor(x/l.width) * l.width
-	return Range{max(start, r.shown[0]), min(start+l.width, end)}
+	return Range{max(start, r.shown.Lo), min(start+l.width, end)}
 }
 
 func (r *Lines) joins(l *line, a, b *stretch) bool {
@@ -102,7 +102,7 @@ func (r *Lines) joins(l *line, a, b *stretch) bool {
 		return true
 	}
 	cell := r.cellOf(l, a.last.x)
-	return b.left.x >= cell[0] && b.right.x < cell[1] && b.last.x >= cell[0] && b.last.x < cell[1]
+	return b.left.x >= cell.Lo && b.right.x < cell.Hi && b.last.x >= cell.Lo && b.last.x < cell.Hi
 }
 
 func (s *stretch) extend(next *stretch) {
@@ -164,7 +164,7 @@ func (r *Lines) Series(number int) [][]float64 {
 		if s.broken && i > 0 {
 			points, start = append(points, point{s.first.x, math.NaN(), 0}), start+1
 		}
-		hidden := s.right.x < r.shown[0] || s.left.x > r.shown[1]
+		hidden := s.right.x < r.shown.Lo || s.left.x > r.shown.Hi
 		if !hidden {
 			points = append(points, s.low, s.high)
 		}

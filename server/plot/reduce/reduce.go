@@ -2,7 +2,10 @@
 // chunk at a time, and holds a bounded summary that later rows extend, so an append never reads the history again.
 package reduce
 
-import "math"
+import (
+	"encoding/json"
+	"math"
+)
 
 // Reducer summarises several series, which are numbered from 0.
 type Reducer interface {
@@ -22,8 +25,16 @@ type View struct {
 	Y *Range `json:"y"`
 }
 
-// Range is the lowest and the highest value, both included.
-type Range [2]float64
+// Range is the lowest and the highest value, both included. It is a struct so that hot loops keep it in registers.
+type Range struct{ Lo, Hi float64 }
+
+// UnmarshalJSON reads a list of two numbers.
+func (r *Range) UnmarshalJSON(text []byte) error {
+	var ends [2]float64
+	err := json.Unmarshal(text, &ends)
+	*r = Range{ends[0], ends[1]}
+	return err
+}
 
 var (
 	everything = Range{math.Inf(-1), math.Inf(1)}
@@ -37,14 +48,14 @@ func (r *Range) orEverything() Range {
 	return *r
 }
 
-func (r Range) has(value float64) bool { return value >= r[0] && value <= r[1] }
+func (r Range) has(value float64) bool { return value >= r.Lo && value <= r.Hi }
 
 func (r Range) with(value float64) Range {
-	if value < r[0] {
-		r[0] = value
+	if value < r.Lo {
+		r.Lo = value
 	}
-	if value > r[1] {
-		r[1] = value
+	if value > r.Hi {
+		r.Hi = value
 	}
 	return r
 }
@@ -52,7 +63,7 @@ func (r Range) with(value float64) Range {
 // cellWidth is the least power of two of which that many cover the range. Such cells nest as the range grows, and their
 // numbers are exact in a float64.
 func (r Range) cellWidth(cells int) float64 {
-	width := max(r[1]/float64(cells)-r[0]/float64(cells), max(-r[0], r[1])*0x1p-50, 0x1p-1000)
+	width := max(r.Hi/float64(cells)-r.Lo/float64(cells), max(-r.Lo, r.Hi)*0x1p-50, 0x1p-1000)
 	_, exponent := math.Frexp(width)
 	return math.Ldexp(1, exponent)
 }

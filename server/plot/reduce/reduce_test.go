@@ -56,20 +56,20 @@ func TestLinesKeepTheExtremesOfEachPixel(t *testing.T) {
 		ys := generate(len(xs), func(int) float64 { return random.NormFloat64() })
 		view, shown := screen, Range{slices.Min(xs), slices.Max(xs)}
 		if random.IntN(2) == 0 {
-			shown = Range{shown[0] + 5000, shown[0] + 9000}
+			shown = Range{shown.Lo + 5000, shown.Lo + 9000}
 			view.X = &shown
 		}
 		got := feed(NewLines(view), random, xs, ys)
 		if len(got[0]) > 8*view.Width {
 			t.Errorf("%d points", len(got[0]))
 		}
-		if slices.Min(got[0]) > shown[0] || slices.Max(got[0]) < shown[1] {
+		if slices.Min(got[0]) > shown.Lo || slices.Max(got[0]) < shown.Hi {
 			t.Error("the line does not reach the edges")
 		}
-		pixel := (shown[1] - shown[0]) / float64(view.Width)
-		for lo := shown[0]; lo+pixel < shown[1]; lo += pixel {
+		pixel := (shown.Hi - shown.Lo) / float64(view.Width)
+		for lo := shown.Lo; lo+pixel < shown.Hi; lo += pixel {
 			want, kept := spanWithin(xs, ys, Range{lo, lo + pixel}), spanWithin(got[0], got[1], Range{lo - pixel, lo + 2*pixel})
-			if kept[0] > want[0] || kept[1] < want[1] {
+			if kept.Lo > want.Lo || kept.Hi < want.Hi {
 				t.Errorf("near %v: %v, want %v", lo, kept, want)
 			}
 		}

@@ -63,10 +63,10 @@ func (r *Scatter) Add(series []int32, columns [][]float64) {
 
 func (c *cloud) reach(p point) {
 	for axis, value := range []float64{p.x, p.y} {
-		if value < c.spans[axis][0] {
+		if value < c.spans[axis].Lo {
 			c.outermost[2*axis] = p
 		}
-		if value > c.spans[axis][1] {
+		if value > c.spans[axis].Hi {
 			c.outermost[2*axis+1] = p
 		}
 		c.spans[axis] = c.spans[axis].with(value)
@@ -97,7 +97,7 @@ func (c *cloud) thin(view View) {
 	for axis, pixels := range []int{view.Width, view.Height} {
 		cells := max(int(float64(pixels)/c.pixels), 2)
 		scale := 1 / c.spans[axis].cellWidth(cells)
-		c.axes[axis] = gridAxis{scale, math.Floor(c.spans[axis][0]*scale) - float64(cells/4), float64(cells + cells/2 + 2)}
+		c.axes[axis] = gridAxis{scale, math.Floor(c.spans[axis].Lo*scale) - float64(cells/4), float64(cells + cells/2 + 2)}
 	}
 	c.taken = make([]uint64, int(c.axes[0].cells*c.axes[1].cells)/64+1)
 	c.points = slices.DeleteFunc(c.points, func(p point) bool {
