@@ -20,6 +20,10 @@ _MOST_OUTPUT = 100_000
 _MOST_COMPLETIONS = 100
 
 
+def _raise_in(thread: int, error: type[BaseException] | None) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), error and ctypes.py_object(error))
+
+
 class _Capture:
     """A stream that keeps the end of what one thread writes, and passes on what others do."""
 
@@ -61,12 +65,9 @@ class Terminal:
                 return json.dumps(self._complete(text))
             case {"stop": True}:
                 with self._switch:
-                    self._raise_in_script(KeyboardInterrupt)
+                    if (thread := self._running) is not None:
+                        _raise_in(thread, KeyboardInterrupt)
         return "{}"
-
-    def _raise_in_script(self, error: type[BaseException] | None) -> None:
-        if self._running is not None:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._running), error and ctypes.py_object(error))
 
     @contextlib.contextmanager
     def _watched(self, output: list[str]) -> Iterator[None]:
@@ -76,9 +77,9 @@ class Terminal:
                 self._running = threading.get_ident()
                 yield
             finally:
+                self._running = None
                 with self._switch:
-                    self._raise_in_script(None)  # takes back a stop that came too late
-                    self._running = None
+                    _raise_in(threading.get_ident(), None)  # takes back a stop that came too late
                 out.end()
                 err.end()
 

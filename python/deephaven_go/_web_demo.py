@@ -56,4 +56,4 @@ candles = (
     .plot_xy("Average", _bars, x="Time", y="Average")
 )
 
-sectors = trades.rollup([agg.sum_("Size"), agg.count_("Trades")], ["Sector", "Sym"])
+volumes = trades.rollup([agg.sum_("Volume = Size"), agg.count_("Trades")], ["Sector", "Sym"])

@@ -31,6 +31,7 @@ kinds = (
     .new_chart().plot_xy_hist("histogram", fruit, "Count", nbins=4)
     .new_chart().plot_ohlc("candles", _dated, "At", "N", "N", "N", "N").x_twin().plot_xy("twin", _dated, "At", y="N")
     .new_chart().axes(plot_style="scatter").plot_xy("points", _dated, x="Day", y="N")
+    .new_chart().axes(plot_style="scatter").plot_xy("dots", empty_table(300).update("N = i"), x="N", y="N")
     .new_chart().plot_xy("crowd", empty_table(999).update("N = i"), x="N", y="N", by=["N"])
 )
 globals()[MARKUP] = fruit
@@ -142,8 +143,9 @@ def test_markup_stays_text(page, address):
     plot = choose(page, "texts")
     for part in (".dh-plot-title", ".dh-chart-title", ".ytitle", ".xtick", ".legendtext"):
         expect(plot.locator(part).filter(has_text=MARKUP)).to_have_count(1)
-    plot.locator(".point").first.hover(force=True)
-    expect(plot.locator(".hoverlayer")).to_contain_text(MARKUP)
+    until(
+        lambda: plot.locator(".point").first.hover(force=True) or MARKUP in plot.locator(".hoverlayer").text_content()
+    )
     expect(choose(page, "Query graph").locator(".chip", has_text=MARKUP)).to_have_count(1)
     console = choose(page, "Console")
     run(console, "print(MARKUP); raise ValueError(MARKUP)")
@@ -191,11 +193,12 @@ def test_every_kind_is_drawn_in_both_themes(page, address):
         ".slice": 4,
         ".barlayer .point": 4,
         "path.box": 3,
-        ".scatterlayer .point": 3,
+        ".dh-chart:nth-child(4) .point": 3,
         ".y2tick >> nth=0": 1,
     }.items():
         expect(plot.locator(part)).to_have_count(count)
     expect(plot.locator(".dh-chart-error").last).to_contain_text("at most 256 series")
+    assert plot.locator(".dh-dots").get_attribute("d").count("M") == 300
     paper = plot.locator(".main-svg").first
     expect(paper).to_have_css("background-color", "rgb(255, 255, 255)")
     page.get_by_role("button", name="Switch between light and dark").click()
@@ -224,11 +227,17 @@ def test_the_console_makes_tables_and_the_graph_shows_them(page, address):
     node = choose(page, "Query graph").locator(".node", has_text="Answer + 1")
     expect(node.locator(".figures")).to_have_text(re.compile(r"rows[\d.]+ .?s/s[\d.]+ .*B"))
 
-    run(console, "del made\nwhile True: pass")
-    stop = console.locator(".stop")
-    until(lambda: stop.dispatch_event("click") or console.locator(".failure", has_text="KeyboardInterrupt").count())
+    run(console, "del made")
     expect(node).to_have_count(0)
     expect(page.locator(".note", has_text="made is not published")).to_be_visible()
+
+    def stopped():  # a stop that comes before the script has started does nothing
+        console.locator(".stop").dispatch_event("click")
+        page.wait_for_timeout(300)
+        return console.locator(".failure", has_text="KeyboardInterrupt").count()
+
+    run(console, "while True: pass")
+    until(stopped)
 
 
 def test_the_demo_shows_its_market(page):

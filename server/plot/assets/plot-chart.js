@@ -1,14 +1,9 @@
 // One chart of a figure: its plotly element, and what the user has zoomed in on.
+import { drawDots, withDots, withoutDots } from "./plot-dots.js";
 import { fromPlotly, isTime, plain, toPlotly } from "./plot-scales.js";
 import { traceOf } from "./plot-traces.js";
 
-const CONFIG = {
-  displaylogo: false,
-  typesetMathjax: false,
-  showTips: false,
-  doubleClick: "autosize",
-  modeBarButtons: [["zoom2d", "pan2d", "autoScale2d", "toImage"]],
-};
+const CONFIG = { displaylogo: false, typesetMathjax: false, showTips: false, doubleClick: "autosize" };
 // Sizes are rounded up to this many pixels, so that most of a resizing needs no new reduction.
 const SIZE_STEP = 128;
 // Beyond this many series, one label with all of them would not fit.
@@ -168,8 +163,19 @@ export class Chart {
     this.error.textContent = [...new Set(this.series.map(([index]) => traces[index]?.error).filter(Boolean))].join("\n");
     this.element.dataset.state = this.error.textContent ? "failed" : data.length ? "drawn" : this.series.every(([index]) => traces[index]) ? "empty" : "waiting";
     const first = !canvas.layout;
-    await plotly.react(canvas, data, layout, CONFIG);
-    if (first) canvas.on("plotly_relayout", (changes) => this.relayouted(changes));
+    this.camera ??= { name: "save", title: "Save a picture", icon: plotly.Icons.camera, click: () => this.save() };
+    await plotly.react(canvas, data.map(withDots), layout, { ...CONFIG, modeBarButtons: [["zoom2d", "pan2d", "autoScale2d", this.camera]] });
+    if (first) {
+      canvas.on("plotly_relayout", (changes) => this.relayouted(changes));
+      canvas.on("plotly_afterplot", () => drawDots(canvas));
+      drawDots(canvas);
+    }
+  }
+
+  save() {
+    const { data, layout } = this.canvas;
+    const figure = { data: data.map(withoutDots), layout: { ...layout, title: { text: plain(this.spec.title), automargin: true } }, config: CONFIG };
+    this.plotly.downloadImage(figure, { format: "png", width: layout.width, height: layout.height, scale: 2, filename: "plot" });
   }
 
   close() {

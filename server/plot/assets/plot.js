@@ -147,8 +147,8 @@ class FigureView {
     } catch (error) {
       this.tell(`The plot could not be drawn: ${error.message}`);
     }
-    // Resting as long as the drawing took leaves the browser time for the user.
-    await new Promise((resolve) => setTimeout(resolve, performance.now() - start));
+    // Resting half as long as the drawing took leaves the browser time for the user.
+    await new Promise((resolve) => setTimeout(resolve, (performance.now() - start) / 2));
     this.drawing = false;
     if (this.charts.some((chart) => chart.stale)) this.schedule();
     if (this.visible && this.owed > 0.7 * this.frames) {

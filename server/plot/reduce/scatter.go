@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// All the series of a reducer share this many markers, though each has leastMarkers. Each is an element to a browser.
+	// All the series of a reducer share this many markers, though each has leastMarkers.
 	sharedMarkers = 8000
 	leastMarkers  = 200
 )
