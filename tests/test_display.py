@@ -4,6 +4,7 @@ import json
 import queue
 import subprocess
 import sys
+import time
 import weakref
 from unittest.mock import Mock
 
@@ -114,12 +115,20 @@ def test_a_silent_view_ends_and_starts_again_while_its_table_lives(monkeypatch):
     output = widget.LiveView(Mock(control_message=None), table._open_grid, "grid.js", {}, {}, {}, "")
     monkeypatch.setattr(output, "send", lambda content: sent.append(content["kind"]))
     output._receive({"view": "a", "kind": "open"})
-    with monkeypatch.context() as patch:
-        patch.setattr(widget, "LEASE_SECONDS", 0)
-        output._expire()
+    output._expire(time.monotonic())
     output._receive({"view": "a", "kind": "beat"})
     del table
     assert (sent, alive() is not None) == (["restarted"], True)
     output._receive({"view": "a", "kind": "close"})
     output._receive({"view": "b", "kind": "open"})
     assert (sent, alive()) == (["restarted", "gone"], None)
+
+
+def test_outputs_that_are_never_drawn_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr(widget, "MOST_KEPT", 40)
+    tables, outputs = weakref.WeakSet(), []
+    for _ in range(50):
+        tables.add(table := empty_table(1))
+        outputs.append(widget.LiveView(Mock(control_message=None), table._open_grid, "grid.js", {}, {}, {}, ""))
+    assert len(tables) == widget.MOST_HOLDING
+    assert [output.comm is None for output in outputs] == [True] * 10 + [False] * 40

@@ -41,10 +41,10 @@ func translate(t *table.Table, q query, zone *time.Location) *conditions {
 	found := bind.Filters("false")
 	for i, of := range t.Types() {
 		name := t.Names[i]
-		if text := q.Filters[name]; strings.TrimSpace(text) != "" {
+		if text, typed := q.Filters[name]; typed {
 			if f, err := c.parse(name, of, text); err != nil {
 				c.problems[name] = err.Error()
-			} else {
+			} else if len(f.Any) > 0 {
 				c.filters = append(c.filters, f)
 			}
 		}
@@ -74,25 +74,23 @@ func (c *conditions) parse(name string, of *dtype.Type, text string) (bind.Filte
 	if len(text) > mostFilterBytes {
 		return bind.Filter{}, fmt.Errorf("a filter has at most %d characters", mostFilterBytes)
 	}
-	alternatives := []bind.Filter{{}}
+	var alternatives, terms []bind.Filter
 	for {
 		parts := termPattern.FindStringSubmatchIndex(text)
 		part := func(i int) string { return text[max(parts[2*i], 0):max(parts[2*i+1], 0)] }
 		t := term{strings.Replace(part(1), "==", "=", 1), strings.ReplaceAll(part(2), `""`, `"`) + part(3), parts[4] >= 0}
-		if t.value == "" && !t.quoted {
-			return bind.Filter{}, errors.New("a value is missing")
+		if t.value != "" || t.quoted { // a term without a value is still being typed
+			test, err := c.test(name, of, t)
+			if err != nil {
+				return bind.Filter{}, err
+			}
+			terms = append(terms, bind.Filter{Text: test})
 		}
-		test, err := c.test(name, of, t)
-		if err != nil {
-			return bind.Filter{}, err
+		if part(4) != "&&" && len(terms) > 0 {
+			alternatives, terms = append(alternatives, bind.Filter{All: terms}), nil
 		}
-		last := &alternatives[len(alternatives)-1]
-		last.All = append(last.All, bind.Filter{Text: test})
-		switch part(4) {
-		case "":
+		if part(4) == "" {
 			return bind.Filter{Any: alternatives}, nil
-		case "||":
-			alternatives = append(alternatives, bind.Filter{})
 		}
 		text = text[parts[1]:]
 	}

@@ -115,12 +115,15 @@ def test_cells_stay_text_and_copy_exactly(notebook):
     expect(view.locator(".dh-row").last.locator(".dh-cell")).to_have_text(
         ["null", "9007199254740993", "2024-03-15 09:30:00.000000001", "0.3333", "2"]
     )
+    assert set(notebook.outputs[-1]["data"]) == {"text/html", "text/plain"}
     assert "&lt;img" in "".join(notebook.outputs[-1]["data"]["text/html"])
     cell(view, 2, "L").click()
     cell(view, 3, "X").click(modifiers=["Shift"])
     notebook.page.keyboard.press("Control+Shift+C")
     row = "\n9007199254740993\t2024-03-15T13:30:00.000000001Z\t0.3333333333333333"
     assert notebook.page.evaluate(_COPIED) == "L\tT\tX" + 2 * row
+    cell(view, 1, "L").click(modifiers=["Shift"])
+    expect(view.locator(".dh-detail")).to_have_text("2 rows × 1 column, sum 18014398509481986")  # noqa: RUF001
     cell(view, 2, "S").click(button="right")
     view.get_by_text("Leave out this value").click()
     expect(column(view, "S")).to_have_text([markup, "null"])
@@ -159,6 +162,8 @@ sales.add(new_table({"Region": ["East", "West", "East"], "Shop": [1, 2, 3], "Amo
     cell(view, 2, "Amount").click()
     notebook.page.keyboard.press("Enter")
     expect(column(view, "Amount")).to_have_text(["4321", "4301", "20"])
+    cell(view, 3, "Amount").dblclick()
+    expect(column(view, "Amount")).to_have_text(["4321", "4301", "20", "20"])
 
 
 def test_a_failed_table_shows_its_error(notebook):
@@ -262,7 +267,7 @@ def test_the_tour_ticks(notebook):
 def test_a_reopened_notebook_is_live_until_its_kernel_is_gone(notebook):
     """This test ends the kernel, so it comes last."""
     page, table = notebook.page, notebook.page.locator(".dh-still table")
-    notebook.show('kept = new_table({"Word": ["saved"]})\nkept')
+    notebook.show('kept = new_table({"Word": ["saved"]})\ndisplay(kept)')
     notebook.reopen()
     expect(column(page, "Word")).to_have_text(["saved"])
     expect(table).to_be_hidden()

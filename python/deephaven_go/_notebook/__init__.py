@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib.util
 import sys
+import traceback
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
@@ -48,6 +49,14 @@ def _kernel() -> Kernel:
     return Kernel(shell())
 
 
+def _may_add_output() -> bool:
+    """Return whether a cell's result or a plain `display` is being formatted, and not an output that can be updated."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if frame.f_code.co_name == "display" and frame.f_globals["__name__"].startswith("IPython."):
+            return not frame.f_locals.get("display_id")
+    return getattr(shell().displayhook, "msg", None) is not None
+
+
 def bundle(
     open_session: Opener,
     entry: str = "grid.js",
@@ -67,9 +76,9 @@ def bundle(
     from deephaven_go._notebook.widget import LiveView
 
     files = {"theme.css": grid_sources()["theme.css"], **sources()}
-    # JupyterLab shows an error, and not the HTML beside it, for a saved widget whose kernel is gone. So a cell's result
-    # is the HTML alone, after a widget that hides it. What `display` shows may be updated, so it must be one output.
-    is_apart = bool(fallback) and getattr(shell().displayhook, "msg", None) is not None
+    # JupyterLab shows an error, and not the HTML beside it, for a saved widget whose kernel is gone. So the HTML is an
+    # output of its own, after a widget that hides it.
+    is_apart = bool(fallback) and _may_add_output()
     view = LiveView(_kernel(), open_session, entry, files, options or {}, large or {}, "" if is_apart else fallback)
     link = {_WIDGET: {"version_major": 2, "version_minor": 1, "model_id": view.model_id}}
     if not is_apart:

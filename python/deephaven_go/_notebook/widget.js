@@ -80,8 +80,13 @@ function render({ model, el }) {
   still.innerHTML = fallback; // the kernel's own markup, in which the cells are escaped
   const host = document.createElement("div");
   host.className = "dh-theme dh-live";
-  // JupyterLab would take the arrow keys and the right click for itself.
+  // JupyterLab would take the arrow keys and the right click for itself. It keeps the keys that save and run.
   Object.assign(host.dataset, { lmSuppressShortcuts: "true", jpSuppressContextMenu: "true" });
+  const shareKeys = ({ key, shiftKey, ctrlKey, metaKey }) => {
+    const isNotebooks = (key === "s" && (ctrlKey || metaKey)) || (key === "Enter" && (shiftKey || ctrlKey || metaKey));
+    host.toggleAttribute("data-lm-suppress-shortcuts", !isNotebooks);
+  };
+  addEventListener("keydown", shareKeys, true);
   el.append(still);
 
   // Only modules that have arrived are shared: another output's kernel may never answer.
@@ -131,6 +136,7 @@ function render({ model, el }) {
   return () => {
     unmount();
     unfollowTheme();
+    removeEventListener("keydown", shareKeys, true);
     model.off("msg:custom", receive);
     post("close");
   };

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import json
 import threading
@@ -23,10 +24,16 @@ from deephaven_go.dherror import DHError
 
 # A closed browser says nothing, so a view that has been silent for this long is ended. It starts again if it speaks.
 LEASE_SECONDS = 300.0
+_SWEEP_SECONDS = 60.0
+# A loop may display faster than a browser draws. Of the outputs without a view, the newest few hold their tables, and
+# some more can still open.
+MOST_HOLDING, MOST_KEPT = 32, 500
+
+_outputs: list[LiveView] = []
 
 
 class LiveView(anywidget.AnyWidget):
-    """One output. It holds its table while a view is open, and until the first one is."""
+    """One output. It holds its table while a view is open, and for a while until the first one is."""
 
     _esm = resources.files(__package__).joinpath("widget.js").read_text(encoding="utf-8")
     setup = traitlets.Dict().tag(sync=True)
@@ -49,11 +56,11 @@ class LiveView(anywidget.AnyWidget):
         self._held: Opener | None = open_session
         self._revive = weakref.WeakMethod(open_session) if inspect.ismethod(open_session) else lambda: None
         self._sessions: dict[str, _core.Handle] = {}
+        self._made = time.monotonic()
         self._heard: dict[str, float] = {}
         self._guard = threading.RLock()
-        self._expiry: threading.Timer | None = None
-        self._expire_later()
         kernel.attach(self, self._receive)
+        _register(self)
 
     def _receive(self, content: dict[str, Any]) -> None:
         view, kind = content["view"], content["kind"]
@@ -71,8 +78,8 @@ class LiveView(anywidget.AnyWidget):
                     _core.view_receive(self._sessions[view], content["text"])
 
     def _start(self, view: str, is_new: bool) -> bool:
-        self._held = self._held or self._revive()
-        if self._held is None:
+        open_session = self._held = self._held or self._revive()
+        if open_session is None:
             self.send({"view": view, "kind": "gone"})
             return False
 
@@ -80,11 +87,10 @@ class LiveView(anywidget.AnyWidget):
             self.send({"view": view, "kind": "message", "text": text})
 
         try:
-            self._sessions[view] = self._held(send)
+            self._sessions[view] = open_session(send)
         except DHError as error:
             send(json.dumps({"type": "error", "error": str(error)}))
             return False
-        self._expire_later()
         if not is_new:
             self.send({"view": view, "kind": "restarted"})
         return True
@@ -94,23 +100,34 @@ class LiveView(anywidget.AnyWidget):
         self._heard.pop(view, None)
         if not self._sessions:
             self._held = None
-            if self._expiry is not None:
-                self._expiry.cancel()
-                self._expiry = None
 
-    def _expire_later(self) -> None:
-        if self._expiry is None:
-            self._expiry = threading.Timer(LEASE_SECONDS, self._expire)
-            self._expiry.daemon = True
-            self._expiry.start()
-
-    def _expire(self) -> None:
+    def _expire(self, silent_since: float) -> None:
         with self._guard:
-            self._expiry = None
-            for view, heard in list(self._heard.items()):
-                if time.monotonic() - heard >= LEASE_SECONDS:
-                    self._end(view)
-            if self._sessions:
-                self._expire_later()
-            else:
+            for view in [view for view, heard in self._heard.items() if heard <= silent_since]:
+                self._end(view)
+            if not self._sessions and self._made <= silent_since:
                 self._held = None
+
+
+def _register(output: LiveView) -> None:
+    """Takes no output's guard: its holder may be waiting for the graph's lock, which the caller may have."""
+    _start_sweeping()
+    _outputs.append(output)
+    unseen = [other for other in _outputs if not other._sessions]
+    for other in unseen[:-MOST_HOLDING]:
+        other._held = None
+    for other in unseen[:-MOST_KEPT]:
+        _outputs.remove(other)
+        other.layout.close()
+        other.close()
+
+
+@functools.cache
+def _start_sweeping() -> None:
+    def sweep() -> None:
+        while True:
+            time.sleep(_SWEEP_SECONDS)
+            for output in list(_outputs):
+                output._expire(time.monotonic() - LEASE_SECONDS)
+
+    threading.Thread(target=sweep, name="deephaven_go views", daemon=True).start()

@@ -54,12 +54,23 @@ export class Bar {
     return first && { text: `${first[0]} is not filtered: ${first[1]}`, isProblem: true };
   }
 
+  /** Sums one column of numbers, if all of the selected ones are here. */
+  #sum({ top, left, right }, rows) {
+    const { frame, layout } = this.#grid;
+    const column = layout.shown[left];
+    const values = top >= frame.first && frame.columns[column?.name]?.values.slice(top - frame.first, top - frame.first + rows);
+    if (left !== right || values?.length !== rows || !["integer", "float"].includes(column.kind)) return "";
+    const present = values.filter((value) => value !== null);
+    if (column.kind === "float") return `, sum ${Number(present.reduce((sum, value) => sum + Number(value), 0).toPrecision(12))}`;
+    return present.some((value) => value.endsWith("…")) ? "" : `, sum ${present.reduce((sum, value) => sum + BigInt(value), 0n)}`;
+  }
+
   #selected() {
     const { selection, frame, layout } = this.#grid;
     const bounds = frame && selection.bounds;
     if (!bounds || bounds.top >= frame.size) return "";
     const [rows, columns] = [Math.min(bounds.bottom + 1, frame.size) - bounds.top, bounds.right - bounds.left + 1];
-    if (rows * columns > 1) return `${counted(rows, "row")} × ${counted(columns, "column")} selected`;
+    if (rows * columns > 1) return `${counted(rows, "row")} × ${counted(columns, "column")}${this.#sum(bounds, rows)}`;
     const column = layout.shown[bounds.left];
     const value = frame.columns[column?.name]?.values[bounds.top - frame.first];
     if (value === undefined) return "";

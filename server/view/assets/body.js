@@ -81,7 +81,7 @@ export class Body {
       left: column.frozen ? `${column.left}px` : "",
       paddingLeft: isNode ? `${8 + INDENT * (frame.depths[i] - 1)}px` : "",
       backgroundColor: own[0] || ofRow[0],
-      color: own[1] || ofRow[1],
+      color: own[1] || ofRow[1] || readableOn(own[0] || ofRow[0]),
     };
     const look = className + Object.values(style);
     if (cell.look !== look) {
@@ -116,6 +116,13 @@ function rollupRole(keys, column, depth) {
   if (level < 0 || level === depth - 2) return null;
   if (level < depth - 2) return "inherited";
   return depth === 1 && column.index === 0 ? "total" : "absent";
+}
+
+/** The theme's text may not show on a background that was chosen for the other theme. */
+function readableOn(background) {
+  if (!background) return "";
+  const [red, green, blue] = [1, 3, 5].map((at) => parseInt(background.slice(at, at + 2), 16));
+  return 0.299 * red + 0.587 * green + 0.114 * blue >= 128 ? "black" : "white";
 }
 
 function newRow() {

@@ -15,6 +15,8 @@ export function listen(grid) {
     grid.redraw();
   });
   grid.box.addEventListener("pointerdown", (event) => event.target.closest(".dh-row") && point(grid, event));
+  // A press on a cell captures the pointer for the box. One on a node's arrow does not, and has opened the node already.
+  grid.box.addEventListener("dblclick", (event) => event.target === grid.box && grid.selection.cursor && grid.toggle(grid.selection.cursor.row));
   grid.box.addEventListener("pointerover", ({ target }) => target.matches(".dh-cell") && explain(grid, target));
   grid.box.addEventListener("contextmenu", (event) => {
     if (event.target.matches("input") || !grid.frame || !grid.layout.shown.length) return;

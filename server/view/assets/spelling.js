@@ -21,7 +21,7 @@ export function decimalsFor(column, values) {
   const numbers = present.map((value) => Math.abs(value)).filter((x) => x >= SMALLEST_PLAIN && x < LARGEST_PLAIN);
   // A column of small numbers gets more decimals, to show some digits of them.
   const most = Math.max(MOST_DECIMALS, SIGNIFICANT_DIGITS - 1 - Math.floor(Math.log10(Math.max(SMALLEST_PLAIN, ...numbers))));
-  const needed = numbers.map((x) => x.toFixed(most).split(".")[1].replace(/0+$/, "").length);
+  const needed = numbers.map((x) => fixed(x, most).split(".")[1].replace(/0+$/, "").length);
   return Math.max(column.decimals, 1, ...needed);
 }
 
@@ -31,9 +31,15 @@ export function spell(column, value) {
   if (column.kind !== "float") return printable(value);
   const x = Number(value);
   if (!Number.isFinite(x)) return value;
-  const fixed = x.toFixed(column.decimals);
-  const isLost = x !== 0 && Number(fixed) === 0;
-  return isLost || Math.abs(x) >= LARGEST_PLAIN ? Number(x.toPrecision(SIGNIFICANT_DIGITS)).toExponential() : fixed;
+  const rounded = fixed(x, column.decimals);
+  const isLost = x !== 0 && Number(rounded) === 0;
+  return isLost || Math.abs(x) >= LARGEST_PLAIN ? Number(x.toPrecision(SIGNIFICANT_DIGITS)).toExponential() : rounded;
+}
+
+/** Unlike toFixed, it adds only zeros to the digits that tell a number from its neighbours. */
+function fixed(x, decimals) {
+  const [, whole, fraction = ""] = /^(-?\d+)(?:\.(\d+))?$/.exec(x) ?? [];
+  return whole && fraction.length <= decimals ? `${whole}.${fraction.padEnd(decimals, "0")}` : x.toFixed(decimals);
 }
 
 /** Spells out the characters that would break the line or turn the text around. */
