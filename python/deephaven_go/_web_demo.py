@@ -6,7 +6,7 @@ from deephaven_go import agg, new_table, time_table
 from deephaven_go.plot import Figure
 from deephaven_go.updateby import cum_sum, ema_tick
 
-_HISTORY_NANOS = 30 * 60 * 10**9
+_OPEN_NANOS = (int(time.time()) - 30 * 60) * 10**9
 
 _listings = new_table(
     {
@@ -17,8 +17,8 @@ _listings = new_table(
     }
 )
 
-trades = (
-    time_table("PT0.01S", start_time=time.time_ns() - _HISTORY_NANOS)
+_trades = (
+    time_table("PT0.01S", start_time=_OPEN_NANOS)
     .update(["Id = (long)randomInt(0, 8)", "Step = randomGaussian(0, 0.0001)", "Size = 100 * randomInt(1, 20)"])
     .natural_join(_listings, "Id")
     .update_by(cum_sum("Drift = Step"), by="Sym")
@@ -27,20 +27,23 @@ trades = (
     )
 )
 
+trades = _trades.reverse().format_columns("Timestamp = Date(`HH:mm:ss.SS`)")
+
 board = (
-    trades.agg_by(
+    _trades.agg_by(
         [agg.last(["Price", "Percent"]), agg.max_("High = Price"), agg.min_("Low = Price"), agg.sum_("Volume = Size")],
         "Sym",
     )
     .sort_descending("Percent")
     .format_columns(["Percent = Percent < 0 ? fg(TOMATO) : fg(MEDIUMSEAGREEN)", "Percent = Decimal(`0.00`)"])
     .format_columns([f"{_name} = Decimal(`0.00`)" for _name in ("Price", "High", "Low")])
+    .format_columns("Volume = Decimal(`#,##0`)")
 )
 
-returns = trades.plot.line("Timestamp", "Percent", by="Sym", title="Change since the open")
+returns = _trades.plot.line("Timestamp", "Percent", by="Sym", title="Change since the open")
 
 _bars = (
-    trades.where("Sym = `ACME`")
+    _trades.where("Sym = `ACME`")
     .update_view("Time = lowerBin(Timestamp, 20 * SECOND)")
     .agg_by(
         [agg.first("Open = Price"), agg.max_("High = Price"), agg.min_("Low = Price"), agg.last("Close = Price")],
@@ -56,4 +59,4 @@ candles = (
     .plot_xy("Average", _bars, x="Time", y="Average")
 )
 
-volumes = trades.rollup([agg.sum_("Volume = Size"), agg.count_("Trades")], ["Sector", "Sym"])
+volumes = _trades.rollup([agg.sum_("Volume = Size"), agg.count_("Trades")], ["Sector", "Sym"])

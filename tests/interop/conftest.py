@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.broker import Broker
 from servers import certificates, postgres, tables
-from servers.browser import chromium
+from servers.browser import PATIENCE_MS, chromium
 
 _topic_numbers = itertools.count()
 
@@ -56,6 +56,7 @@ def page(browser):
     """A tab without cookies. An uncaught error in its scripts fails the test."""
     errors = []
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        context.set_default_timeout(PATIENCE_MS)
         tab = context.new_page()
         tab.on("pageerror", lambda error: errors.append(error.stack or error.message))
         yield tab

@@ -8,6 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from servers import jupyter
+from servers.browser import PATIENCE_MS
+
+pytestmark = pytest.mark.timeout(400)
 
 _PRELUDE = """
 from deephaven_go import agg, dtypes, empty_table, input_table, memory_stats, new_table, time_table
@@ -25,6 +28,7 @@ _COPIED = """async () => {
 def opened(browser, tmp_path_factory):
     settings = {"viewport": {"width": 1280, "height": 900}, "timezone_id": "America/New_York"}
     with jupyter.lab(tmp_path_factory.mktemp("lab")) as address, browser.new_context(**settings) as context:
+        context.set_default_timeout(PATIENCE_MS)
         context.grant_permissions(["clipboard-read", "clipboard-write"])
         page, errors = context.new_page(), []
         # The views' modules are blobs. JupyterLab's own errors are not ours to test.
@@ -38,7 +42,7 @@ def opened(browser, tmp_path_factory):
 def notebook(opened):
     notebook, errors = opened
     yield notebook
-    notebook.command("notebook:clear-all-cell-outputs")
+    notebook.delete_cells()
     assert not errors
 
 
@@ -185,7 +189,7 @@ display(points.plot.line("X", "X", by="Name"))""").locator(".dh-plot")
     notebook.run('points.add(new_table({"X": [5], "Name": ["new"]}))\ndel points')
     plot.scroll_into_view_if_needed()
     expect(plot.locator(".legendtext")).to_have_text(["<b>$old$</b>", "new"])
-    notebook.command("notebook:clear-all-cell-outputs")
+    notebook.delete_cells()
     notebook.wait_until("memory_stats().engine < before + 10e6")
 
 

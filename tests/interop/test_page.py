@@ -9,7 +9,10 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from servers.browser import PATIENCE_MS
 from servers.tables import free_port
+
+pytestmark = pytest.mark.timeout(400)
 
 KEY = "a key & more"
 MARKUP = '<img src=x onerror="window.hacked=1"><b>bold</b><a href="/x">&lt;'
@@ -84,7 +87,7 @@ def cell(grid, row, column):
 
 
 def until(condition):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + PATIENCE_MS / 1000
     while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.02)

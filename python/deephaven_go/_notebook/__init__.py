@@ -52,7 +52,7 @@ def _kernel() -> Kernel:
 def _may_add_output() -> bool:
     """Return whether a cell's result or a plain `display` is being formatted, and not an output that can be updated."""
     for frame, _ in traceback.walk_stack(sys._getframe()):
-        if frame.f_code.co_name == "display" and frame.f_globals["__name__"].startswith("IPython."):
+        if frame.f_code.co_name == "display" and frame.f_globals.get("__name__", "").startswith("IPython."):
             return not frame.f_locals.get("display_id")
     return getattr(shell().displayhook, "msg", None) is not None
 

@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 _START_SECONDS = 90
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    "notebook-extension/tracker": {"windowingMode": "none", "autoClosingBrackets": False},
     "docmanager-extension/plugin": {"autosave": False},
 }
 _RUN_CELL = """async ([code, waits]) => {
@@ -102,6 +101,13 @@ class Notebook:
         self.page.evaluate(
             "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
         )
+
+    def delete_cells(self):
+        """Leave one cell. JupyterLab draws the cells of a long notebook only when the browser is idle."""
+        self.page.evaluate("""() => {
+            const { sharedModel } = jupyterapp.shell.currentWidget.model;
+            sharedModel.deleteCellRange(1, sharedModel.cells.length);
+        }""")
 
     def wait_until(self, condition):
         """Wait until an expression is true in the kernel."""
