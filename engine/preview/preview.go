@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	mostElements = 20
+	mostElements = 10  // as many as a vector spells
 	bytesPerCell = 256 // a cell's text in Go, in Python and in the joined result
 )
 

@@ -87,6 +87,17 @@ func shortened(cell any) any {
 	return strings.Clone(text)
 }
 
+// spellInFull spells a vector as an array, since its own text stops at ten elements.
+func spellInFull(values vec.Vector, row int) string {
+	switch cell := values.Get(row).(type) {
+	case nil:
+		return ""
+	case vec.Vector:
+		return library.Format(vec.Of(dtype.Object, []any{cell}), 0)
+	}
+	return library.Format(values, row)
+}
+
 // copy returns cells in full and without formats, separated by tabs as spreadsheets expect.
 func (v *viewer) copy(ctx *exec.Context, r *request) (any, error) {
 	if v.window == nil {
@@ -104,9 +115,7 @@ func (v *viewer) copy(ctx *exec.Context, r *request) (any, error) {
 	}
 	for row := 0; row < e.keys.Len() && ctx.Err() == nil; row++ {
 		for c, name := range r.Columns {
-			if record[c] = ""; e.values[name].Get(row) != nil {
-				record[c] = library.Format(e.values[name], row)
-			}
+			record[c] = spellInFull(e.values[name], row)
 		}
 		if e.keys.Len() == 1 && len(record) == 1 && !r.Header { // one cell is pasted into code or a text box
 			text.WriteString(record[0] + "\n")

@@ -167,6 +167,13 @@ func TestCopiesAreSeparatedByTabs(t *testing.T) {
 	expect(t, c.ask(request{Type: "copy", Count: 1 << 40}).Error, "at most a million cells can be copied; write_csv takes any size")
 }
 
+func TestALongVectorIsShownShortAndCopiedWhole(t *testing.T) {
+	w := enginetest.NewWorld(t, 0)
+	c := connect(w, rows(w, 1, "V = vec(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11)"))
+	expect(t, c.ask(request{Count: 1, Columns: []string{"V"}}).Columns["V"].Values[0], "[0,1,2,3,4,5,6,7,8,9, ... 2 more]")
+	expect(t, c.ask(request{Type: "copy", Count: 1, Columns: []string{"V"}}).Text, "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]")
+}
+
 func TestNodesOpenSortAndMatch(t *testing.T) {
 	w := enginetest.NewWorld(t, 0)
 	nodes := rows(w, 7, "Id = i", nodeColumn+" = k", parentColumn+" = i == 0 ? null : (long)((i - 1) / 2)")
