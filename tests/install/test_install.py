@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -38,6 +40,15 @@ def dist(tmp_path_factory):
 def test_one_wheel_serves_every_python(dist):
     [wheel] = dist.glob("*.whl")
     assert "-cp311-abi3-" in wheel.name
+
+
+def test_the_browsers_files_are_packed(dist):
+    """Those under server/ are embedded in the extension when the wheel is built from the sdist."""
+    scripts = [*ROOT.glob("server/*/assets/*"), *ROOT.glob("python/**/*.js")]
+    with tarfile.open(next(dist.glob("*.tar.gz"))) as sdist, zipfile.ZipFile(next(dist.glob("*.whl"))) as wheel:
+        packed = {name.partition("/")[2] for name in sdist.getnames()}
+        assert {str(path.relative_to(ROOT)) for path in scripts} <= packed
+        assert "deephaven_go/_notebook/widget.js" in wheel.namelist()
 
 
 @pytest.mark.parametrize("source", ["*.whl", "*.tar.gz", "git"])

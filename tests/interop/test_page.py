@@ -1,6 +1,7 @@
 """The web page of `deephaven-go serve`, in Chromium."""
 
 import contextlib
+import itertools
 import re
 import subprocess
 import sys
@@ -37,6 +38,7 @@ kinds = (
     .new_chart().axes(plot_style="scatter").plot_xy("dots", empty_table(300).update("N = i"), x="N", y="N")
     .new_chart().plot_xy("crowd", empty_table(999).update("N = i"), x="N", y="N", by=["N"])
 )
+tree = new_table({{"Id": [1, 2, 3], "Parent": [None, 1, 2]}}).tree("Id", "Parent")
 globals()[MARKUP] = fruit
 """
 
@@ -132,6 +134,13 @@ def test_sorting_filtering_and_the_end_of_ten_million_rows(page, address):
     grid.locator('input.dh-filter[data-column="Count"]').fill(">10")
     expect(cell(grid, 1, "Name")).to_have_text("apple")
     expect(cell(grid, 3, "Name")).to_be_hidden()
+    cell(grid, 1, "Name").click(button="right")
+    grid.get_by_text("Freeze column").click()
+    page.reload()
+    expect(grid.locator(".dh-cell.dh-frozen")).to_have_text(["apple", "fig"])
+    expect(grid.get_by_label("Filter Count")).to_have_value(">10")
+    page.get_by_role("button", name="Close fruit").click()
+    expect(choose(page, "fruit").locator(".dh-status")).to_have_text("4 rows")
 
     grid = choose(page, "long")
     cell(grid, 1, "N").click()
@@ -167,6 +176,7 @@ def test_a_page_without_the_key_gets_nothing(page, address):
         Object.assign(new WebSocket(address), {onopen: () => settle(true), onerror: () => settle(false)})
     })"""
     assert not page.evaluate(opened, root.replace("http", "ws") + "socket")
+    assert "default-src 'none'" in page.request.get(address).headers["content-security-policy"]
     assert page.request.get(address, headers={"Origin": "http://other.test"}).status == 403
     assert page.request.get(address, headers={"Host": "other.test"}).status == 403
 
@@ -241,6 +251,35 @@ def test_the_console_makes_tables_and_the_graph_shows_them(page, address):
 
     run(console, "while True: pass")
     until(stopped)
+
+
+def test_closing_a_tab_or_the_page_frees_what_its_views_held(page, address):
+    def expect_held(condition):
+        run(console, f"while not memory_stats().engine - before {condition}: time.sleep(0.02)\nnext(answers)")
+        expect(console.locator(".output").last).to_have_text(str(next(answers)))
+
+    expect(visit(page, address, "fruit")).to_be_visible()
+    console, answers = choose(page, "Console"), itertools.count()
+    run(console, "import itertools, time\nfrom deephaven import input_table, memory_stats")
+    run(console, "rows = input_table(init_table=empty_table(4_000_000).update('N = -ii'))")
+    run(console, "before, answers = memory_stats().engine, itertools.count()")
+    expect_held("< 8e6")
+    other = page.context.new_page()
+    other.goto(address)
+    for close in (other.get_by_role("button", name="Close rows").click, other.close):
+        grid = choose(other, "rows")
+        grid.locator(".dh-head").click()
+        expect(cell(grid, 1, "N")).to_have_text("-3999999")
+        expect_held("> 8e6")
+        close()
+        expect_held("< 8e6")
+    run(console, "del rows")
+
+
+def test_a_tree_opens(page, address):
+    grid = visit(page, address, "tree")
+    cell(grid, 2, "Parent").dblclick()
+    expect(grid.locator('.dh-cell[data-column="Id"]')).to_have_text(["1", "2", "3"])
 
 
 def test_the_demo_shows_its_market(page):

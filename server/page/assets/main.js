@@ -24,13 +24,22 @@ const [catalog, search, status, banner] = ["catalog", "search", "status", "banne
 let loads = 0;
 const plotOptions = { load: () => import(`./plotly.js${loads++ ? `?attempt=${loads}` : ""}`) };
 
+// Filters may hold secrets, so they last only as long as the browser's tab.
+const settingsOf = new Map(memory.get("grids", "sessionStorage"));
+const grids = new Map();
+addEventListener("pagehide", () => memory.set("grids", [...settingsOf, ...[...grids].map(([name, grid]) => [name, grid.settings()])], "sessionStorage"));
+
 function mountView({ name, kind }, element) {
   if (kind === "graph") return mountGraph(element, connection, (name) => workspace.open(keyOf(name)));
   if (kind === "console") return mountConsole(element, connection);
   const channel = connection.channel(name, kind, (error) => element.append(make("p", "note failure", error)));
-  const view = kind === "plot" ? mountPlot(element, channel, plotOptions) : mountGrid(element, channel, {});
+  const view = kind === "plot" ? mountPlot(element, channel, plotOptions) : mountGrid(element, channel, { settings: settingsOf.get(name) });
+  if (view.settings) grids.set(name, view);
   return {
     close() {
+      // A name that is only unpublished may come back, as when the server starts again.
+      if (grids.delete(name) && workspace.paneOf(keyOf(name))) settingsOf.set(name, view.settings());
+      else settingsOf.delete(name);
       view.close();
       channel.close();
     },

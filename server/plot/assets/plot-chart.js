@@ -90,6 +90,7 @@ export class Chart {
       zerolinecolor: colours.line,
       exponentformat: "SI",
       minexponent: 5,
+      minorloglabels: "complete",
       ticklabelstandoff: 4,
       ...(axis.scale === "clock" && { tickformat: "%H:%M:%S", hoverformat: "%H:%M:%S.%L" }),
       ...(letter === "x" && { rangeslider: { visible: false }, spikethickness: 1, spikecolor: colours.muted, spikedash: "dot" }),

@@ -23,7 +23,7 @@ export function drawDots(canvas) {
       if (Number.isFinite(x + y)) d += `M${x} ${y}h0`;
     }
     const path = group.appendChild(document.createElementNS(group.namespaceURI, "path"));
-    const attributes = { class: "dh-dots", d, stroke: marker.color, "stroke-width": marker.size, "stroke-linecap": "round" };
+    const attributes = { class: "dh-dots", d, stroke: marker.color, opacity: marker.opacity, "stroke-width": marker.size, "stroke-linecap": "round" };
     for (const [name, value] of Object.entries(attributes)) path.setAttribute(name, value);
   }
 }

@@ -1,7 +1,7 @@
 // Turns one series into a trace of plotly.
 import { allToPlotly, isTime, plain } from "./plot-scales.js";
 
-function lines(style, look, [x, y], colour) {
+function lines(style, look, [x, y], colour, crowded) {
   const line = look.line ?? style !== "scatter";
   const points = look.points ?? (style === "scatter" || x.length === 1 || "shape" in look || "size" in look);
   return {
@@ -15,7 +15,7 @@ function lines(style, look, [x, y], colour) {
       dash: look.dashes?.map((length) => `${length}px`).join(","),
       shape: style === "step" ? "hv" : "linear",
     },
-    marker: { color: look.point_color ?? colour, symbol: look.shape, size: 5 * (look.size ?? 1) },
+    marker: { color: look.point_color ?? colour, symbol: look.shape, size: 5 * (look.size ?? 1), opacity: crowded && !line ? 0.6 : 1 },
     ...(style === "area" && { fill: "tozeroy" }),
     ...(style === "stacked_area" && { stackgroup: "all", stackgaps: "interpolate" }),
   };
@@ -71,5 +71,5 @@ export function traceOf(series, { name: key, columns }, setting) {
   if (["bar", "stacked_bar", "histogram"].includes(style)) {
     return { name: plain(name), type: "bar", x: values[0], y: values[1], marker: { color: colour, line: { width: 0 } } };
   }
-  return { name: plain(name), ...lines(style, look, values, colour) };
+  return { name: plain(name), ...lines(style, look, values, colour, setting.crowded) };
 }

@@ -17,6 +17,7 @@ export class Bar {
   constructor(grid) {
     this.#grid = grid;
     this.search = textBox("dh-search", { placeholder: "search", "aria-label": "Search all columns" }, grid, (text) => grid.search(text));
+    this.search.value = grid.query.search;
     this.node = element("div", "dh-bar", {}, this.#status, this.#detail, this.#clear, this.search, this.#follow);
     this.#clear.addEventListener("click", () => (grid.clearFilters(), grid.focus()));
     this.#follow.addEventListener("click", () => grid.change(() => (grid.following = !grid.following)));

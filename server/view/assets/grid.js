@@ -22,10 +22,11 @@ const FEWEST_FITTED_ROWS = 2;
  * Shows the table at the other end of a channel, which is `{send(object), listen(handler) -> unlisten}`.
  * The grid fills the host or, with `fitRows`, is as tall as its rows up to that many.
  * `framesAhead` is how many frames the engine may send before it hears from the grid again.
+ * `settings` is what `settings()` of an earlier grid returned: its sorts, filters and columns.
  */
 export function mount(host, channel, options = {}) {
   const grid = new Grid(host, channel, options);
-  return { close: () => grid.close() };
+  return { close: () => grid.close(), settings: () => grid.settings };
 }
 
 class Grid {
@@ -40,6 +41,7 @@ class Grid {
   #link;
   #stop;
   #fitRows;
+  #firstChoices;
   #fittedRows = 0;
   #fittedFrame = null;
   #drawing = null;
@@ -48,7 +50,10 @@ class Grid {
   #empty = element("div", "dh-empty", { hidden: "" });
   #failure = element("div", "dh-error", { role: "alert", hidden: "" });
 
-  constructor(host, channel, { fitRows = 0, framesAhead = 4 }) {
+  constructor(host, channel, { fitRows = 0, framesAhead = 4, settings }) {
+    const { sorts = [], filters, search = "", following = false, choices = [] } = settings ?? {};
+    this.query.refilter(() => Object.assign(this.query, { sorts, search, filters: Object.assign(this.query.filters, filters) }));
+    [this.following, this.#firstChoices] = [following, choices];
     this.#link = new Link(channel, framesAhead);
     this.#fitRows = fitRows;
     [this.header, this.body, this.bar] = [new Header(this), new Body(this), new Bar(this)];
@@ -69,6 +74,11 @@ class Grid {
     const unlisten = channel.listen((message) => this.change(() => this.#receive(message)));
     this.#stop = () => (unlisten(), resizing.disconnect(), watching.disconnect());
     this.#request();
+  }
+
+  get settings() {
+    const { sorts, filters, search } = this.query;
+    return { sorts, filters, search, following: this.following, choices: this.layout?.choices ?? this.#firstChoices };
   }
 
   close() {
@@ -158,11 +168,12 @@ class Grid {
     switch (message.type) {
       case "schema":
         if (JSON.stringify(message) === JSON.stringify(this.layout?.schema)) return;
-        this.layout = new Layout(message, getComputedStyle(this.root).fontFamily || "sans-serif", this.layout?.version);
+        this.layout = new Layout(message, getComputedStyle(this.root).fontFamily || "sans-serif", this.settings.choices, this.layout?.version);
         this.frame = null;
         this.body.node.replaceChildren();
         this.selection.clear();
         this.query.keepOnly(message.columns);
+        this.following &&= message.live;
         return setAttribute(this.box, "role", message.tree ? "treegrid" : "grid");
       case "rows":
         Object.setPrototypeOf(message.columns, null); // a column may be named "constructor"

@@ -47,7 +47,8 @@ export class Layout {
   /** Counts the changes, for those who draw. */
   version = 0;
 
-  constructor(schema, fontFamily, version = 0) {
+  /** `choices` are those of an earlier layout. */
+  constructor(schema, fontFamily, choices, version = 0) {
     const hints = parseHints(schema.hints);
     const rank = ({ name }) => {
       const [frozen, front] = [hints.freeze.indexOf(name), hints.front.indexOf(name)];
@@ -62,8 +63,24 @@ export class Layout {
       width: NARROWEST_FIT,
     }));
     Object.assign(this, { schema, fontFamily, version, searchable: hints.searchable, all: gathered(columns.sort((a, b) => rank(a) - rank(b))) });
-    for (const column of this.all) this.#fitHeading(column);
+    for (const column of this.all) {
+      this.#fitHeading(column);
+      column.hinted = { frozen: column.frozen, hidden: column.hidden };
+      Object.assign(column, choices.find(({ name }) => name === column.name));
+    }
+    if (this.all.every((column) => column.hidden)) for (const column of this.all) column.hidden = column.hinted.hidden;
     this.arrange();
+  }
+
+  /** What the user changed about the columns, as plain data. */
+  get choices() {
+    const changed = this.all.map(({ name, width, resized, frozen, hidden, hinted }) => ({
+      name,
+      ...(resized && { width, resized }),
+      ...(frozen !== hinted.frozen && { frozen }),
+      ...(hidden !== hinted.hidden && { hidden }),
+    }));
+    return changed.filter((choice) => Object.keys(choice).length > 1);
   }
 
   /** Call it after a change to a column's width, or to whether it is hidden or frozen. */
