@@ -188,3 +188,12 @@ def test_table_diff_tells_null_from_empty_and_looks_into_arrays() -> None:
 def test_an_argument_of_the_wrong_type_is_named(size, shown):
     with pytest.raises(DHError, match=f"size takes an integer of up to 64 bits, not {shown}"):
         empty_table(size)
+
+
+@pytest.mark.parametrize("odd_row", [-1, 0, 4095, 4096, 131_072, 299_999])
+def test_sorting_rows_that_are_nearly_in_order(odd_row):
+    table = empty_table(300_000).update(["K = ii == odd_row ? 70_000 : (long)(ii / 2)", "Row = ii", "Down = -ii"])
+    for by, ties_wrongly in [("K", "Row <= Row_[i - 1]"), (["K", "Down"], "Row >= Row_[i - 1]")]:
+        result = table.sort(by).flatten().select()
+        assert result.where(f"i > 0 && (K < K_[i - 1] || K == K_[i - 1] && {ties_wrongly})").size == 0
+        assert result.select_distinct("Row").size == table.size

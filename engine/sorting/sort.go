@@ -70,6 +70,11 @@ func sortInto(ctx *exec.Context, sorted []int64, by []Key, rows rowset.Keys) err
 	}
 	words := unsafe.Slice((*uint64)(unsafe.Pointer(&sorted[0])), n)
 	if n >= largeRows(ctx) {
+		if done, err := st.inOrder(ctx); err != nil {
+			return err
+		} else if done { // no digit is left to sort by
+			return st.sortLarge(ctx, words, nil, digit{key: len(st.coders)}, true)
+		}
 		spare, err := mem.Make[uint64](n)
 		if err != nil {
 			return err
