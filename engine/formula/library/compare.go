@@ -107,10 +107,20 @@ func equalStrings(c expr.Call, mask []uint64) {
 	if wanted := y.at(0); x.Dict != nil && len(y.values) == 1 && wanted != "" {
 		codes := vec.Values[int32](x)
 		offsets, bytes := x.Dict.Layout()
+		if len(offsets) == 1 {
+			clear(mask)
+			return
+		}
+		// Lengths rule most rows out without a branch, which nulls would mispredict.
 		masked.Where(mask, c.N, func(row int) bool {
-			code := codes[row]
-			return code >= 0 && string(bytes[offsets[code]:offsets[code+1]]) == wanted
+			code := codes[row] &^ (codes[row] >> 31) // max would compile to a branch
+			return offsets[code+1]-offsets[code] == int64(len(wanted))
 		})
+		for row := range masked.Rows(mask) {
+			if code := codes[row]; code < 0 || string(bytes[offsets[code]:offsets[code+1]]) != wanted {
+				mask[row>>6] &^= 1 << (row & 63)
+			}
+		}
 		return
 	}
 	texts := read[string](x.Flat(c.S))
