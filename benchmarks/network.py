@@ -20,7 +20,7 @@ from benchmarks.model import OURS, Measurement, Workload
 from benchmarks.worker import Job
 
 FORM = "served"
-_KEY_LOGIN = "io.deephaven.authentication.psk.PskAuthenticationHandler"
+KEY_LOGIN = "io.deephaven.authentication.psk.PskAuthenticationHandler"
 _TICK_ROWS = 100_000
 
 _SUBSCRIBER = """
@@ -53,7 +53,7 @@ class NetworkJob(Job):
             flags = ("-Xmx8g", f"-Dauthentication.psk={key}", "-Dbarrage.minUpdateInterval=1")
             start_deephaven(self.scratch, *flags, cycle_millis=1)
             port = importlib.import_module("deephaven_server").Server.instance.port
-        return importlib.import_module("pydeephaven").Session("127.0.0.1", port, _KEY_LOGIN, key)
+        return importlib.import_module("pydeephaven").Session("127.0.0.1", port, KEY_LOGIN, key)
 
     @cached_property
     def engine(self) -> Any:

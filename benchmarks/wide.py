@@ -1,10 +1,12 @@
 """Time many operations beside Polars on inputs of several kinds, worst ratio first: `python -m benchmarks.wide`."""
 
 import argparse
+import importlib
 import re
 import statistics
 import time
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,12 @@ import polars as pl
 import pyarrow as pa
 
 import deephaven_go as dh
-from benchmarks.wide_queries import QUERIES
-from deephaven_go import agg, arrow, updateby
+from benchmarks.network import KEY_LOGIN
+from benchmarks.wide_queries import QUERIES, SHAPES
+from deephaven_go import agg, arrow, server, updateby
 
-INPUTS = ["uniform", "nulls", "skewed", "filtered", "sorted", "joined"]
+INPUTS = ["uniform", "nulls", "skewed", "filtered", "sorted", "joined", "shapes"]
+NOT_IN_THE_CLIENT = "rolling median|reverse"
 LEAST_SECONDS, LEAST_RUNS = 0.05, 3
 
 
@@ -59,6 +63,27 @@ def scopes(rows: int, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
     return {"t": t, "r": r, "dh": dh, "agg": agg, "uby": updateby}, {**frames, "pl": pl, "c": pl.col}
 
 
+def shaped_scopes(rows: int) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the same number of cells as t, in 500 columns and in 10,000 tables."""
+    random = np.random.default_rng(7)
+    columns = {"K": random.integers(0, 100, rows // 50)} | {f"C{i}": random.random(rows // 50) for i in range(499)}
+    sources = [pa.table(columns), *(generate(max(rows // 10_000, 1), "uniform")[:1] * 10_000)]
+    t, *many = (arrow.to_table(source).select() for source in sources)
+    frame, *frames = (pl.DataFrame(source).rechunk() for source in sources)
+    return {"t": t, "many": many, "dh": dh}, {"t": frame.lazy(), "many": frames, "pl": pl, "c": pl.col}
+
+
+def over_the_wire(scope: dict[str, Any]) -> dict[str, Any]:
+    """Return the names that make a query run on a server in this process, through pydeephaven."""
+    client, running = importlib.import_module("pydeephaven"), server.serve({n: scope[n] for n in "tr"}, port=0)
+    session = client.Session("127.0.0.1", running.port, KEY_LOGIN, running.psk)
+    modules = {
+        name: importlib.import_module(f"pydeephaven.{m}") for name, m in {"agg": "agg", "uby": "updateby"}.items()
+    }
+    tables = {name: session.open_table(name) for name in "tr"}
+    return {**tables, **modules, "dh": SimpleNamespace(merge=session.merge_tables), "server": running}
+
+
 def measure(code: str, scope: dict[str, Any], clock: Callable[[], float]) -> tuple[float, int]:
     compiled = compile(code, "query", "eval")
     result, seconds = eval(compiled, scope), list[float]()
@@ -70,6 +95,21 @@ def measure(code: str, scope: dict[str, Any], clock: Callable[[], float]) -> tup
     return statistics.median(seconds), result.height if isinstance(result, pl.DataFrame) else result.size
 
 
+def compare(
+    queries: list[tuple[str, str, str]], ours: dict[str, Any], theirs: dict[str, Any], options: argparse.Namespace
+) -> list[tuple[float, str, float, float]]:
+    clock, results = time.process_time if options.cpu else time.perf_counter, []
+    for name, our_code, their_code in queries:
+        if not re.search(options.rows, name) or (options.wire and re.search(NOT_IN_THE_CLIENT, name)):
+            continue
+        our_time, our_rows = measure(f"{our_code}.select()", ours, clock)
+        their_time, their_rows = measure(f"{their_code}.collect()", theirs, clock)
+        if our_rows != their_rows:
+            raise SystemExit(f"{name}: {our_rows} rows, and Polars has {their_rows}")
+        results.append((their_time / our_time, name, our_time, their_time))
+    return sorted(results)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", default="", help="a regular expression that selects queries")
@@ -77,23 +117,20 @@ def main() -> None:
     parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=INPUTS)
     parser.add_argument("--worst", type=int, default=12, help="rows to print for each input and size")
     parser.add_argument("--cpu", action="store_true", help="count processor time, for tuning on a busy machine")
+    parser.add_argument("--wire", action="store_true", help="send our queries to a server, through pydeephaven")
     options = parser.parse_args()
-    clock = time.process_time if options.cpu else time.perf_counter
     for size in map(int, options.sizes):
         for kind in options.inputs:
-            ours, theirs = scopes(size, kind)
-            results = []
-            for name, our_code, their_code in QUERIES:
-                if re.search(options.rows, name):
-                    our_time, our_rows = measure(f"{our_code}.select()", ours, clock)
-                    their_time, their_rows = measure(f"{their_code}.collect()", theirs, clock)
-                    if our_rows != their_rows:
-                        raise SystemExit(f"{name} on {kind} input: {our_rows} rows, and Polars has {their_rows}")
-                    results.append((their_time / our_time, name, our_time, their_time))
-            mean, behind = statistics.geometric_mean(r[0] for r in results), sum(r[0] < 1 for r in results)
-            print(f"\n{size:,} rows, {kind}: mean {mean:.2f}x Polars; {behind} of {len(results)} below 1x", flush=True)
-            for ratio, name, our_time, their_time in sorted(results)[: options.worst]:
-                print(f"  {ratio:5.2f}x  {name:32} {1e3 * our_time:9.3f} ms  {1e3 * their_time:9.3f} ms")
+            if kind != "shapes":
+                ours, theirs = scopes(size, kind)
+                results = compare(QUERIES, over_the_wire(ours) if options.wire else ours, theirs, options)
+            else:
+                results = [] if options.wire else compare(SHAPES, *shaped_scopes(size), options)
+            if results:
+                mean, behind = statistics.geometric_mean(r[0] for r in results), sum(r[0] < 1 for r in results)
+                print(f"\n{size:,} rows, {kind}: mean {mean:.2f}x Polars; {behind} of {len(results)} below 1x")
+            for ratio, name, our_time, their_time in results[: options.worst]:
+                print(f"  {ratio:5.2f}x  {name:32} {1e3 * our_time:9.3f} ms  {1e3 * their_time:9.3f} ms", flush=True)
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ QUERIES = [
     by("formula", "formula('Z = max(X) - min(X)')", "c.X.max() - c.X.min()"),
     ("totals", "t.view(['X', 'Y', 'N']).sum_by()", "t.select(pl.sum('X', 'Y', 'N'))"),
     ("median of all", "t.view('X').median_by()", "t.select(c.X.median())"),
-    ("count_distinct of all", "t.agg_by(agg.count_distinct('Id'))", "t.select(c.Id.n_unique())"),
+    ("count_distinct of all", "t.agg_by(agg.count_distinct('Id'), [])", "t.select(c.Id.n_unique())"),
     *((f"select_distinct {key}", f"t.select_distinct({key!r})", f"t.select({key!r}).unique()") for key in KEYS),
     ("select_distinct of two", "t.select_distinct(['Sym', 'N'])", "t.select('Sym', 'N').unique()"),
     ("tail_by", "t.view(['Sym', 'X']).tail_by(5, 'Sym')", "t.select('Sym', 'X').group_by('Sym').tail(5)"),
@@ -125,10 +125,40 @@ QUERIES = [
     over("rolling maximum", "rolling_max_tick('Z = X', 50)", "c.X.rolling_max(50, min_samples=1)"),
     over("rolling median", "rolling_median_tick('Z = X', 50)", "c.X.rolling_median(50, min_samples=1)"),
     over("rolling sum", "rolling_sum_tick('Z = N', 50)", "c.N.rolling_sum(50, min_samples=1)"),
-    ("cum_sum of all", "t.update_by(uby.cum_sum('Z = X')).view('Z')", "t.select(c.X.cum_sum())"),
+    ("cum_sum of all", "t.update_by(uby.cum_sum('Z = X'), []).view('Z')", "t.select(c.X.cum_sum())"),
     (
         "rolling mean of all",
-        "t.update_by(uby.rolling_avg_tick('Z = X', 100)).view('Z')",
+        "t.update_by(uby.rolling_avg_tick('Z = X', 100), []).view('Z')",
         "t.select(c.X.rolling_mean(100, min_samples=1))",
+    ),
+]
+
+# Here t has a key K of 100 values and 499 doubles, and many is a list of 10,000 small tables like the t above.
+# Polars takes those eagerly: one lazy plan over them all runs for minutes.
+SHAPES = [
+    ("500 columns: filter", "t.where('C0 > 0.5')", "t.filter(c.C0 > 0.5)"),
+    ("500 columns: sum by", "t.sum_by('K')", "t.group_by('K').sum()"),
+    ("500 columns: last by", "t.last_by('K')", "t.group_by('K').last()"),
+    ("500 columns: sort", "t.sort('C0')", "t.sort('C0')"),
+    (
+        "500 columns: formulas",
+        "t.select([f'C{i} = C{i} * 2 + 1' for i in range(499)])",
+        "t.select([c(f'C{i}') * 2 + 1 for i in range(499)])",
+    ),
+    (
+        "500 columns: join",
+        "t.view('K').natural_join(t.first_by('K'), 'K')",
+        "t.select('K').join(t.group_by('K').first(), on='K', how='left')",
+    ),
+    ("10,000 tables: merge", "dh.merge(many)", "pl.concat(many, rechunk=True).lazy()"),
+    (
+        "10,000 tables: filter each",
+        "dh.merge([m.where('X > 50').view('Y') for m in many])",
+        "pl.concat([m.filter(c.X > 50).select('Y') for m in many], rechunk=True).lazy()",
+    ),
+    (
+        "10,000 tables: sum each",
+        "dh.merge([m.view(['Code', 'X']).sum_by('Code') for m in many])",
+        "pl.concat([m.group_by('Code').agg(c.X.sum()) for m in many], rechunk=True).lazy()",
     ),
 ]
