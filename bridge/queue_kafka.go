@@ -123,6 +123,9 @@ func kafkaHandler(turn *kept, output string) kafkaqueue.Handler {
 		}
 		var reply [][]byte
 		err := withGIL(nil, func() error {
+			if !tx.Owned() { // the wait for the GIL may have been long
+				return queue.ErrYield
+			}
 			held := turn.reference()
 			defer decref(held)
 			returned, err := invoke(held, []byte(tx.Key()), []byte(tx.State()), values)

@@ -136,7 +136,8 @@ def test_rollback_is_deep_and_keeps_sharing() -> None:
             state.update(a=items, b={"same": (items,)}, box=Box(items), set=set(), itself=state)
         state["a"].append(event)
         state["set"].add(event)
-        assert event != 2 and state["itself"] is state
+        assert event != 2
+        assert state["itself"] is state
 
     with VirtualQueue(retry=Retry(1, dead_letter=True)) as q:
         q.consume(handle)

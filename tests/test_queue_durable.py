@@ -9,7 +9,9 @@ import signal
 import subprocess
 import sys
 import textwrap
+import uuid
 import zoneinfo
+from collections import Counter, OrderedDict, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +61,18 @@ def test_values_come_back_as_they_were(tmp_path: Path, fresh: bool) -> None:
         q.consume(record)
     assert repr(q.state("waiting")) == repr({"seen": [VALUES]})
     assert q.state(7) == {"seen": [{"K": 7, "Size": 8}]}
+
+
+def test_a_state_may_hold_the_usual_collections(tmp_path: Path) -> None:
+    key = uuid.UUID(int=7)
+    kept = {"c": Counter("aab"), "o": OrderedDict([(2, (1,)), (1, key)]), "d": defaultdict(list, {(1, 2): [3]})}
+    with VirtualQueue(tmp_path) as q:
+        q.consume(lambda key, event, state: state.update(event))
+        q.put(key, kept)
+        with pytest.raises(DHError, match="its factory"):
+            q.put(key, defaultdict(lambda: 1))
+    with VirtualQueue(tmp_path) as q:
+        assert repr(q.state(key)) == repr(kept)
 
 
 def test_pickle_needs_consent(tmp_path: Path) -> None:

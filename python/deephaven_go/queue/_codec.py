@@ -12,6 +12,7 @@ import datetime
 import decimal
 import json
 import sys
+import uuid
 import zoneinfo
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
@@ -44,7 +45,7 @@ def _plain(value: Any) -> Any:
     if kind is dict:
         if all(type(key) is str and key[:1] != "$" for key in value):
             return {key: item if type(item) in _ATOMS else _plain(item) for key, item in value.items()}
-        return {"$dict": [[_plain(key), _plain(item)] for key, item in value.items()]}
+        return {"$dict": _pairs(value)}
     if kind in _WRITERS:
         return {f"${kind.__name__}": _WRITERS[kind](value)}
     if is_a(value, "numpy", "generic") or kind is getattr(sys.modules.get("numpy"), "ndarray", None):
@@ -90,11 +91,30 @@ def _items(values: Any) -> Any:
     return _plain(list(values))
 
 
+def _pairs(mapping: Any) -> Any:
+    return [[_plain(key), _plain(item)] for key, item in mapping.items()]
+
+
+def _with_factory(mapping: collections.defaultdict[Any, Any]) -> Any:
+    for name, factory in _FACTORIES.items():
+        if factory is mapping.default_factory:
+            return [name, _pairs(mapping)]
+    raise TypeError(f"a queue can store a defaultdict only if its factory is one of {', '.join(_FACTORIES)}")
+
+
+_FACTORIES: dict[str, Callable[[], Any]] = {
+    kind.__name__: kind for kind in (int, float, str, list, dict, set, collections.deque, collections.Counter)
+}
+
 _WRITERS: dict[type, Callable[[Any], Any]] = {
     tuple: _items,
     set: _items,
     frozenset: lambda value: sorted(_items(value), key=repr),  # equal keys must give equal bytes
     collections.deque: lambda value: [_items(value), value.maxlen],
+    collections.Counter: _pairs,
+    collections.OrderedDict: _pairs,
+    collections.defaultdict: _with_factory,
+    uuid.UUID: str,
     bytes: _text,
     bytearray: _text,
     complex: repr,
@@ -113,6 +133,10 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "$set": set,
     "$frozenset": frozenset,
     "$deque": lambda parts: collections.deque(*parts),
+    "$Counter": lambda pairs: collections.Counter(dict(pairs)),
+    "$OrderedDict": collections.OrderedDict,
+    "$defaultdict": lambda parts: collections.defaultdict(_FACTORIES[parts[0]], parts[1]),
+    "$UUID": uuid.UUID,
     "$bytes": base64.b64decode,
     "$bytearray": lambda text: bytearray(base64.b64decode(text)),
     "$complex": complex,
@@ -197,7 +221,7 @@ def name_of(key: Any) -> Name:
         hash(key)
         return encode(key)
     except (TypeError, DHError):
-        what = "a string, a number, a time, bytes, None or a tuple of those"
+        what = "a string, a number, a time, a UUID, bytes, None or a tuple of those"
         raise DHError(message=f"a key is {what}, not a {type(key).__name__}") from None
 
 

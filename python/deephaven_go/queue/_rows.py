@@ -134,7 +134,7 @@ def returned_by_batch(result: Any) -> list[Any] | Run:
         return values_of(result)
     if not isinstance(result, Mapping) or not any(isinstance(value, np.ndarray) for value in result.values()):
         return result if isinstance(result, list) else [result]
-    arrays = dict(zip(result, np.broadcast_arrays(*result.values()), strict=True))
+    arrays = dict(zip(result, np.broadcast_arrays(*map(np.atleast_1d, result.values())), strict=True))
     if all(type(name) is str and a.ndim == 1 and a.dtype.kind in "biufMOU" for name, a in arrays.items()):
         return Run({name: a.astype(object) if a.dtype.kind == "U" else a.copy() for name, a in arrays.items()})
     return rows_of(arrays)
