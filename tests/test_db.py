@@ -77,6 +77,23 @@ def test_rows_are_there_after_reopening(db: Database, tmp_path: Path) -> None:
         assert to_arrow(stored.drop_columns("Date")) == to_arrow(numbers(-2, 200_005))
 
 
+@pytest.mark.parametrize("is_refreshing", [False, True])
+def test_the_columns_of_a_wide_table_load_together(db: Database, is_refreshing: bool) -> None:
+    wide = numbers(0, 150_000).update([f"C{c} = (int)(N * {c} % 1001)" for c in range(32)])
+    db.add_partitioned_table_schema("M", "Wide", "Date", wide)
+    db.append_live_table("M", "Wide", "a", wide.head(140_000))
+    db.append_live_table("M", "Wide", "b", wide.tail(10_000))
+    queries: list[Callable[[Table], Table]] = [
+        lambda t: t.tail(3),
+        lambda t: t.where("C1 < 9"),
+        lambda t: t.sort("C7").head(5000),
+        lambda t: t.view(["Sym", "C3", "C9", "C30"]).sum_by("Sym"),
+    ]
+    for query in queries:
+        stored = db.live_table("M", "Wide", is_refreshing).drop_columns("Date")
+        assert to_arrow(query(stored)) == to_arrow(query(wide))
+
+
 def test_acknowledged_rows_survive_a_kill(tmp_path: Path) -> None:
     script = """if True:
         import sys, deephaven_go as dh

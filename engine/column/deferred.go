@@ -48,6 +48,8 @@ type Deferred struct {
 	loader Loader
 	number int
 	layout atomic.Pointer[layout]
+	// tie is nil for a column that loads alone.
+	tie *tie
 	// first is the partition that was read first, and crossed is set once another was.
 	first   atomic.Pointer[string]
 	crossed atomic.Bool
@@ -179,13 +181,7 @@ func (d *Deferred) readZone(s *vec.Scratch, l *layout, z int, keys rowset.Keys) 
 		return vec.Repeat(s, l.zones[z].Bounds, keys.Len())
 	}
 	loader := func(z int) func() (*Packed, error) {
-		return func() (*Packed, error) {
-			loaded, err := d.load(s.Ctx, l.zones[z:z+1])
-			if err != nil {
-				return nil, err
-			}
-			return loaded.KeyBy(rowset.Run(l.starts[z], l.zones[z].Rows)), nil
-		}
+		return func() (*Packed, error) { return d.loadSpan(s.Ctx, l, z) }
 	}
 	partition := &l.zones[z].Partition
 	if !d.crossed.Load() && !d.first.CompareAndSwap(nil, partition) && *d.first.Load() != *partition {

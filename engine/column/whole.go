@@ -13,14 +13,6 @@ func (d *Deferred) covers(rows rowset.Sequence) bool {
 	return isSet && (!isKeys || keys.Ascending()) && set.Len() > 0 && int64(set.Len()) == d.layout.Load().rows()
 }
 
-func (d *Deferred) load(ctx *exec.Context, zones []Zone) (*Packed, error) {
-	loaded, err := d.loader.Load(ctx, []int{d.number}, [][]Zone{zones})
-	if err != nil {
-		return nil, err
-	}
-	return loaded[0].(*Packed), nil
-}
-
 // loadWhole sets the results of the deferred columns that rows cover. Those with one loader load together, which
 // keeps all workers busy.
 func loadWhole(ctx *exec.Context, columns []Column, rows rowset.Sequence, results []Column) error {
@@ -59,7 +51,7 @@ func loadWhole(ctx *exec.Context, columns []Column, rows rowset.Sequence, result
 // whole returns all values in one buffer, for the caller to release.
 func (d *Deferred) whole(ctx *exec.Context) (*Packed, error) {
 	l := d.layout.Load()
-	all, err := l.whole.get(ctx, nil, func() (*Packed, error) { return d.load(ctx, l.zones) })
+	all, err := l.whole.get(ctx, nil, func() (*Packed, error) { return d.loadSpan(ctx, l, len(l.zones)) })
 	if err == nil {
 		evict(l.parts...)
 	}

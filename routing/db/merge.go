@@ -85,7 +85,7 @@ func copyToHistory(call context.Context, c *closure, folder history.Folder, spec
 	var stretches []*stretch
 	for _, status := range c.closed {
 		if status.State == store.Closed && !slices.Contains(merged, status.Location) {
-			fresh, stretches = append(fresh, status.Location), append(stretches, stretchesOf(status.Location, status.Final.Rows)...)
+			fresh, stretches = append(fresh, status.Location), append(stretches, stretchesOf(status.Location, status.Final.Rows, len(folder.Schema.Columns))...)
 		}
 	}
 	if len(fresh) == 0 {

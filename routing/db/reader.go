@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"math/bits"
 	"sync/atomic"
 
 	"deephavengo/engine/column"
@@ -14,8 +15,8 @@ import (
 	"deephavengo/routing/store"
 )
 
-// stretchRows load as one. They are many blocks, so that finding the first costs little.
-const stretchRows = 1 << 20
+// A stretch loads as one. It is many blocks, so that finding the first costs little, and has fewer rows in a wide table.
+const stretchCells, leastStretchRows, mostStretchRows = 8 << 20, 1 << 14, 1 << 20
 
 // stretch is rows of a location that were there when a table was made.
 type stretch struct {
@@ -24,7 +25,8 @@ type stretch struct {
 	rescued atomic.Pointer[[]block.Block]
 }
 
-func stretchesOf(l store.Location, rows int64) (stretches []*stretch) {
+func stretchesOf(l store.Location, rows int64, columns int) (stretches []*stretch) {
+	stretchRows := int64(min(max(stretchCells>>bits.Len(uint(columns)), leastStretchRows), mostStretchRows))
 	for from := int64(0); from < rows; from += stretchRows {
 		stretches = append(stretches, &stretch{Range: store.Range{Location: l, From: from, To: min(from+stretchRows, rows)}})
 	}
@@ -48,9 +50,10 @@ type reader struct {
 func (r *reader) open(statuses []store.Status) (columns []column.Column, rows int64) {
 	for _, status := range statuses {
 		if status.State != store.Dropped {
-			r.stretches, rows = append(r.stretches, stretchesOf(status.Location, status.Rows)...), rows+status.Rows
+			r.stretches, rows = append(r.stretches, stretchesOf(status.Location, status.Rows, len(r.columns))...), rows+status.Rows
 		}
 	}
+	var tied []*column.Deferred
 	for c, own := range r.columns {
 		zones := make([]column.Zone, len(r.stretches))
 		for z, s := range r.stretches {
@@ -61,8 +64,9 @@ func (r *reader) open(statuses []store.Status) (columns []column.Column, rows in
 		}
 		deferred := column.Defer(own.Type, r, c)
 		deferred.Append(zones...)
-		columns = append(columns, deferred)
+		columns, tied = append(columns, deferred), append(tied, deferred)
 	}
+	column.Tie(tied) // a block has all columns
 	d := mem.Retained(r.db)
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
