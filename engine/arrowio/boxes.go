@@ -3,6 +3,7 @@ package arrowio
 import (
 	"math"
 	"math/big"
+	"math/bits"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -25,6 +26,13 @@ func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi i
 	scaled := func(unscaled *big.Int) any {
 		return dtype.Decimal{Unscaled: unscaled, Scale: scale}
 	}
+	small := func(n int64) any {
+		recent := c.recentSlot(n, hi-lo)
+		if recent.cell == nil || recent.unscaled != n || recent.scale != scale {
+			*recent = recentDecimal{scaled(integers.of(n)), n, scale}
+		}
+		return recent.cell
+	}
 	if IsNested(t) {
 		return nestedBoxer(a)
 	}
@@ -37,13 +45,13 @@ func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi i
 	case *array.Uint64:
 		return func(row int) any { return integers.next().SetUint64(a.Value(row)) }
 	case *array.Decimal32:
-		return func(row int) any { return scaled(integers.of(int64(a.Value(row)))) }
+		return func(row int) any { return small(int64(a.Value(row))) }
 	case *array.Decimal64:
-		return func(row int) any { return scaled(integers.of(int64(a.Value(row)))) }
+		return func(row int) any { return small(int64(a.Value(row))) }
 	case *array.Decimal128:
 		return func(row int) any {
 			if value := a.Value(row); value.HighBits() == int64(value.LowBits())>>63 {
-				return scaled(integers.of(int64(value.LowBits())))
+				return small(int64(value.LowBits()))
 			}
 			return scaled(a.Value(row).BigInt())
 		}
@@ -68,6 +76,22 @@ func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi i
 			return vec.Of(dtype.Byte, slices.Clone(binary.Value(row)))
 		}
 	}
+}
+
+// recentDecimal lets equal decimals share a cell, which takes several times the memory and time of a reference to it.
+type recentDecimal struct {
+	cell     any
+	unscaled int64
+	scale    int32
+}
+
+// recentSlot has more slots for a longer stretch of rows.
+func (c *converter) recentSlot(unscaled int64, rows int) *recentDecimal {
+	const slotsPerRow, mostSlots = 16, 1 << 16
+	if len(c.recent) < min(rows, mostSlots) {
+		c.recent = make([]recentDecimal, min(slotsPerRow<<bits.Len(uint(rows)), mostSlots))
+	}
+	return &c.recent[unscaled&int64(len(c.recent)-1)]
 }
 
 // bigIntegers allocates many at once, each with room for one word.

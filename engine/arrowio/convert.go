@@ -20,10 +20,11 @@ import (
 
 const millisPerDay = 86_400_000
 
-// converter turns stretches of Arrow arrays into vectors. It remembers the last dictionary that it converted.
+// converter turns stretches of Arrow arrays into vectors. It remembers the last dictionary that it converted, and recent decimals.
 type converter struct {
 	dictionary arrow.Array
 	entries    *column.Packed
+	recent     []recentDecimal
 }
 
 // Convert returns all of a short array as values of t, on Go's heap.
