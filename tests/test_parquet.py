@@ -282,3 +282,28 @@ def test_long_strings_get_smaller_row_groups(tmp_path):
     parquet.write(arrow.to_table(source), tmp_path / "t.parquet", compression_codec_name="ZSTD")
     assert pq.read_metadata(tmp_path / "t.parquet").num_row_groups == 3
     assert pq.read_table(tmp_path / "t.parquet")["Text"].to_pylist() == source["Text"].to_pylist()
+
+
+def test_decimals_that_repeat_keep_their_values_and_scales(tmp_path):
+    unscaled = [0, 1, -1, 1 << 16, (1 << 16) + 1, 1 << 70] * 3000
+    wanted = []
+    for scale in (1, 3):
+        values = [Decimal(n).scaleb(-scale) for n in unscaled]
+        pq.write_table(pa.table({"X": pa.array(values, pa.decimal128(30, scale))}), tmp_path / f"{scale}.parquet")
+        wanted += values
+    assert pa.table(parquet.read(tmp_path))["X"].to_pylist() == wanted
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"use_dictionary": False}, {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}]
+)
+def test_fixed_length_values(tmp_path, options):
+    def column(digits):
+        values = [Decimal(f"{n}e-1") for n in (0, 1, -1, 10**digits - 1, 1 - 10**digits)]
+        return pa.array([*values, None] * 1500, (pa.decimal128 if digits <= 38 else pa.decimal256)(digits, 1))
+
+    source = pa.table({f"D{digits}": column(digits) for digits in (2, 4, 9, 14, 18, 19, 38, 60)})
+    source = source.append_column("Bytes", pa.array([b"abc", None, b"ab\0"] * 3000, pa.binary(3)))
+    source = source.append_column("Half", pa.array(np.float16([1.5, -2, 0] * 3000)))
+    pq.write_table(source, tmp_path / "t.parquet", **options)
+    assert pa.table(parquet.read(tmp_path / "t.parquet")).cast(source.schema).equals(source)

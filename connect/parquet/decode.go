@@ -63,11 +63,18 @@ func (c chunk) decode(sink *arrowio.Sink) error {
 	return c.blame(arrowio.Guarded(func() error {
 		meta := c.flat()
 		// Old writers list bit-packed levels, also for columns that have none.
-		if meta == nil || c.storedAs(meta.Type()) == nil || c.optional() && slices.Contains(meta.Encodings(), format.Encodings.BitPacked) &&
+		if meta == nil || c.optional() && slices.Contains(meta.Encodings(), format.Encodings.BitPacked) &&
 			!slices.Contains(meta.Encodings(), format.Encodings.RLE) {
 			return c.decodeWithLibrary(sink)
 		}
-		return c.decodePages(sink, c.storedAs(meta.Type()))
+		as, width := c.storedAs(meta.Type()), 0
+		if meta.Type() == format.Types.FixedLenByteArray {
+			as, width = c.fixedAs(meta)
+		}
+		if as == nil {
+			return c.decodeWithLibrary(sink)
+		}
+		return c.decodePages(sink, as, width)
 	}))
 }
 

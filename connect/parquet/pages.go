@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -20,6 +21,9 @@ const stepRows = 8192
 // mostFramedRows bounds a page of strings that is stored in one step.
 const mostFramedRows = 4 << 20
 
+// mostFixedBytes bounds a step of long byte arrays.
+const mostFixedBytes = 1 << 20
+
 var errDamaged = fault.Input("a page is damaged")
 
 // pageDecoder decodes the pages of a flat column.
@@ -27,6 +31,8 @@ type pageDecoder struct {
 	sink   *arrowio.Sink
 	as     arrow.DataType
 	native bool
+	// width is set for byte arrays of a fixed length.
+	width int
 	// The dictionary is numbers or words.
 	numbers []byte
 	words   *vec.Dictionary
@@ -42,13 +48,13 @@ type pageDecoder struct {
 	previous []byte
 }
 
-func (c chunk) decodePages(sink *arrowio.Sink, as arrow.DataType) error {
+func (c chunk) decodePages(sink *arrowio.Sink, as arrow.DataType, width int) error {
 	pages, err := c.reader.RowGroup(c.index).GetColumnPageReader(c.arrow.Manifest.Fields[c.field].ColIndex)
 	if err != nil {
 		return err
 	}
 	defer pages.Close() //nolint:errcheck // only frees buffers
-	d := &pageDecoder{sink: sink, as: as, words: vec.NewList(), native: sink.IsNative(as)}
+	d := &pageDecoder{sink: sink, as: as, width: width, words: vec.NewList(), native: sink.IsNative(as)}
 	defer d.words.Release()
 	s := vec.NewScratch(sink.Ctx)
 	defer s.Close()
@@ -60,7 +66,7 @@ func (c chunk) decodePages(sink *arrowio.Sink, as arrow.DataType) error {
 		}
 		nullable, err := d.open(page, c.optional())
 		s.Fail(err)
-		step := stepRows
+		step := min(stepRows, 1+mostFixedBytes/max(width, 1))
 		if d.framed = d.encoding == format.Encodings.Plain && sink.Spilling() && page.NumValues() <= mostFramedRows; d.framed {
 			step = mostFramedRows
 		}
@@ -76,8 +82,10 @@ func (c chunk) decodePages(sink *arrowio.Sink, as arrow.DataType) error {
 
 func (d *pageDecoder) readDictionary(s *vec.Scratch, page file.Page) {
 	entries := int(page.NumValues())
-	if d.plain = page.Data(); entries > len(d.plain)/4 || d.words.Len() > 0 {
+	if d.plain = page.Data(); entries > len(d.plain)/cmp.Or(d.width, 4) || d.words.Len() > 0 {
 		s.Fail(errDamaged)
+	} else if d.width > 0 {
+		d.numbers = d.plain[:entries*d.width]
 	} else if d.as.ID() != arrow.STRING {
 		d.numbers = d.plain[: entries*d.as.(arrow.FixedWidthDataType).Bytes() : len(d.plain)] // data pages go to another buffer
 	} else {
@@ -103,7 +111,7 @@ func (d *pageDecoder) open(page file.Page, optional bool) (nullable bool, err er
 	if d.encoding = format.Encoding(page.Encoding()); d.encoding == format.Encodings.PlainDict {
 		d.encoding = format.Encodings.RLEDict
 	}
-	if !slices.Contains(encodingsOf(d.as), d.encoding) {
+	if !slices.Contains(d.encodings(), d.encoding) {
 		return false, fault.Input("a page has the encoding %v, which does not suit its column", d.encoding)
 	}
 	if !d.openValues() {
@@ -112,11 +120,13 @@ func (d *pageDecoder) open(page file.Page, optional bool) (nullable bool, err er
 	return optional, nil
 }
 
-func encodingsOf(as arrow.DataType) []format.Encoding {
-	switch e := format.Encodings; as.ID() {
-	case arrow.BOOL:
+func (d *pageDecoder) encodings() []format.Encoding {
+	switch e := format.Encodings; {
+	case d.width > 0:
+		return []format.Encoding{e.Plain, e.RLEDict, e.DeltaByteArray}
+	case d.as.ID() == arrow.BOOL:
 		return []format.Encoding{e.Plain, e.RLE}
-	case arrow.STRING:
+	case d.as.ID() == arrow.STRING:
 		return []format.Encoding{e.Plain, e.RLEDict, e.DeltaLengthByteArray, e.DeltaByteArray}
 	default:
 		return []format.Encoding{e.Plain, e.RLEDict, e.DeltaBinaryPacked, e.ByteStreamSplit}
@@ -169,6 +179,8 @@ func (d *pageDecoder) step(s *vec.Scratch, rows int, nullable bool) {
 	switch {
 	case d.framed:
 		d.sink.Framed(s, rows, d.plain, valid)
+	case d.width > 0:
+		storeFixed(s, d, valid, present, rows)
 	case d.as.ID() == arrow.STRING:
 		storeStrings(s, d, valid, present, rows)
 	case d.as.ID() == arrow.BOOL:
