@@ -51,7 +51,7 @@ func (f *file) cutBlocks(ctx *exec.Context) (err error) {
 	}
 	first := f.skipBlanks(0)
 	line := strings.TrimSpace(f.text[first:f.lineEnd(first)])
-	if strings.HasPrefix(line, "[") || strings.HasPrefix(line, "{") && strings.Contains("{[,", line[len(line)-1:]) {
+	if strings.HasPrefix(line, "[") || strings.HasPrefix(line, "{") && strings.ContainsAny(line[len(line)-1:], "{[,") {
 		err = f.cutSpread(ctx, first)
 	} else {
 		err = f.cutLines(ctx, first)

@@ -24,7 +24,7 @@ func Encode(dst, src []byte) []byte {
 			return s2.EncodeSnappy(dst, src)
 		}
 	}
-	const longestLiteral = 63<<2 | literal
+	const longestLiteral = 63<<2 + literal
 	dst = append(binary.AppendUvarint(dst[:0], uint64(len(src))), longestLiteral)
 	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(src)-1)), src...)
 }

@@ -12,7 +12,7 @@ const (
 	// window is the bytes of a register. A copy from no further back is a shuffle of the last bytes written.
 	window = 16
 	// longestShort is the size of the longest literal that its tag alone describes.
-	longestShort = 60
+	longestShort = 60 //nolint:unused // the assembly uses it
 	// margin is more than a literal and a copy read or write.
 	margin = 128
 )
