@@ -134,7 +134,7 @@ def build_go(folder):
     overlay = folder / "overlay.json"
     overlay.write_text(json.dumps({"Replace": {str(ROOT / "docs" / name): str(folder / name) for name in files}}))
     flags = ["-trimpath", "-buildvcs=false", "-buildmode=pie", "-ldflags=-s", f"-overlay={overlay}"]
-    _run(["go", "build", *flags, "-o", folder / "examples", "./docs"], ROOT)
+    _run(["env", "GOEXPERIMENT=simd", "go", "build", *flags, "-o", folder / "examples", "./docs"], ROOT)
     return folder / "examples"
 
 
