@@ -46,11 +46,13 @@ def eventually(holds: Callable[[], bool]) -> None:
 
 def every_type() -> Table:
     values = {
-        "Bool": "true", "Byte": "(byte)1", "Char": "'é'", "Short": "(short)2", "Int": "3", "Long": "4L", "Float": "1.5f",
+        "Bool": "true", "Byte": "(byte)1", "Char": "'é'", "Short": "(short)2", "Int": "3", "Long": "4L",
+        "Float": "1.5f",
         "Double": "2.5", "Text": "i == 0 ? `` : `ü`", "At": "'2026-01-05T01:02:03.123456789Z'", "Day": "'2026-01-05'",
         "Time": "'01:02:03.123456789'", "Span": "'PT1.000000001S'", "Decimal": "new java.math.BigDecimal(`-1.25`)",
         "Big": "new java.math.BigDecimal(`123456789012345678901234567890`)", "Ints": "new int[]{1, NULL_INT}",
-        "Bytes": "new byte[]{(byte)1, (byte)-2}", "Texts": "new String[]{`a`, null, ``}", "Doubles": "new double[]{0.5}",
+        "Bytes": "new byte[]{(byte)1, (byte)-2}", "Texts": "new String[]{`a`, null, ``}",
+        "Doubles": "new double[]{0.5}",
     }  # fmt: skip
     return empty_table(3).update([f"{name} = i == 1 ? null : ({value})" for name, value in values.items()])
 
@@ -69,11 +71,13 @@ def test_rows_are_there_after_reopening(db: Database, tmp_path: Path) -> None:
     db.close()
     with pytest.raises(DHError, match="closed"):
         db.live_table("M", "T")
-    assert before.size == 200_002 and column(before.tail(1)) == [199_999]
+    assert before.size == 200_002
+    assert column(before.tail(1)) == [199_999]
     with dh.db.open(tmp_path) as again:
         again.append_live_table("M", "T", "b", numbers(200_000, 200_005))
         stored = again.live_table("M", "T", is_refreshing=False)
-        assert not stored.is_refreshing and stored.column_names == ["Date", "N", "Sym"]
+        assert not stored.is_refreshing
+        assert stored.column_names == ["Date", "N", "Sym"]
         assert to_arrow(stored.drop_columns("Date")) == to_arrow(numbers(-2, 200_005))
 
 
@@ -112,7 +116,8 @@ def test_acknowledged_rows_survive_a_kill(tmp_path: Path) -> None:
             writer.kill()
     with dh.db.open(tmp_path) as db:
         stored = column(db.live_table("M", "T"))
-    assert len(stored) >= acknowledged and stored == list(range(len(stored)))
+    assert len(stored) >= acknowledged
+    assert stored == list(range(len(stored)))
 
 
 def test_a_full_disk_fails_the_append_and_nothing_else(tmp_path: Path) -> None:
@@ -138,7 +143,8 @@ def test_a_partition_can_be_deleted_from_a_full_disk(db: Database, tmp_path: Pat
     assert db.delete_live_table_partition("M", "T", "d")
     assert not list(tmp_path.glob("Intraday/*/reserve"))
     db.append_live_table("M", "T", "d", numbers(9, 10))
-    assert column(db.live_table("M", "T")) == [9] and list(tmp_path.glob("Intraday/*/reserve"))
+    assert column(db.live_table("M", "T")) == [9]
+    assert list(tmp_path.glob("Intraday/*/reserve"))
 
 
 def test_a_live_table_lets_go_of_idle_files_and_goes_on(db: Database, tmp_path: Path) -> None:
@@ -381,7 +387,8 @@ def test_the_catalog_and_deletion(db: Database) -> None:
     db.append_live_table("M", "T", "d", numbers(4, 5))
     assert (column(db.live_table("M", "T")), db.historical_table("M", "T").size) == ([4], 0)
     assert [db.delete_unpartitioned_table("A", "Whole") for _ in range(2)] == [True, False]
-    assert db.delete_partitioned_table("M", "T") and db.namespaces() == []
+    assert db.delete_partitioned_table("M", "T")
+    assert db.namespaces() == []
     db.add_partitioned_table_schema("M", "T", "Day", {"N": dtypes.string})
     db.append_live_table("M", "T", "d", new_table({"N": ["again"]}))
     assert rows(db.live_table("M", "T")) == [("d", "again")]
@@ -392,7 +399,8 @@ def test_input_tables_are_durable(db: Database, tmp_path: Path) -> None:
     other = db.input_table("M", "Keyed")
     keyed.add(numbers(0, 4))
     keyed.delete(new_table({"Sym": ["s1", "unknown"]}))
-    assert rows(keyed) == [(3, "s0"), (2, "s2")] and keyed.key_names == ["Sym"]
+    assert rows(keyed) == [(3, "s0"), (2, "s2")]
+    assert keyed.key_names == ["Sym"]
     other.add(numbers(5, 6))
     eventually(lambda: rows(keyed) == [(3, "s0"), (5, "s2")])
     plain.add(numbers(0, 2))
