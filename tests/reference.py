@@ -1,6 +1,7 @@
 """Makes docs/reference.md from the package's signatures and docstrings. `make reference` runs it."""
 
 import ast
+import dataclasses
 import enum
 import functools
 import importlib
@@ -119,13 +120,21 @@ def exported_classes():
     return {value for module in modules() for value in public_names(module).values() if inspect.isclass(value)}
 
 
+def constructor(cls):
+    maker = vars(cls).get("__init__")
+    if inspect.isfunction(maker) and maker.__code__.co_filename.endswith(".py"):
+        call = signature(maker, constructs=True)
+        return "" if "handle" in call or call == "()" else call
+    if not dataclasses.is_dataclass(cls) or dataclasses.is_dataclass(cls.__base__):
+        return ""
+    fields = [node for node in ast.parse(inspect.getsource(cls)).body[0].body if isinstance(node, ast.AnnAssign)]
+    return f"({', '.join(node.target.id + (f'={ast.unparse(node.value)}' if node.value else '') for node in fields)})"
+
+
 def describe_class(name, cls):
     if issubclass(cls, enum.Enum):
         return [item(name, cls) + f" One of {code(cls.__members__)}."]
-    maker = vars(cls).get("__init__")
-    is_written = inspect.isfunction(maker) and maker.__code__.co_filename.endswith(".py")
-    call = signature(maker, constructs=True) if is_written and name not in HANDED_OUT.split() else ""
-    lines = [item(name + ("" if "handle" in call or call == "()" else call), cls)]
+    lines = [item(name + ("" if name in HANDED_OUT.split() else constructor(cls)), cls)]
     if bases := [base.__name__ for base in cls.__bases__ if base in exported_classes()]:
         lines[0] += f" Extends {code(bases)}."
     attributes = []

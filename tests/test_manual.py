@@ -1,10 +1,12 @@
 """The manual's examples run and give what it shows. Those that need a server run in interop/test_manual_services.py."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
-from tests import manual, reference
+from tests import manual
 
 
 @pytest.mark.parametrize("page", manual.pages("python"), ids=lambda page: page.name)
@@ -38,7 +40,10 @@ def test_a_wrong_example_fails(text, error, tmp_path):
 
 
 def test_the_reference_is_current():
-    assert reference.PAGE.read_text() == reference.render(), "run `make reference`"
+    """In a process of its own, where no other test has added to a class."""
+    command = [sys.executable, "-c", "from tests import reference; print(reference.render(), end='')"]
+    current = subprocess.check_output(command, cwd=manual.ROOT, text=True)
+    assert (manual.ROOT / "docs/reference.md").read_text() == current, "run `make reference`"
 
 
 def anchors(page):
