@@ -37,7 +37,7 @@ type Item[K comparable, E any] struct {
 // A NaN finds no segment, so its events would have no order, and a log with them could not be replayed.
 var errUnequal = fault.Input("a key must equal itself, which NaN does not")
 
-func isUnequal[K comparable](key K) bool { return key != key } //nolint:staticcheck,gocritic // true of NaN
+func isUnequal[K comparable](key K) bool { return key != key } //nolint:gocritic // true of NaN
 
 // cacheLine keeps fields that different cores write apart.
 type cacheLine [64]byte
