@@ -144,9 +144,10 @@ func (j *joined) Read(s *vec.Scratch, keys rowset.Keys, when column.When) vec.Ve
 			parted[hi], positions[hi] = key, int32(i)
 		}
 	}
-	if lo == n {
+	switch lo {
+	case n:
 		return j.earlier.Read(s, keys, when)
-	} else if lo == 0 {
+	case 0:
 		return j.later.Read(s, keys, when)
 	}
 	out := s.New(j.Type(), n)

@@ -182,7 +182,8 @@ func (t *topic) take(ctx *exec.Context, rows *table.Table, skipped []error) erro
 		t.server.network.Log.Warn("Kafka records gave no row", "topic", t.Topic, "count", len(skipped), "first", skipped[0])
 	}
 	partitions, offsets, times := valuesOf[int32](rows, partitionColumn), valuesOf[int64](rows, offsetColumn), valuesOf[int64](rows, timeColumn)
-	for lo, hi := 0, 0; lo < len(offsets); lo = hi {
+	var hi int
+	for lo := 0; lo < len(offsets); lo = hi {
 		at := time.Unix(0, max(times[lo], 0)).In(t.zone)
 		f, err := t.feedFor(partitions[lo], at.Format(time.DateOnly))
 		if err != nil {
