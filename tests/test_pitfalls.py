@@ -1,11 +1,12 @@
 """Faults that Deephaven's users met, where no test of a feature covers the very scenario."""
 
 import gc
+import math
 from queue import SimpleQueue
 
 import pytest
 
-from deephaven_go import DHError, agg, column, dtypes, empty_table, input_table, new_table, time_table
+from deephaven_go import DHError, agg, column, dtypes, empty_table, input_table, new_table, read_csv, time_table
 from deephaven_go.replay import TableReplayer
 from deephaven_go.table_listener import listen
 from deephaven_go.updateby import rolling_std_tick
@@ -20,6 +21,28 @@ def test_equal_values_have_no_deviation_in_any_function():
     for window in range(2, 7):
         assert values(equal.update_by(rolling_std_tick("X", window)), "X")[1:] == [0.0] * 99
     assert values(equal.agg_by(agg.std("X")), "X") == values(equal.group_by().update("X = std(X)"), "X") == [0.0]
+
+
+def test_aggregations_and_vector_functions_agree_on_nulls_and_nan():
+    table = empty_table(6).update(["K = i < 3", "X = K ? NULL_DOUBLE : i == 4 ? Double.NaN : i"])
+    aggregated = table.agg_by([agg.std("S = X"), agg.max_("M = X")], "K")
+    for result in (aggregated, table.group_by("K").update(["S = std(X)", "M = max(X)"])):
+        assert values(result, "S")[0] is None
+        assert math.isnan(values(result, "M")[1])
+
+
+def test_a_transform_sees_the_variables_of_its_caller():
+    def scaled(table, factor=3):
+        return table.update("Y = factor * X")
+
+    parts = empty_table(4).update(["K = i % 2", "X = i"]).partition_by("K")
+    assert values(parts.transform(scaled).merge(), "Y") == [0, 6, 3, 9]
+
+
+@pytest.mark.parametrize("end", ["", "\n", "\r\n"])
+def test_an_empty_last_cell_is_null(tmp_path, end):
+    (path := tmp_path / "last.csv").write_bytes(f"A,B\n1,2\n3,{end}".encode())
+    assert values(read_csv(str(path)), "B") == [2, None]
 
 
 @pytest.mark.parametrize("kind", ["byte", "short", "int", "long", "float", "double"])

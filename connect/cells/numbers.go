@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/formula/printf"
 )
 
 // mostDigits bounds a big number, whose parsing takes more than linear time.
@@ -64,9 +65,6 @@ func eightDigits(word uint64) (n uint64, ok bool) {
 	return (word&0x000000FF000000FF*(100+1000000<<32) + word>>16&0x000000FF000000FF*(1+10000<<32)) >> 32, ok
 }
 
-// PowersOfTen has all that fit in 64 bits.
-var PowersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
-
 // allDigits appends to n the rest of the text, if that is only digits. It takes them eight at a time.
 func allDigits(text string, at int, n uint64) (uint64, bool) {
 	if len(text) < 8 {
@@ -83,7 +81,7 @@ func allDigits(text string, at int, n uint64) (uint64, bool) {
 	rest := uint(len(text) - at)
 	earlier := uint64(math.MaxUint64) >> (8 * rest)
 	group, ok := eightDigits(wordAt(text, len(text)-8)&^earlier | zeros&earlier)
-	return n*PowersOfTen[rest] + group, ok
+	return n*printf.PowersOfTen[rest] + group, ok
 }
 
 func (p plain) integer(cell string) (int64, bool) {
@@ -111,7 +109,7 @@ func (p plain) double(cell string) (float64, bool) {
 	if places > 0 && digits[whole] == '.' && places <= 19 && (whole+places <= 19 || whole == 1 && mantissa == 0) {
 		mantissa, simple = allDigits(digits, whole+1, mantissa)
 	}
-	if !simple || !p.declared && (mantissa >= PowersOfTen[printedDigits] || whole > usualWhole && mantissa >= PowersOfTen[safeDigits]) {
+	if !simple || !p.declared && (mantissa >= printf.PowersOfTen[printedDigits] || whole > usualWhole && mantissa >= printf.PowersOfTen[safeDigits]) {
 		return p.unusualDouble(cell, digits, whole)
 	}
 	value := quotient(mantissa, max(places, 0))
@@ -122,8 +120,8 @@ func (p plain) double(cell string) (float64, bool) {
 }
 
 // reciprocals has 2^126 over each power of ten, after that is shifted up to fill 64 bits.
-var reciprocals = func() (all [len(PowersOfTen)]uint64) {
-	for i, power := range PowersOfTen {
+var reciprocals = func() (all [len(printf.PowersOfTen)]uint64) {
+	for i, power := range printf.PowersOfTen {
 		all[i], _ = bits.Div64(1<<62, 0, power<<bits.LeadingZeros64(power))
 	}
 	return all
@@ -135,7 +133,7 @@ func quotient(mantissa uint64, places int) float64 {
 	if mantissa == 0 {
 		return 0
 	}
-	divisor := PowersOfTen[places]
+	divisor := printf.PowersOfTen[places]
 	up, down := bits.LeadingZeros64(mantissa), bits.LeadingZeros64(divisor)
 	mantissa, divisor = mantissa<<(up&63), divisor<<(down&63)
 	q, _ := bits.Mul64(mantissa, reciprocals[places])

@@ -1,11 +1,11 @@
 package cells
 
 import (
-	"encoding/binary"
 	"time"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/library"
+	"deephavengo/engine/formula/printf"
 	"deephavengo/engine/vec"
 )
 
@@ -22,12 +22,12 @@ func SpellerOf(values vec.Vector) Speller {
 	case dtype.Long:
 		return integerSpeller(vec.Values[int64](values))
 	case dtype.Double:
-		numbers, format := vec.Values[float64](values), library.Formatter(values)
+		numbers := vec.Values[float64](values)
 		return func(text []byte, row int) []byte {
-			if text, ok := appendOrdinary(text, numbers[row]); ok || numbers[row] == dtype.NullDouble {
+			if numbers[row] == dtype.NullDouble {
 				return text
 			}
-			return format(text, row)
+			return printf.AppendFloat(text, numbers[row], 64)
 		}
 	}
 	format := library.Formatter(values)
@@ -49,7 +49,7 @@ func integerSpeller[T int32 | int64](numbers []T) Speller {
 		if numbers[row] == null {
 			return text
 		}
-		return appendInteger(text, int64(numbers[row]))
+		return printf.AppendInteger(text, int64(numbers[row]))
 	}
 }
 
@@ -82,7 +82,7 @@ func appendFraction(text []byte, nanos uint32) []byte {
 		text = append(text, '.')
 	}
 	for ; nanos != 0; nanos = nanos % 1e6 * 1e3 {
-		text = binary.LittleEndian.AppendUint32(text, threeDigits[nanos/1e6]|0x303030)[:len(text)+3]
+		text = printf.AppendThree(text, nanos/1e6)
 	}
 	return text
 }

@@ -3,6 +3,8 @@ package cells
 import (
 	"math"
 	"time"
+
+	"deephavengo/engine/formula/printf"
 )
 
 const (
@@ -50,7 +52,7 @@ func cutClock(text string) (nanos int64, rest string, ok bool) {
 			if end == 1 || end > 10 {
 				return 0, "", false
 			}
-			nanos, rest = int64(fraction)*int64(PowersOfTen[10-end]), rest[end:]
+			nanos, rest = int64(fraction)*int64(printf.PowersOfTen[10-end]), rest[end:]
 		}
 	}
 	return nanos + int64(3600*hour+60*minute+second)*int64(time.Second), rest, hour < 24 && minute < 60 && second < 60

@@ -2,6 +2,7 @@ package library
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"deephavengo/engine/dtype"
@@ -65,6 +66,11 @@ func SizedArray(b *expr.Builder, class *dtype.Type, lengths []*expr.Node) *expr.
 
 // indexing builds array[index]. Outside its bounds a vector gives null, and an array is an error.
 func indexing(b *expr.Builder, args []*expr.Node) *expr.Node {
+	if array := args[0]; array.Op == expr.Apply && array.Func.Name == ".split" {
+		if part, err := onePart().build(b, append(slices.Clone(array.Args), args[1])); err == nil {
+			return part
+		}
+	}
 	f := &expr.Func{Name: "[]", Result: args[0].Type.Elem, Cost: scalarCost}
 	checked := args[0].Type.IsArray()
 	if checked {
@@ -77,7 +83,7 @@ func indexing(b *expr.Builder, args []*expr.Node) *expr.Node {
 			index, length := indices.at(row), arrayIn(cells.at(row)).Len()
 			if places[row] = int32(index); index < 0 || index >= int64(length) {
 				if places[row] = -1; checked {
-					return c.Fail(fmt.Errorf("index %d is outside an array of length %d", index, length))
+					return c.Fail(outsideArray(index, length))
 				}
 			}
 		}
@@ -93,6 +99,10 @@ func indexing(b *expr.Builder, args []*expr.Node) *expr.Node {
 		return out
 	})
 	return b.Apply(f, args...)
+}
+
+func outsideArray(index int64, length int) error {
+	return fmt.Errorf("index %d is outside an array of length %d", index, length)
 }
 
 // generators make arrays from plain values.

@@ -39,7 +39,7 @@ func formatted[S dtype.Number](v vec.Vector, write func([]byte, S) []byte) appen
 }
 
 func appendInteger[T int8 | int16 | int32 | int64](text []byte, x T) []byte {
-	return strconv.AppendInt(text, int64(x), 10)
+	return printf.AppendInteger(text, int64(x))
 }
 
 // formatter switches on the type once for all of v, which has no dictionary codes.
@@ -135,15 +135,35 @@ func appendVector(text []byte, v vec.Vector) []byte {
 	return append(text, ']')
 }
 
+// appendText spares separators and empty strings the call that copies.
+func appendText(text []byte, s string) []byte {
+	switch len(s) {
+	case 0:
+		return text
+	case 1:
+		return append(text, s[0])
+	}
+	return append(text, s...)
+}
+
 var concatenation = expr.Func{Name: "concatenate", Result: dtype.String, Cost: 2 * stringCost, Kernel: func(c expr.Call) vec.Vector {
-	parts := make([]appender, len(c.Args))
+	parts := make([]struct {
+		texts operand[string]
+		write appender // nil if texts can be taken as they are
+	}, len(c.Args))
 	for i, arg := range c.Args {
-		parts[i] = formatter(arg)
+		if arg.Type == dtype.String && arg.NoNulls {
+			parts[i].texts = read[string](arg)
+		} else {
+			parts[i].write = formatter(arg)
+		}
 	}
 	return texts(c, func(text []byte, row int) ([]byte, error) {
-		for _, part := range parts {
-			if text = part(text, row); len(text) > largestChunk {
-				break
+		for i := 0; i < len(parts) && len(text) <= largestChunk; i++ {
+			if part := &parts[i]; part.write != nil {
+				text = part.write(text, row)
+			} else {
+				text = appendText(text, part.texts.at(row))
 			}
 		}
 		return text, nil

@@ -28,6 +28,15 @@ func (p *patterns) at(row int) (pattern *regex.Pattern, err error) {
 	return pattern, err
 }
 
+// polled is at for a loop over rows, which it lets the user stop.
+func (p *patterns) polled(c *expr.Call, row int) (*regex.Pattern, error) {
+	pattern, err := p.at(row)
+	if err == nil && row%pollRows == 0 {
+		err = c.Poll()
+	}
+	return pattern, err
+}
+
 // withPattern defines a method whose first argument is a regular expression, compiled once if it is constant.
 func withPattern(names, doc string, params []*dtype.Type, result *dtype.Type, run func(c expr.Call, p *patterns) vec.Vector) signature {
 	return checkedMacro(names, doc, params, result, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
@@ -59,10 +68,7 @@ func matching(names, doc string, test func(*regex.Pattern, string) bool) signatu
 		subjects := read[string](c.Args[0])
 		return produce(c, func(out []bool) error {
 			for row := range out {
-				pattern, err := p.at(row)
-				if err == nil && row%pollRows == 0 {
-					err = c.Poll()
-				}
+				pattern, err := p.polled(&c, row)
 				if err != nil {
 					return err
 				}
@@ -77,10 +83,7 @@ func substituting(names, doc string, all bool) signature {
 	return withPattern(names, doc, types(dtype.String, dtype.String, dtype.String), dtype.String, func(c expr.Call, p *patterns) vec.Vector {
 		subjects, replacements := read[string](c.Args[0]), read[string](c.Args[2])
 		return texts(c, func(text []byte, row int) ([]byte, error) {
-			pattern, err := p.at(row)
-			if err == nil && row%pollRows == 0 {
-				err = c.Poll()
-			}
+			pattern, err := p.polled(&c, row)
 			if err != nil {
 				return nil, err
 			}
@@ -102,6 +105,31 @@ func split(call expr.Call, p *patterns) vec.Vector {
 			copy(vec.Values[string](*c.made), parts)
 		}
 	})(call)
+}
+
+// onePart is text.split(pattern, limit)[index], with no array in between.
+func onePart() *signature {
+	params := types(dtype.String, dtype.String, dtype.Int, dtype.Long)
+	sig := withPattern("one part", "", params, dtype.String, func(c expr.Call, p *patterns) vec.Vector {
+		subjects, limits, indices := read[string](c.Args[0]), read[int32](c.Args[2]), read[int64](c.Args[3])
+		return produce(c, func(out []string) error {
+			var parts []string
+			for row := range out {
+				pattern, err := p.polled(&c, row)
+				if err != nil {
+					return err
+				}
+				parts = pattern.Split(parts[:0], subjects.at(row), int(limits.at(row)))
+				index := indices.at(row)
+				if index < 0 || index >= int64(len(parts)) {
+					return outsideArray(index, len(parts))
+				}
+				out[row] = parts[index]
+			}
+			return nil
+		})
+	})
+	return &sig
 }
 
 // matcher stands for a text and a pattern until a method takes them out again.

@@ -191,7 +191,6 @@ func stringFunctions() []signature {
 		fn1(".stripLeading", "", func(s string) string { return strings.TrimLeftFunc(s, isWhitespace) }),
 		fn1(".stripTrailing", "", func(s string) string { return strings.TrimRightFunc(s, isWhitespace) }),
 		chunked(".concat", "Joins two strings.", types(text, text), text, 2*stringCost, strict(concatenation.Kernel)),
-		alias("Float.toString", "", types(dtype.Float), text, ".toString"), alias("Double.toString", "", types(dtype.Double), text, ".toString"),
 		chunked(".replace", "Replaces each occurrence of a part.", types(text, text, text), text, 2*stringCost, strict(replaceParts)).with(expr.CanFail),
 		withChar(".replace", types(text, dtype.Char, dtype.Char), text),
 		growing(try2(".repeat", "Repeats the string.", repeat), repeatedSize),

@@ -60,11 +60,11 @@ func positionOf(text string, offset int) int32 {
 }
 
 func substring(text string, from, to int32) (string, error) {
-	switch length := textLength(text); {
-	case from < 0 || from > to || to > length:
-		return "", fmt.Errorf("positions %d to %d are outside a string of length %d", from, to, length)
-	case int(length) == len(text):
+	if 0 <= from && from <= to && int(to) <= len(text) && isASCII(text[:to]) {
 		return text[from:to], nil
+	}
+	if length := textLength(text); from < 0 || from > to || to > length {
+		return "", fmt.Errorf("positions %d to %d are outside a string of length %d", from, to, length)
 	}
 	return text[byteOffset(text, from):byteOffset(text, to)], nil
 }

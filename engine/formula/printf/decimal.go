@@ -80,8 +80,11 @@ func (p *DecimalPattern) AppendDouble(text []byte, x float64) []byte {
 	if text = append(text, around.prefix...); math.IsInf(size, 0) {
 		return append(append(text, "∞"...), around.suffix...)
 	}
-	var room [40]byte
-	plain := strconv.AppendFloat(room[:0], size, 'f', -1, 64)
+	var room room
+	plain, ok := appendOrdinary(room[:0], size)
+	if !ok {
+		plain = strconv.AppendFloat(room[:0], size, 'f', -1, 64)
+	}
 	if point := bytes.IndexByte(plain, '.'); point >= 0 && len(plain)-point-1 > p.decimals {
 		plain = strconv.AppendFloat(room[:0], size, 'f', p.decimals, 64)
 	}

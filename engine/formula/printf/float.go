@@ -8,6 +8,11 @@ import (
 
 // AppendFloat writes the shortest digits that read back, in scientific form below 1e-3 and from 1e7.
 func AppendFloat(text []byte, x float64, bits int) []byte {
+	if bits == 64 {
+		if longer, ok := appendOrdinary(text, x); ok {
+			return longer
+		}
+	}
 	start := len(text)
 	switch size := math.Abs(x); {
 	case math.IsNaN(x):
@@ -26,8 +31,10 @@ func AppendFloat(text []byte, x float64, bits int) []byte {
 		text = strconv.AppendFloat(text[:start], x, 'E', 1, bits)
 	}
 	mark := start + bytes.IndexByte(text[start:], 'E') + 1
-	exponent, _ := strconv.Atoi(string(text[mark:]))
-	return strconv.AppendInt(text[:mark], int64(exponent), 10)
+	if text[mark] == '-' {
+		return append(text[:mark+1], bytes.TrimPrefix(text[mark+1:], []byte("0"))...)
+	}
+	return append(text[:mark], bytes.TrimPrefix(text[mark+1:], []byte("0"))...)
 }
 
 // Float appends x. Like Java, it rounds the shortest digits half up, so that 2.675 gives 2.68.
@@ -35,7 +42,13 @@ func (d *Directive) Float(text []byte, x float64) []byte {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return d.Number(AppendFloat(text, x, 64), len(text))
 	}
-	var buffer [32]byte
+	var buffer room
+	if plain, ok := appendOrdinary(buffer[:0], math.Abs(x)); ok {
+		point := bytes.IndexByte(plain, '.')
+		all := append(plain[:point], plain[point+1:]...)
+		digits := bytes.TrimLeft(all, "0")
+		return d.Digits(text, x < 0, digits, point-len(all)+len(digits))
+	}
 	digits := strconv.AppendFloat(buffer[:0], math.Abs(x), 'e', -1, 64)
 	mark := bytes.IndexByte(digits, 'e')
 	exponent, _ := strconv.Atoi(string(digits[mark+1:]))

@@ -166,6 +166,22 @@ func (p *Pattern) expand(out []byte, replacement, text string, match []int, long
 // Split appends the parts between matches: at most limit if that is positive, and with 0 no empty ones at the end.
 func (p *Pattern) Split(parts []string, text string, limit int) []string {
 	done, first := 0, len(parts)
+	if p.literal != "" {
+		for at := strings.Index(text, p.literal); at >= 0 && len(parts)-first != limit-1; at = strings.Index(text[done:], p.literal) {
+			parts, done = append(parts, text[done:done+at]), done+at+len(p.literal)
+		}
+	} else {
+		parts, done = p.appendUpToMatches(parts, text, limit)
+	}
+	parts = append(parts, text[done:])
+	for limit == 0 && done > 0 && len(parts) > first && parts[len(parts)-1] == "" {
+		parts = parts[:len(parts)-1]
+	}
+	return parts
+}
+
+func (p *Pattern) appendUpToMatches(parts []string, text string, limit int) (_ []string, done int) {
+	first := len(parts)
 	for match := range p.all(text) {
 		if len(parts)-first == limit-1 {
 			break
@@ -174,9 +190,5 @@ func (p *Pattern) Split(parts []string, text string, limit int) []string {
 			parts, done = append(parts, text[done:match[0]]), match[1]
 		}
 	}
-	parts = append(parts, text[done:])
-	for limit == 0 && done > 0 && len(parts) > first && parts[len(parts)-1] == "" {
-		parts = parts[:len(parts)-1]
-	}
-	return parts
+	return parts, done
 }

@@ -72,3 +72,19 @@ for t in TABLES:
 
 # %% layout hints change no rows
 check(numbers.layout_hints(front="D", hide="Id"))
+
+# %% one part of a split
+lines = numbers.view("Line = new String[]{`a,b,,c,,`, `,x`, `é, ü`, `1,,2`}[Id % 4]")
+check_formulas(
+    lines,
+    """
+    Line.split(`,`)[0]
+    Line.split(`,`)[1]
+    Line.split(`,`, 2)[1]
+    Line.split(`, *`, -1)[i % 2]
+    Line.split(``)[1]
+    Line.split(Line.substring(1, 2), -1)[1]
+    """,
+)
+check_raises(lines.head(1).select, "X = Line.split(`,`)[4]")
+check_raises(lines.select, "X = Line.split(`,`)[-1]")

@@ -1,4 +1,4 @@
-package cells
+package printf
 
 import (
 	"encoding/binary"
@@ -6,6 +6,11 @@ import (
 	"math/bits"
 	"slices"
 )
+
+const zeros = 0x3030303030303030
+
+// PowersOfTen has all that fit in 64 bits.
+var PowersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 // spellEight gives the digits of a number below 10^8 as bytes from 0 to 9, the first one lowest.
 func spellEight(n uint64) uint64 {
@@ -36,7 +41,8 @@ func (r *room) putShort(at int, digits uint64) int {
 	return r.put(at, digits>>(spare&63)) - spare>>3
 }
 
-func appendInteger(text []byte, n int64) []byte {
+// AppendInteger writes n in decimal. It may overwrite the spare capacity of text.
+func AppendInteger(text []byte, n int64) []byte {
 	text, r := roomAfter(text)
 	r[0] = '-'
 	at, size := int(uint64(n)>>63), uint64(n^n>>63-n>>63)
@@ -88,6 +94,11 @@ func appendOrdinary(text []byte, x float64) (_ []byte, ok bool) {
 		used = longer
 	}
 	return text[:len(text)+at+1+(used+7)>>3], true
+}
+
+// AppendThree writes a number below 1000 as three digits.
+func AppendThree(text []byte, n uint32) []byte {
+	return binary.LittleEndian.AppendUint32(text, threeDigits[n]|0x303030)[:len(text)+3]
 }
 
 var threeDigits = func() (all [1000]uint32) {

@@ -1,23 +1,20 @@
-package cells
+package printf
 
 import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
-
-	"deephavengo/engine/dtype"
-	"deephavengo/engine/formula/library"
-	"deephavengo/engine/vec"
 )
 
 func checkDigits(t *testing.T, bits uint64) {
 	x := math.Float64frombits(bits)
-	if got, ok := appendOrdinary(nil, x); ok && string(got) != library.Format(vec.Of(dtype.Double, []float64{x}), 0) {
+	if got, ok := appendOrdinary(nil, x); ok && strings.TrimSuffix(string(got), ".0") != strconv.FormatFloat(x, 'f', -1, 64) {
 		t.Fatalf("%v was written as %s", x, got)
 	}
-	if n := int64(bits) >> (bits % 64); string(appendInteger(nil, n)) != strconv.FormatInt(n, 10) {
-		t.Fatalf("%d was written as %s", n, appendInteger(nil, n))
+	if n := int64(bits) >> (bits % 64); string(AppendInteger(nil, n)) != strconv.FormatInt(n, 10) {
+		t.Fatalf("%d was written as %s", n, AppendInteger(nil, n))
 	}
 }
 
