@@ -24,6 +24,7 @@ type Pattern struct {
 	// resumed finds a match after one character of context, which ^ and \b look at. Its first group is the match.
 	resumed *regexp.Regexp
 	literal string // set if the pattern matches only this
+	class   *class
 	// contextFree means that no part of the pattern looks outside its match.
 	contextFree bool
 }
@@ -46,6 +47,7 @@ func Compile(source string) (*Pattern, error) {
 		return nil, err
 	}
 	p := &Pattern{source: strings.Clone(source), find: &tester{Regexp: find}, resumed: resumed, contextFree: !looksAround(translated)}
+	p.class = classOf(translated)
 	p.whole = sync.OnceValue(func() *tester { return &tester{Regexp: regexp.MustCompile(`\A(?:` + translated + `)\z`)} })
 	if prefix, complete := find.LiteralPrefix(); complete && find.NumSubexp() == 0 && p.contextFree {
 		p.literal = prefix
@@ -74,6 +76,9 @@ func (p *Pattern) from(text string, start int, buffer []int) []int {
 			return append(buffer, start+at, start+at+len(p.literal))
 		}
 		return nil
+	}
+	if p.class != nil {
+		return p.class.from(text, start, buffer)
 	}
 	var match []int
 	if start == 0 || p.contextFree {
@@ -118,10 +123,12 @@ var ErrTooLong = errors.New("the result of a replacement is too long")
 
 // Replace appends the text with its first match replaced, or all of them. The result stays within longest bytes.
 func (p *Pattern) Replace(out []byte, text, replacement string, all bool, longest int) ([]byte, error) {
-	done := 0
+	done, plain := 0, !strings.ContainsAny(replacement, `\$`)
 	for match := range p.all(text) {
 		var err error
-		if out, err = p.expand(append(out, text[done:match[0]]...), replacement, text, match, longest); err != nil {
+		if out = append(out, text[done:match[0]]...); plain && len(out) <= longest {
+			out = append(out, replacement...)
+		} else if out, err = p.expand(out, replacement, text, match, longest); err != nil {
 			return out, err
 		}
 		if done = match[1]; !all {
