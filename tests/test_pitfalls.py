@@ -7,13 +7,14 @@ from queue import SimpleQueue
 import pytest
 
 from deephaven_go import DHError, agg, column, dtypes, empty_table, input_table, new_table, read_csv, time_table
+from deephaven_go.arrow import to_arrow
 from deephaven_go.replay import TableReplayer
 from deephaven_go.table_listener import listen
 from deephaven_go.updateby import rolling_std_tick
 
 
 def values(table, name):
-    return [row[name] for row in table.iter_dict(name)]
+    return to_arrow(table)[name].to_pylist()
 
 
 def test_equal_values_have_no_deviation_in_any_function():
