@@ -55,11 +55,15 @@ func AbsSum[T Wide](x []T) (sum T) {
 	return sum
 }
 
-// Product multiplies.
+// Product multiplies. A zero among finite values gives 0, whatever their signs and sizes.
 func Product[T Wide](x []T) T {
 	product := T(1)
 	for _, value := range x {
 		product *= value
+	}
+	if T(1)/2 != 0 && (product == 0 || math.IsNaN(float64(product))) && slices.Contains(x, 0) &&
+		!slices.ContainsFunc(x, func(value T) bool { return math.IsNaN(float64(value * 0)) }) {
+		return 0
 	}
 	return product
 }

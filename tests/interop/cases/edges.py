@@ -88,3 +88,6 @@ check_formulas(
 )
 check_raises(lines.head(1).select, "X = Line.split(`,`)[4]")
 check_raises(lines.select, "X = Line.split(`,`)[-1]")
+
+# %% a product with a zero
+check_formulas(numbers, "product(0.0, -1.0, D)\nproduct(1e300, 1e300, D)\nproduct(-1e-300, 1e-300)")
