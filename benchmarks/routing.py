@@ -1,7 +1,6 @@
 """A cluster's rate and delays, with every row synced to disk: `python -m benchmarks.routing`."""
 
 import argparse
-import itertools
 import json
 import os
 import secrets
@@ -102,7 +101,7 @@ class _Cluster:
     def change_ms(self) -> float:
         """From storing a configuration until the server that it names takes a running writer's rows."""
         trip, times = self.direct("Change"), []
-        for new, old in itertools.islice(itertools.cycle(("ba", "ab")), 6):
+        for new, old in [("b", "a"), ("a", "b")] * 3:
             trip()
             before, start = self.stored(new), time.perf_counter()
             self.route(**{new: "", old: "claims: [{namespace: Other}]"})

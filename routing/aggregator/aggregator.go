@@ -164,7 +164,7 @@ func (a *Aggregator) Close() error {
 	a.end()
 	for _, s := range a.spools { // no spool opens after this
 		s.lock.Lock()
-		s.lock.Unlock() //nolint:staticcheck,gocritic // waits for an append
+		s.lock.Unlock() //nolint:staticcheck // waits for an append
 	}
 	a.lock.Unlock()
 	a.running.Wait()

@@ -82,7 +82,7 @@ func (s *session) awaitRecord(ctx context.Context, reader *wal.Reader) ([]byte, 
 func (s *session) trim() error {
 	var at binaryPosition
 	if _, source := s.writer.Acknowledged(); json.Unmarshal(source, &at) != nil || at.Log == "" {
-		return nil //nolint:nilerr // nothing of a binary log is acknowledged
+		return nil // nothing of a binary log is acknowledged
 	}
 	oldest, err := wal.OpenReader(s.path(), wal.Oldest)
 	if err != nil {
