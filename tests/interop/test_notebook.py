@@ -213,6 +213,16 @@ display(empty_table(5_000_000).update("X = ii"))""")
     notebook.wait_until("memory_stats().engine < before + 10e6")
 
 
+def test_a_loop_that_redraws_its_output_ends_on_a_live_grid(notebook):
+    output = notebook.run("""
+from IPython.display import clear_output
+for step in range(5):
+    clear_output(wait=True)
+    display(empty_table(1).update("Step = step"))""")
+    expect(column(output, "Step")).to_have_text(["4"])
+    expect(output.locator(".dh-still table")).to_be_hidden()
+
+
 def test_tab_completes_a_column(notebook):
     notebook.run('quotes = new_table({"BidPrice": [1.5], "Ask": [2]})')
     editor = notebook.run('quotes.where("Ask > 1")').locator(".cm-content")

@@ -14,7 +14,10 @@ _START_SECONDS = 90
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
+    "completer-extension/manager": {"providerTimeout": _START_SECONDS * 1000},
 }
+# anywidget gives up on a widget that takes two seconds to start, as one may on a busy machine.
+_PATIENT_WIDGETS = "{ const after = AbortSignal.timeout; AbortSignal.timeout = (ms) => after(50 * ms) }"
 _RUN_CELL = """async ([code, waits]) => {
     const { model, content } = jupyterapp.shell.currentWidget;
     model.sharedModel.addCell({ cell_type: "code", source: code, metadata: { trusted: true } });
@@ -72,6 +75,7 @@ class Notebook:
 
     def __init__(self, page, address):
         self.page = page
+        page.add_init_script(_PATIENT_WIDGETS)
         page.goto(address)
         page.wait_for_function("() => Boolean(window.jupyterapp)", timeout=_START_SECONDS * 1000)
         page.evaluate("""async () => {
