@@ -5,6 +5,7 @@ import threading
 
 from benchmarks.grid import _AGES, _row
 from deephaven_go import empty_table, input_table, server
+from deephaven_go.plot import Figure
 from deephaven_go.table import Table
 from tests.interop.servers import browser
 
@@ -25,9 +26,10 @@ def main() -> None:
             trades.add(_rows(100))
 
     threading.Thread(target=tick, daemon=True).start()
+    items: dict[str, Table | Figure] = {"Grid": trades, "Plot": trades.plot.line("Sent", "Px")}
     print("| Milliseconds | Median | 95th percentile | Most |\n|---|---|---|---|")
     with browser.chromium() as chromium:
-        for name, item in {"Grid": trades, "Plot": trades.plot.line("Sent", "Px")}.items():
+        for name, item in items.items():
             with server.serve({name: item}, port=0) as running, chromium.new_page() as page:
                 page.goto(running.url)
                 view = page.locator(".view")

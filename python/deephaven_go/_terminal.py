@@ -72,7 +72,7 @@ class Terminal:
     @contextlib.contextmanager
     def _watched(self, output: list[str]) -> Iterator[None]:
         out, err = _Capture(sys.stdout, output), _Capture(sys.stderr, output)
-        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):  # type: ignore[type-var]
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
             try:
                 self._running = threading.get_ident()
                 yield
@@ -84,10 +84,10 @@ class Terminal:
                 err.end()
 
     def _run(self, code: str, output: list[str]) -> None:
-        variables, script = self._console.globals, compile(code, "<console>", "exec", ast.PyCF_ONLY_AST)
+        variables, script = self._console.globals, ast.parse(code, "<console>")
         last = script.body.pop() if script.body and isinstance(script.body[-1], ast.Expr) else None
         with self._watched(output):
-            exec(compile(script, "<console>", "exec"), variables)
+            exec(compile(script, "<console>", "exec", dont_inherit=True), variables)
             if isinstance(last, ast.Expr):
                 value = eval(compile(ast.Expression(last.value), "<console>", "eval"), variables)
                 if value is not None:

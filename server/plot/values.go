@@ -73,7 +73,7 @@ var divisors = map[*dtype.Type]float64{dtype.Instant: 1e6, dtype.LocalTime: 1e6,
 func convert[T dtype.Number](numbers []float64, v vec.Vector) {
 	null := dtype.Null[T]()
 	for i, value := range vec.Values[T](v)[:len(numbers)] {
-		if numbers[i] = float64(value); value == null || value-value != 0 {
+		if numbers[i] = float64(value); value == null || math.IsInf(numbers[i], 0) {
 			numbers[i] = math.NaN()
 		}
 	}

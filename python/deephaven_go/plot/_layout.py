@@ -77,7 +77,7 @@ class Layout:
     def new_chart(self, index: int | None = None, row: int | None = None, col: int | None = None) -> Self:
         """Start a chart at that place in the grid, or at the first free one."""
         taken = {(c.row + r, c.col + k) for c in self._charts for r in range(c.row_span) for k in range(c.col_span)}
-        free = [place for n in range(self._rows * self._cols) if (place := divmod(n, self._cols)) not in taken]
+        free = [spot for n in range(self._rows * self._cols) if (spot := divmod(n, self._cols)) not in taken]
         place = self._place(index, row, col) or next(iter(free), None)
         if place is None or place in taken:
             raise DHError(message="there is no room for this chart; make the Figure with more rows or cols")
