@@ -157,12 +157,11 @@ func charsOf(text string) (*C.char, C.Py_ssize_t) {
 
 // contentsOf copies a bytes object.
 func contentsOf(o object) (string, error) {
-	var start *C.char
-	var size C.Py_ssize_t
-	if C.PyBytes_AsStringAndSize(o, &start, &size) < 0 {
+	start := C.PyBytes_AsString(o)
+	if start == nil {
 		return "", takeException()
 	}
-	return string(unsafe.Slice((*byte)(unsafe.Pointer(start)), size)), nil
+	return string(unsafe.Slice((*byte)(unsafe.Pointer(start)), C.PyBytes_Size(o))), nil
 }
 
 // warnAfter is how long a put waits before the log says why.
