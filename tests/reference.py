@@ -29,7 +29,7 @@ HELPERS = "ArrowStream check_barriers css_of from_engine from_name listed report
 # Classes that are made by functions and methods, so that their constructors may change.
 HANDED_OUT = """Aggregation DataIndex DType ExecutionContext Feed Filter KeyValueSpec MultiJoinTable PartitionedTable
     PartitionedTableProxy Plots RollupNodeOperationsRecorder RollupTable TableType TableUpdate TreeTable
-    UpdateByOperation"""
+    RowGroupInfo UpdateByOperation"""
 
 
 @functools.cache
@@ -128,7 +128,8 @@ def constructor(cls):
     if not dataclasses.is_dataclass(cls) or dataclasses.is_dataclass(cls.__base__):
         return ""
     fields = [node for node in ast.parse(inspect.getsource(cls)).body[0].body if isinstance(node, ast.AnnAssign)]
-    return f"({', '.join(node.target.id + (f'={ast.unparse(node.value)}' if node.value else '') for node in fields)})"
+    parameters = [node.target.id + (f"={ast.unparse(node.value)}" if node.value else "") for node in fields]
+    return f"({', '.join('*' if parameter == '_' else parameter for parameter in parameters)})"
 
 
 def describe_class(name, cls):
