@@ -45,9 +45,9 @@ func (d *Directive) Float(text []byte, x float64) []byte {
 	var buffer room
 	if plain, ok := appendOrdinary(buffer[:0], math.Abs(x)); ok {
 		point := bytes.IndexByte(plain, '.')
-		all := append(plain[:point], plain[point+1:]...)
-		digits := bytes.TrimLeft(all, "0")
-		return d.Digits(text, x < 0, digits, point-len(all)+len(digits))
+		plain = append(plain[:point], plain[point+1:]...)
+		digits := bytes.TrimLeft(plain, "0")
+		return d.Digits(text, x < 0, digits, point-len(plain)+len(digits))
 	}
 	digits := strconv.AppendFloat(buffer[:0], math.Abs(x), 'e', -1, 64)
 	mark := bytes.IndexByte(digits, 'e')
