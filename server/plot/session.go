@@ -10,12 +10,6 @@ import (
 	"deephavengo/engine/fault"
 )
 
-const (
-	// A session rests restFactor times as long as it worked, which leaves the graph 98% of its time.
-	restFactor = 50
-	leastRest  = 25 * time.Millisecond
-)
-
 // request is a message from the browser. "open" asks for the layout. "look" gives each trace's viewport, before which
 // no frame is sent. "open" and "drawn" allow the next Frames, so a browser that is slow or hidden gets fewer.
 type request struct {
@@ -108,7 +102,7 @@ func (s *Session) reply(message any) error {
 func (s *Session) run(ctx context.Context) (err error) {
 	defer fault.Recover(&err)
 	var looking, moved, resting bool
-	allowed := 0
+	allowed, pace := 0, pacer{owedUntil: time.Now()}
 	rested := time.NewTimer(0)
 	defer rested.Stop()
 	for work := exec.From(ctx); ; {
@@ -145,7 +139,7 @@ func (s *Session) run(ctx context.Context) (err error) {
 			spent = 0
 		}
 		allowed, moved, resting = allowed-1, false, true
-		rested.Reset(max(spent*restFactor, leastRest))
+		rested.Reset(pace.restAfter(spent, time.Now()))
 	}
 }
 
