@@ -113,29 +113,8 @@ func (a *Aggregator) Append(ctx context.Context, l store.Location, blocks []bloc
 }
 
 // imported returns how many of a location's rows some import server has, with those of the generations after it.
-func (a *Aggregator) imported(ctx context.Context, l store.Location) (most int64) {
-	ctx, cancel := context.WithTimeout(ctx, askTime)
-	defer cancel()
-	c := a.network.Source.Current()
-	acceptors := c.Acceptors(link.Locate(c, l))
-	answers := make(chan int64)
-	for _, server := range acceptors {
-		go func() {
-			var rows int64
-			for l := l; ; l.Generation++ {
-				status, err := a.network.Server(server.Name).Append(ctx, l, nil)
-				if err != nil || status.State < store.Closed {
-					answers <- rows + status.Rows
-					return
-				}
-				rows += status.Final.Rows
-			}
-		}()
-	}
-	for range acceptors {
-		most = max(most, <-answers)
-	}
-	return most
+func (a *Aggregator) imported(ctx context.Context, l store.Location) int64 {
+	return a.network.Furthest(ctx, a.network.Source.Current().ImportServers, l, askTime).Rows
 }
 
 // Settle implements store.Acceptor.

@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"deephavengo/connect/kafka"
@@ -45,12 +46,17 @@ type topicOptions struct {
 // topic makes a location of each Kafka partition and day. A record's day is the latest of its own and those before it,
 // so the rows depend on the topic alone, and several servers may ingest it.
 type topic struct {
-	config.KafkaSource
+	*config.KafkaSource
 	server  *Server
 	life    context.Context
 	zone    *time.Location
 	columns []block.Column
 	feeds   map[int32]*feed
+	// writers has the open writer of each Kafka partition, for watch.
+	writers sync.Map
+	// An earlier failure stays in the health while proving is set, which is until the first batch is stored.
+	proving atomic.Bool
+	proved  bool
 }
 
 // feed is where a Kafka partition's records go now.
@@ -59,26 +65,6 @@ type feed struct {
 	writer *link.Writer
 	// next is the first offset that is not stored.
 	next int64
-}
-
-func (s *Server) keepTopics(ctx context.Context, c *config.Config, topics *link.Crew[string]) {
-	sources := map[string]config.KafkaSource{}
-	if own := c.ImportServer(s.name); own != nil {
-		for _, source := range own.Kafka {
-			sources[fmt.Sprint(source)] = source
-		}
-	}
-	topics.Keep(ctx, slices.Collect(maps.Keys(sources)), func(key string) func(context.Context) {
-		return func(ctx context.Context) {
-			for last := ""; ctx.Err() == nil; _ = store.Pause(ctx, retryEvery) {
-				err := (&topic{KafkaSource: sources[key], server: s, feeds: map[int32]*feed{}}).ingest(ctx)
-				if ctx.Err() == nil && err != nil && err.Error() != last {
-					last = err.Error()
-					s.network.Log.Error("cannot ingest a Kafka topic; trying again", "topic", sources[key].Topic, "error", err)
-				}
-			}
-		}
-	})
 }
 
 func (t *topic) ingest(ctx context.Context) (err error) {
@@ -104,17 +90,12 @@ func (t *topic) ingest(ctx context.Context) (err error) {
 			}
 		}
 	}()
-	go t.stopOnNewSchema(stop)
-	return cmp.Or(consumer.Divert(t.life, t.take), context.Cause(t.life))
-}
-
-func (t *topic) stopOnNewSchema(stop context.CancelCauseFunc) {
-	for store.Pause(t.life, retryEvery) == nil {
-		now, err := schema.Get(t.life, t.server.network.Source, t.Namespace, t.Table)
-		if errors.Is(err, schema.ErrUnknown) || err == nil && !slices.Equal(now.Columns, t.columns) {
-			stop(errors.New("the schema changed"))
-		}
-	}
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer stop(nil)
+	watching.Go(func() { t.watch(consumer, stop) })
+	err = consumer.Divert(t.life, t.take)
+	return cmp.Or(context.Cause(t.life), err)
 }
 
 func (t *topic) describe() (spec kafka.Consume, err error) {
@@ -140,7 +121,9 @@ func (t *topic) describe() (spec kafka.Consume, err error) {
 			value.Mapping[field], value.MappedOnly = c.Name, true
 		}
 	}
-	properties := map[string]string{"allow.auto.create.topics": "false", "isolation.level": "read_committed"}
+	properties := map[string]string{
+		"allow.auto.create.topics": "false", "isolation.level": "read_committed", "default.api.timeout.ms": fmt.Sprint(topicPatience.Milliseconds()),
+	}
 	maps.Copy(properties, t.Properties)
 	maps.Copy(properties, map[string]string{
 		"deephaven.partition.column.name": partitionColumn, "deephaven.offset.column.name": offsetColumn, "deephaven.timestamp.column.name": timeColumn,
@@ -163,8 +146,11 @@ func (t *topic) storedOffsets() map[int32]int64 {
 		for _, status := range statuses {
 			number, ours := strings.CutPrefix(status.Internal, t.prefix())
 			partition, err := strconv.ParseInt(number, 10, 32)
-			if next := max(offsetOf(status.Source), offsetOf(status.Final.Source)); ours && err == nil && next > offsets[int32(partition)] {
-				offsets[int32(partition)], t.feeds[int32(partition)] = next, &feed{day: status.Partition}
+			if status.State >= store.Closed { // a copy that was down during the merge may have had more
+				status.Progress = status.Final.Progress
+			}
+			if next := offsetOf(status.Source); ours && err == nil && next > offsets[int32(partition)] {
+				offsets[int32(partition)], t.feeds[int32(partition)] = next, &feed{day: status.Partition, next: next}
 			}
 		}
 	}
@@ -182,6 +168,8 @@ func (t *topic) take(ctx *exec.Context, rows *table.Table, skipped []error) erro
 		t.server.network.Log.Warn("Kafka records gave no row", "topic", t.Topic, "count", len(skipped), "first", skipped[0])
 	}
 	partitions, offsets, times := valuesOf[int32](rows, partitionColumn), valuesOf[int64](rows, offsetColumn), valuesOf[int64](rows, timeColumn)
+	t.proving.Store(!t.proved)
+	defer func() { t.proving.Store(!t.proved) }()
 	var hi int
 	for lo := 0; lo < len(offsets); lo = hi {
 		at := time.Unix(0, max(times[lo], 0)).In(t.zone)
@@ -198,6 +186,14 @@ func (t *topic) take(ctx *exec.Context, rows *table.Table, skipped []error) erro
 			return err
 		}
 	}
+	for _, f := range t.feeds {
+		if !t.proved && f.writer != nil {
+			if err := f.writer.Flush(t.life); err != nil {
+				return err
+			}
+		}
+	}
+	t.proved = true
 	return nil
 }
 
@@ -214,14 +210,25 @@ func (t *topic) feedFor(partition int32, day string) (f *feed, err error) {
 		if err := f.writer.Flush(t.life); err != nil {
 			return nil, err
 		}
+		t.writers.Delete(partition)
 		f.writer.Close()
 	}
-	f.day, t.feeds[partition] = max(f.day, day), f
-	l := store.Location{Namespace: t.Namespace, Table: t.Table, Partition: f.day, Internal: t.prefix() + strconv.Itoa(int(partition))}
-	if f.writer, err = t.server.network.OpenWriter(t.life, l, link.WriterOptions{}); err == nil {
-		f.next = offsetOf(f.writer.Resume())
+	if t.feeds[partition] = f; day > f.day {
+		*f = feed{day: day}
 	}
-	return f, err
+	l := store.Location{Namespace: t.Namespace, Table: t.Table, Partition: f.day, Internal: t.prefix() + strconv.Itoa(int(partition))}
+	limited, cancel := context.WithTimeout(t.life, topicPatience)
+	defer cancel()
+	if f.writer, err = t.server.network.OpenWriter(limited, l, link.WriterOptions{Patience: topicPatience}); err != nil {
+		return nil, fault.Input("no import server takes the rows of %v: %w", l, err)
+	}
+	stored := offsetOf(f.writer.Resume())
+	if stored < f.next { // going on would give later records the places of earlier ones
+		return nil, fault.Input("the import server that had most of %v has gone", l)
+	}
+	f.next = stored
+	t.writers.Store(partition, f.writer)
+	return f, nil
 }
 
 // append sends the rows from first on, which have those offsets.

@@ -3,6 +3,8 @@ package dis_test
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -55,4 +57,24 @@ func TestATopicIsIngestedOnceAcrossRestartsAndMembers(t *testing.T) {
 		awaitCopy(c, server, first, 0, 20)
 		awaitCopy(c, server, locationOf(server, "2026-01-02"), 20, 50)
 	}
+}
+
+func TestHealthShowsATopicThatDoesNotFlow(t *testing.T) {
+	broker := rt.Must(kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "t")))(t)
+	closeBroker := sync.OnceFunc(broker.Close)
+	t.Cleanup(closeBroker)
+	c := rt.New(t, fmt.Sprintf("a: storage: one, kafka: [{namespace: N, tableName: T, topic: t, "+
+		"properties: {bootstrap.servers: %q, default.api.timeout.ms: 2000}}]", broker.ListenAddrs()[0]))
+	c.Start("a")
+	awaitHealth := func(text string) {
+		t.Helper()
+		rt.Eventually(t, "the health has "+text, func() bool { return strings.Contains(fmt.Sprint(c.Servers["a"].Healthy()), text) })
+	}
+	awaitHealth(`cannot ingest the Kafka topic "t" into N.T`)
+	rt.Check(t, schema.Add(t.Context(), c.Source, "N", "T", &schema.Schema{Kind: schema.Partitioned, PartitionColumn: "Date", Columns: columns}))
+	awaitHealth("<nil>")
+	closeBroker()
+	awaitHealth("Kafka at ")
+	c.Route("a: storage: one")
+	awaitHealth("<nil>")
 }

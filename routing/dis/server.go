@@ -38,6 +38,8 @@ type Server struct {
 	storageProblem, writeProblem                            atomic.Pointer[problem]
 	// admitted has an admission for each table, by namespace and name.
 	admitted sync.Map
+	// topicProblems has a text for each *config.KafkaSource that does not flow.
+	topicProblems sync.Map
 }
 
 type problem struct {
@@ -118,7 +120,10 @@ func (s *Server) accepts(l store.Location) bool {
 
 // Append implements store.Acceptor.
 func (s *Server) Append(ctx context.Context, l store.Location, blocks []block.Block) (store.Status, error) {
-	if !s.accepts(l) { // the writer has seen a change of the routing earlier, or later
+	if accepted := s.accepts(l); !accepted && len(blocks) == 0 { // a writer asks where the routing led before
+		_, status, _ := s.fullest(l)
+		return status, nil
+	} else if !accepted { // the writer has seen a change of the routing earlier, or later
 		return store.Status{}, fmt.Errorf("%w a server for %v: %s does not accept it", link.ErrUnreachable, l, s.name)
 	}
 	for _, b := range blocks {
@@ -190,16 +195,19 @@ func (s *Server) Stats() Stats {
 	return Stats{s.rowsIngested.Load(), s.bytesIngested.Load(), s.rowsCaughtUp.Load(), s.appendErrors.Load(), int64(len(locations))}
 }
 
-// Healthy says why the server cannot store rows where it should, or is nil.
+// Healthy says why the server cannot store rows where it should, or ingest a topic. It is nil otherwise.
 func (s *Server) Healthy() error {
-	var causes [2]error
+	var causes [3]error
 	if p := s.storageProblem.Load(); p != nil {
 		causes[0] = p.cause
 	}
 	if p := s.writeProblem.Load(); p != nil && time.Since(p.at) < illFor {
 		causes[1] = p.cause
 	}
-	return cmp.Or(causes[:]...)
+	if p := s.moveProblem.Load(); p != nil {
+		causes[2] = p.cause
+	}
+	return errors.Join(cmp.Or(causes[:]...), s.topicProblem())
 }
 
 // Close ends all writing and unlocks the storage. The rows stay readable.

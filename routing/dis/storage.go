@@ -1,9 +1,11 @@
 package dis
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"log/slog"
@@ -12,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"deephavengo/connect/files"
 	"deephavengo/connect/wal"
@@ -29,7 +32,8 @@ type storage struct {
 	server  string
 	changes store.Changes
 	// moving is held while a location moves.
-	moving sync.Mutex
+	moving      sync.Mutex
+	moveProblem atomic.Pointer[problem]
 
 	// mutex is shared by writes, so that none lands in a store that has been retired.
 	mutex    sync.RWMutex
@@ -172,19 +176,18 @@ func (s *storage) startEmptying() bool {
 
 // emptyOld moves all locations to the current store, and lets go of the others.
 func (s *storage) emptyOld(ctx context.Context, log *slog.Logger) {
-	for warned := false; ctx.Err() == nil; {
+	for ctx.Err() == nil {
 		all := s.stores()
 		var err error
 		for _, old := range all[:len(all)-1] {
 			for _, l := range old.Locations() {
-				err = errors.Join(err, s.write(ctx, l, func(*store.Store) error { return nil }))
+				err = cmp.Or(err, s.write(ctx, l, func(*store.Store) error { return nil }))
 			}
 		}
 		if s.dropOld() {
 			return
 		}
-		if err != nil && !warned && ctx.Err() == nil {
-			warned = true
+		if err != nil && ctx.Err() == nil && s.moveProblem.Swap(&problem{cause: fmt.Errorf("cannot move rows to the new storage: %w", err)}) == nil {
 			log.Error("cannot move all locations to the new storage; trying again", "error", err)
 		}
 		_ = store.Pause(ctx, retryEvery)
@@ -201,6 +204,7 @@ func (s *storage) dropOld() (done bool) {
 		_ = old.Close() // it is empty
 	}
 	s.old, s.emptying = nil, false
+	s.moveProblem.Store(nil)
 	_ = os.Remove(filepath.Join(s.current.Dir(), noteName))
 	return true
 }

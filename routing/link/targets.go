@@ -22,6 +22,8 @@ const (
 	// lagPause is the wait before asking a server again that cannot take the next rows yet.
 	lagPause = 20 * time.Millisecond
 	callTime = time.Minute
+	// surveyTime is how long the other servers have to tell a new writer how far they are.
+	surveyTime = 3 * time.Second
 	// checkEvery is how often a writer looks whether it is stuck.
 	checkEvery = 250 * time.Millisecond
 )

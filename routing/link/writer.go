@@ -10,6 +10,7 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/table"
 	"deephavengo/routing/block"
+	"deephavengo/routing/config"
 	"deephavengo/routing/store"
 )
 
@@ -64,7 +65,8 @@ type mark struct {
 	source []byte
 }
 
-// OpenWriter waits until a server that accepts the location has said how far it is.
+// OpenWriter waits until a server that accepts the location has said how far it is. It resumes after the furthest copy
+// at any server, since one that is new to the location would take whatever is left of the source for its first rows.
 func (n *Network) OpenWriter(ctx context.Context, l store.Location, options WriterOptions) (*Writer, error) {
 	if err := l.Check(); err != nil {
 		return nil, err
@@ -81,6 +83,18 @@ func (n *Network) OpenWriter(ctx context.Context, l store.Location, options Writ
 	if err := w.await(waiter(ctx), w.heardEnough); err != nil {
 		w.end()
 		return nil, err
+	}
+	unheard := slices.DeleteFunc(slices.Clone(n.Source.Current().ImportServers), func(s *config.ImportServer) bool {
+		return w.targets[s.Name] != nil && w.targets[s.Name].known
+	})
+	w.mutex.Unlock()
+	elsewhere := n.Furthest(ctx, unheard, l, surveyTime)
+	if w.mutex.Lock(); ctx.Err() != nil {
+		w.end()
+		return nil, ctx.Err()
+	}
+	if elsewhere.SourceRows > w.resume.rows {
+		w.resume = mark{rows: elsewhere.SourceRows, source: elsewhere.Source}
 	}
 	w.next, w.acknowledged, w.source = w.resume.rows, w.resume.rows, w.resume.source
 	return w, nil
