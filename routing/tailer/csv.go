@@ -79,8 +79,10 @@ func (r *csvReader) moveOn(ctx context.Context) (moved bool, err error) {
 	} else if r.file == nil {
 		at = -1
 	}
-	later := r.at.unread(files, at)
-	if len(later) == 0 {
+	later, err := r.at.unread(files, at)
+	if err != nil {
+		return false, err
+	} else if len(later) == 0 {
 		return false, r.checkOrder(files, at)
 	}
 	if r.file == nil && r.at.Offset > 0 {
@@ -108,7 +110,7 @@ func (r *csvReader) open(f csvFile, offset int64) error {
 	_ = r.file.Close()
 	r.file, r.options.Names, r.at.Inode, r.at.Modified = file, nil, f.inode, f.modified
 	if r.at.Offset = offset; offset == 0 {
-		r.at.Sample = 0
+		r.at.Sample, r.at.Head, r.at.HeadEnd = 0, 0, 0
 	}
 	return nil
 }
@@ -147,7 +149,10 @@ func (r *csvReader) drain(ctx context.Context) (rest []byte, err error) {
 			}
 		}
 		if end > 0 {
-			next = r.positionAt(r.at.Offset + int64(end))
+			if next = r.positionAt(r.at.Offset + int64(end)); next.HeadEnd == 0 {
+				next.HeadEnd = r.at.Offset + int64(recordEnd(text))
+				next.Head, _ = sample(r.file, next.HeadEnd)
+			}
 		}
 		if !r.at.isIn(r.file) { // checked last, so that all of the above was read from the same content
 			_, r.file = r.file.Close(), nil

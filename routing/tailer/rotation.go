@@ -26,6 +26,9 @@ type csvPosition struct {
 	Sample   uint32 `json:"sample"`
 	Inode    uint64 `json:"inode"`
 	Modified int64  `json:"modified"`
+	// Head is the sample at HeadEnd, the end of the first record.
+	Head    uint32 `json:"head,omitempty"`
+	HeadEnd int64  `json:"head_end,omitempty"`
 }
 
 // csvFile is one file of a log, as it was listed.
@@ -133,7 +136,27 @@ func (p csvPosition) find(files []csvFile) (found int, err error) {
 	return found, nil
 }
 
+// isShortCopy spots the copy of the position's file that was made before the last lines were added and it was truncated.
+func (p csvPosition) isShortCopy(f csvFile, files []csvFile) (bool, error) {
+	truncated := slices.ContainsFunc(files, func(other csvFile) bool { return other.inode == p.Inode && other.suffix == "" })
+	if !truncated || p.HeadEnd == 0 || f.suffix == "" || f.size >= p.Offset {
+		return false, nil
+	}
+	file, err := f.open()
+	if err != nil {
+		return false, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	return csvPosition{Offset: p.HeadEnd, Sample: p.Head}.isIn(file), nil
+}
+
 // unread returns the files that follow the position's, which has the index at, or is gone if that is -1.
-func (p csvPosition) unread(files []csvFile, at int) []csvFile {
-	return slices.DeleteFunc(slices.Clone(files[at+1:]), func(f csvFile) bool { return f.size == 0 || at < 0 && f.modified < p.Modified })
+func (p csvPosition) unread(files []csvFile, at int) ([]csvFile, error) {
+	later := slices.DeleteFunc(slices.Clone(files[at+1:]), func(f csvFile) bool { return f.size == 0 || at < 0 && f.modified < p.Modified })
+	for i := 0; at < 0 && i < len(later); i++ {
+		if read, err := p.isShortCopy(later[i], files); read || err != nil {
+			return later[i+1:], err
+		}
+	}
+	return later, nil
 }

@@ -168,6 +168,33 @@ func TestCSVRotations(t *testing.T) {
 	}
 }
 
+func TestACopyThatMissedTheLastLineIsNotReadAgain(t *testing.T) {
+	r := newRig(t)
+	r.write("", "N\n0\n1\n2\n")
+	r.expect("a", 3)
+	r.stop()
+	r.write(".1", "N\n0\n1\n")
+	rt.Check(t, os.Truncate(r.path(""), 0))
+	r.write("", "N\n3\n")
+	r.tail()
+	r.expect("a", 4)
+}
+
+func TestALogThatLostItsFirstFileMovesToAnotherServer(t *testing.T) {
+	r := newRig(t)
+	r.Route("a: storage: one, claims: [{namespace: NS}]", "b: storage: two")
+	r.Start("b")
+	r.write(".1", "N\n0\n1\n")
+	r.write("", "N\n2\n")
+	r.expect("a", 3)
+	r.stop()
+	rt.Check(t, os.Remove(r.path(".1")))
+	r.write("", "3\n")
+	r.Route("a: storage: one", "b: storage: two, claims: [{namespace: NS}]")
+	r.tail()
+	r.expect("b", 4)
+}
+
 func TestLogWaitsForAColumn(t *testing.T) {
 	r := newRig(t)
 	r.write("", "N,Extra\n0,1.5\n")
