@@ -106,3 +106,20 @@ def test_a_running_worker_follows_its_rows_from_server_to_server(tmp_path):
             with pytest.raises(DHError, match="other has rows"):
                 route("third: {}")
             assert route("third: {}", abandon=True) == "Stored.\n"
+
+
+def test_a_stopped_server_keeps_its_root_until_the_rows_have_moved(tmp_path):
+    def route(storages):
+        text = f"routing: {{storage: [{storages}], dataImportServers: {{embedded: {{}}}}}}"
+        request = {"config": str(tmp_path), "command": "routing import", "text": text, "force": True}
+        _core.routing_command(json.dumps(request))
+
+    rows, new = empty_table(3).update("N = ii"), "{name: new, dbRoot: bigger}"
+    with db.open(tmp_path) as database:
+        database.add_partitioned_table_schema("A", "B", "Day", rows)
+        database.append_live_table("A", "B", "day", rows)
+    with pytest.raises(DHError, match="would not find its rows"):
+        route(new)
+    route(new + ", {name: old, dbRoot: .}")
+    with db.open(tmp_path) as database:
+        assert database.live_table("A", "B", is_refreshing=False).size == 3

@@ -50,7 +50,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         if verb in ("import", "add"):
             one.add_argument("--force", action="store_true", help="replace whatever is stored")
         if name in ("routing import", "routing edit", "dis delete"):
-            one.add_argument("--abandon", action="store_true", help="remove even a server whose rows no other has")
+            one.add_argument("--abandon", action="store_true", help="go on even if it leaves stored rows behind")
         return one
 
     for topic in ("routing", "dis"):

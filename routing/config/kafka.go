@@ -13,6 +13,10 @@ func (p *parser) kafka(n *yaml.Node) KafkaSource {
 		source.Properties[e.name] = p.text(e.value)
 	}
 	if options := p.resolve(f["options"], yaml.MappingNode, "keys with values"); options != nil {
+		known := p.fields(options, "format", "schema", "fields", "timeZone")
+		if format := p.text(known["format"]); format != "" && format != "json" && format != "avro" {
+			p.fail(known["format"], "format is either json or avro")
+		}
 		if err := options.Decode(&source.Options); err != nil {
 			p.fail(options, "%v", err)
 		}

@@ -14,7 +14,7 @@ import (
 // ClusterKey returns the key that all processes of a cluster share: DH_ROUTING_KEY, or else one that is made on first
 // use in a file that only this user can read.
 func ClusterKey() (string, error) {
-	if key := os.Getenv("DH_ROUTING_KEY"); key != "" {
+	if key := strings.TrimSpace(os.Getenv("DH_ROUTING_KEY")); key != "" {
 		return key, nil
 	}
 	key, err := storedKey()

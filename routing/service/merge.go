@@ -125,6 +125,8 @@ func (m *merger) finished(ctx context.Context, servers []*config.ImportServer) (
 	}
 	if len(failures) == len(servers) {
 		return nil, errors.Join(failures...)
+	} else if len(failures) > 0 {
+		m.log.Warn("partitions that only these servers have are not merged", "error", errors.Join(failures...))
 	}
 	delete(held, last)
 	return slices.Sorted(maps.Keys(held)), nil

@@ -40,8 +40,12 @@ class Cluster:
         }
         script = Path(__file__).with_name("servers") / "cluster_worker.py"
         self.workers = [Process(sys.executable, script, address, self.logs) for _ in range(2)]
-        for process in (*self.services.values(), *self.workers):
-            stack.enter_context(process)
+        for service in self.services.values():
+            stack.enter_context(service)
+        for service in self.services.values():  # a worker waits only so long for its first listing
+            service.ready()
+        for worker in self.workers:
+            stack.enter_context(worker)
         self.acknowledged, self.stopping = {}, threading.Event()
         self.text_writer = threading.Thread(target=self.write_text)
         self.text_writer.start()
@@ -90,7 +94,7 @@ class Cluster:
     def reports(self):
         """The workers' latest, which also say what is acknowledged."""
         for worker in self.workers:
-            worker.printed("report")
+            worker.printed("report {")
         lines = [next(line for line in worker.lines[::-1] if line.startswith("report")) for worker in self.workers]
         reports = [json.loads(line.removeprefix("report")) for line in lines]
         for report in reports:
@@ -218,6 +222,7 @@ def test_every_acknowledged_row_arrives_once_and_in_order(cluster):
         print(file=worker.child.stdin, flush=True)
     until(lambda: all(report["stopped"] for report in cluster.reports()), "the writing has ended")
     cluster.await_readers(cluster.acknowledged)
+    until(lambda: cluster.rows_of("a") == cluster.rows_of("b"), "the servers are in step", pause=0.2)
     stored = cluster.stored()
     cluster.await_readers(stored)
     assert stored.keys() == cluster.acknowledged.keys()

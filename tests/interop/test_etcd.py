@@ -63,6 +63,9 @@ def test_a_bad_configuration_written_past_dhconfig_is_refused(tmp_path):
             until(lambda: dis.health()["status"] == "ok", "the server has the mended configuration")
 
             until(lambda: "down" not in dhconfig(etcd.address, "dis list"), "the server is registered")
+            key = base64.b64encode(b"/deephaven_go/registry/main").decode()
+            until(lambda: "deleted" in fetch(etcd.url + "/v3/kv/deleterange", {"key": key}), "its key is deleted")
+            until(lambda: "down" not in dhconfig(etcd.address, "dis list"), "it has registered again")
             dis.kill()
             until(lambda: "down" in dhconfig(etcd.address, "dis list"), "its lease has run out", pause=0.2)
 

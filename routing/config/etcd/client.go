@@ -49,6 +49,9 @@ func ParseAddress(text string) (a Address, err error) {
 	if err != nil || scheme != "etcd" && scheme != "etcds" {
 		return a, malformed // err would show the password
 	}
+	if path, _, _ := strings.Cut(rest[end:], "?"); strings.Contains(path, "@") { // the host and prefix would be a password's halves
+		return a, fault.Input("in an etcd address, write a password's / as %%2F, or set DH_ETCD_PASSWORD")
+	}
 	for host := range strings.SplitSeq(rest[start:end], ",") {
 		endpoint, err := url.Parse(strings.Replace(scheme, "etcd", "http", 1) + "://" + host)
 		if err != nil || endpoint.Hostname() == "" || endpoint.Port() == "" {

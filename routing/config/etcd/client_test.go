@@ -15,6 +15,8 @@ func TestParseAddress(t *testing.T) {
 		"etcds://a:1/x/y/?cache=c":      "https://a:1/x/y :",
 		"etcd://me:secret@a":            "an etcd address is",
 		"etcd://me:secret%zz@a:1":       "an etcd address is",
+		"etcd://me:1/secret@a:1":        "as %2F",
+		"etcd:/me:secret@a:1":           "an etcd address is",
 		"http://a:1":                    "an etcd address is",
 		"etcd://a:1?ca=file":            "write etcds://",
 		"etcds://a:1?ca=/absent":        "cannot load",

@@ -30,7 +30,12 @@ type source struct {
 }
 
 func isSilence(err error) bool {
-	return errors.Is(err, context.DeadlineExceeded) || status.Code(err) == codes.Unavailable || status.Code(err) == codes.DeadlineExceeded
+	code := status.Code(err)
+	var own interface{ Code() codes.Code } // such as a member's that has no leader
+	if errors.As(err, &own) {
+		code = own.Code()
+	}
+	return errors.Is(err, context.DeadlineExceeded) || code == codes.Unavailable || code == codes.DeadlineExceeded
 }
 
 // Open watches the configuration. If etcd is silent or holds a bad one, it starts on the last good one that a process

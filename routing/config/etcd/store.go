@@ -180,7 +180,7 @@ func (s *Store) Register(ctx context.Context, name string, e config.Endpoint) er
 	s.leases.Go(func() {
 		defer forget()
 		for warned := false; ctx.Err() == nil; config.Sleep(ctx, retryEvery) {
-			err := s.hold(ctx, s.address.prefix+registryKey+name, string(text))
+			err := s.hold(ctx, registryKey+name, string(text))
 			if err != nil && !warned && ctx.Err() == nil {
 				s.log.Warn("cannot register the endpoint yet", "error", err)
 			}
@@ -190,24 +190,28 @@ func (s *Store) Register(ctx context.Context, name string, e config.Endpoint) er
 	return nil
 }
 
-// hold keeps a key until ctx ends or the lease is lost.
+// hold keeps a key until ctx ends, or the lease or the key is lost. A second process of the same name takes the key with it.
 func (s *Store) hold(ctx context.Context, key, value string) error {
 	lease, err := ask(ctx, s, func(ctx context.Context, client *clientv3.Client) (*clientv3.LeaseGrantResponse, error) {
 		lease, err := client.Grant(ctx, leaseSeconds)
 		if err == nil {
-			_, err = client.Put(ctx, key, value, clientv3.WithLease(lease.ID))
+			_, err = client.Put(ctx, s.address.prefix+key, value, clientv3.WithLease(lease.ID))
 		}
 		return lease, err
 	})
 	if err != nil {
 		return err
 	}
-	renewals, err := s.client.KeepAlive(ctx, lease.ID)
+	renewing, stop := context.WithCancel(ctx)
+	defer stop()
+	renewals, err := s.client.KeepAlive(renewing, lease.ID)
 	if err != nil {
 		return err
 	}
-	for open := true; open; {
-		_, open = <-renewals
+	for range renewals {
+		if found, err := s.get(ctx, key); err == nil && len(found.Kvs) == 0 {
+			break
+		}
 	}
 	if ctx.Err() != nil {
 		farewell, cancel := context.WithTimeout(context.Background(), time.Second)

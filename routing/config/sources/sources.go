@@ -20,8 +20,11 @@ type Options struct {
 	Log *slog.Logger
 }
 
-// IsFolder reports whether the address is a path.
-func IsFolder(address string) bool { return !strings.Contains(address, "://") }
+// IsFolder reports whether the address is a path. An etcd address that has lost a slash is none: as a folder's name, its
+// password would show.
+func IsFolder(address string) bool {
+	return !strings.Contains(address, "://") && !strings.HasPrefix(address, "etcd:") && !strings.HasPrefix(address, "etcds:")
+}
 
 // Open watches the configuration until Close. ctx bounds only the opening.
 func Open(ctx context.Context, address string, o Options) (config.Source, error) {
