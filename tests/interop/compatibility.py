@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import oracle
 import survey
-from deephaven_go import _absent
+from deephaven_go import _absent, empty_table
 
 PAGE = oracle.ROOT / "docs" / "compatibility.md"
 UNEXPLAINED = "it is not implemented"
@@ -31,10 +31,18 @@ def their_names():
     return json.loads(path.read_text())
 
 
+def example_of(cls):
+    """An instance, for the classes whose members exist only on one."""
+    parts = empty_table(1).update("X = i").partition_by("X")
+    return next((instance for instance in (parts, parts.proxy()) if type(instance) is cls), None)
+
+
 def find(module, name):
     """Return our value of that name, or raise ImportError or AttributeError."""
     value = importlib.import_module(f"deephaven_go.{module}".rstrip("."))
     for part in name.split("."):
+        if not hasattr(value, part) and (instance := example_of(value)) is not None:
+            value = instance
         declared = any(part in vars(base).get("__annotations__", ()) for base in getattr(value, "__mro__", ()))
         value = getattr(value, part, None) if declared else getattr(value, part)
     return value
