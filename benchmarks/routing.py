@@ -13,7 +13,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import mean, median
 
-from benchmarks.services import Etcd, Service, until
+from benchmarks.services import Etcd, Service
+from benchmarks.waiting import until
 from deephaven_go import _core, db, empty_table, table_listener
 from deephaven_go.binary_log import BinaryLog
 from deephaven_go.table import Table

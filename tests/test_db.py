@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,6 +15,7 @@ import duckdb
 import pytest
 
 import deephaven_go as dh
+from benchmarks.waiting import until
 from deephaven_go import DHError, dtypes, empty_table, new_table
 from deephaven_go.arrow import to_arrow
 from deephaven_go.db import Database
@@ -35,13 +35,6 @@ def column(table: Table, name: str = "N") -> list[Any]:
 
 def rows(table: Table) -> list[tuple[Any, ...]]:
     return [tuple(row.values()) for row in to_arrow(table).to_pylist()]
-
-
-def eventually(holds: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + 60
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def every_type() -> Table:
@@ -159,8 +152,8 @@ def test_a_live_table_lets_go_of_idle_files_and_goes_on(db: Database, tmp_path: 
     for lo in range(40):
         db.append_live_table("M", "T", str(lo % 20), numbers(lo, lo + 1))
         if lo == 19:
-            eventually(lambda: live.size == 20 and open_logs() <= 20)  # the writers' own
-    eventually(lambda: live.size == 40)
+            until(lambda: live.size == 20 and open_logs() <= 20)  # the writers' own
+    until(lambda: live.size == 40)
     assert sorted(column(live)) == list(range(40))
 
 
@@ -178,7 +171,7 @@ def test_a_live_table_follows_all_partitions_and_threads(db: Database) -> None:
         thread.start()
     for thread in threads:
         thread.join()
-    eventually(lambda: latest.size == 8000 and parts.table.size == 2)
+    until(lambda: latest.size == 8000 and parts.table.size == 2)
     assert column(live.where("Date = `old`")) == list(range(6000))
     assert column(live.where(["Date = `new`", "N >= 7000"])) == list(range(7000, 8000))
     assert rows(latest.drop_columns("Date")) == rows(numbers(0, 8000).sort_descending(["Sym", "N"]))
@@ -191,7 +184,7 @@ def test_incremental_appends(db: Database) -> None:
     with db.append_live_table_incremental("M", "T", "blink", blink):
         for lo in (0, 2):
             publisher.add(numbers(lo, lo + 2))
-            eventually(lambda: live.size == lo + 2)  # noqa: B023
+            until(lambda: live.size == lo + 2)  # noqa: B023
     appender = db.append_live_table_incremental("M", "T", "keyed", source)
     source.add(numbers(3, 5))
     source.delete(numbers(0, 1))
@@ -225,7 +218,7 @@ def test_every_type_comes_back_from_both_formats(db: Database) -> None:
     db.append_live_table("M", "Types", "p", table)
     stored = db.live_table("M", "Types", is_refreshing=False)
     db.merge_partition("M", "Types", "p")
-    eventually(lambda: live.size == 3)
+    until(lambda: live.size == 3)
     for back in (live, stored, db.historical_table("M", "Types")):
         assert back.drop_columns("P").definition == table.definition
         assert rows(back.drop_columns("P")) == rows(table)
@@ -402,7 +395,7 @@ def test_input_tables_are_durable(db: Database, tmp_path: Path) -> None:
     assert rows(keyed) == [(3, "s0"), (2, "s2")]
     assert keyed.key_names == ["Sym"]
     other.add(numbers(5, 6))
-    eventually(lambda: rows(keyed) == [(3, "s0"), (5, "s2")])
+    until(lambda: rows(keyed) == [(3, "s0"), (5, "s2")])
     plain.add(numbers(0, 2))
     for call, message in [(plain.delete, "append-only"), (keyed.add, "no column"), (keyed.delete, "type")]:
         with pytest.raises(DHError, match=message):
@@ -436,13 +429,13 @@ def test_editing_the_file_moves_the_rows_under_a_live_table(db: Database, tmp_pa
             db.append_live_table("M", "T", "d", numbers(count, count := count + 10))
             return holds()
 
-        eventually(step)
+        until(step)
 
     append_until(lambda: True)
     routing.write_text(routing.read_text().replace("dbRoot: .", "dbRoot: bigger"))
     append_until(lambda: not list((tmp_path / "Intraday/embedded/M/T/d").iterdir()))
     append_until(lambda: True)
-    eventually(lambda: live.size == count)
+    until(lambda: live.size == count)
     assert column(live) == column(db.live_table("M", "T")) == list(range(count))
 
 

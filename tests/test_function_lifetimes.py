@@ -1,13 +1,13 @@
 """Memory, threads and signals around Python functions."""
 
 import threading
-import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+from benchmarks.waiting import until
 from deephaven_go import dtypes, empty_table, garbage_collect, input_table, memory_stats, new_table, set_memory_limit
 from deephaven_go.column import long_col
 from deephaven_go.table_listener import listen
@@ -33,19 +33,12 @@ def make(alive):
     return make
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 10
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.005)
-    return condition()
-
-
 def test_objects_go_with_their_table(alive, make):
     table = empty_table(1000).update("O = make(i)")
     garbage_collect()
     assert len(alive) == 1000 <= memory_stats().python_objects
     del table
-    assert eventually(lambda: not alive)
+    until(lambda: not alive)
 
 
 def test_objects_go_with_their_rows(alive, make):
@@ -54,7 +47,7 @@ def test_objects_go_with_their_rows(alive, make):
     source.add(new_table([long_col("K", range(100))]))
     garbage_collect()
     source.delete(new_table([long_col("K", range(90))]))
-    assert eventually(lambda: len(alive) == table.size == 10)
+    until(lambda: len(alive) == table.size == 10)
 
 
 def test_a_function_goes_with_the_last_table_that_calls_it():
@@ -67,7 +60,7 @@ def test_a_function_goes_with_the_last_table_that_calls_it():
     garbage_collect()
     assert reference() is not None
     del table
-    assert eventually(lambda: garbage_collect() or reference() is None)
+    until(lambda: garbage_collect() or reference() is None)
 
 
 def test_repeated_updates_leave_nothing_behind(make):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pytest
 
+from benchmarks.waiting import until
 from deephaven_go import DHError, _core, dtypes, empty_table, input_table, new_table
 from deephaven_go.queue import CircuitBreaker, Retry, VirtualQueue
 from deephaven_go.table import Table
@@ -46,13 +47,6 @@ def refuse_two(key: Any, event: Any, state: State) -> None:
 
 def rows(table: Table, *columns: str) -> list[tuple[Any, ...]]:
     return [tuple(row) for row in table.iter_tuple(list(columns))]
-
-
-def eventually(met: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 60
-    while not met():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def test_keys_keep_their_order_and_never_overlap(make: Make) -> None:
@@ -94,7 +88,7 @@ def test_a_blocked_key_holds_up_no_other(make: Make) -> None:
     q.consume(lambda key, event, state: release.wait() if key == "slow" else record(key, event, state), workers=2)
     q.put("slow", 0)
     q.put("quick", 1)
-    eventually(lambda: q.state("quick"))
+    until(lambda: q.state("quick"))
     with pytest.raises(TimeoutError):
         q.join(timeout=0.01)
     release.set()
@@ -115,7 +109,7 @@ def test_a_failure_is_rolled_back_and_parks_its_key(make: Make) -> None:
         ("a", "2", 2, "retried"),
         ("a", "2", 3, "parked"),
     ]
-    eventually(lambda: rows(backlog, "Key", "Events", "Status", "Error") == [("a", 2, "parked", "ValueError: two")])
+    until(lambda: rows(backlog, "Key", "Events", "Status", "Error") == [("a", 2, "parked", "ValueError: two")])
     assert rows(q.lag().where("Lag > 0"), "Events", "Handled") == [(2, 1)]
     q.skip("a")
     q.join()
@@ -165,7 +159,7 @@ def test_closing_handles_the_puts_that_wait_for_room(make: Make) -> None:
     q.consume(lambda key, event, state: release.wait() and record(key, event, state))
     producer = threading.Thread(target=q.put_table, args=(empty_table(50).update("K = 1"), "K"))
     producer.start()
-    eventually(lambda: _core.queue_blocked_puts(q._handle))
+    until(lambda: _core.queue_blocked_puts(q._handle))
     release.set()
     q.close()
     producer.join()
@@ -330,7 +324,7 @@ def test_closing_in_a_listener_still_handles_the_events(make: Make) -> None:
     q.consume(lambda key, event, state: trigger.size and record(key, event, state))
     handle = listen(trigger, lambda update, is_replay: (q.put("a", 1), q.close()))
     trigger.add(new_table({"X": [1]}))
-    eventually(lambda: q.state("a"))
+    until(lambda: q.state("a"))
     handle.stop()
 
 
@@ -374,7 +368,7 @@ def test_the_breaker_opens() -> None:
     for key in range(10):
         q.put(key, 2)
     q.consume(refuse_two, workers=1)
-    eventually(lambda: rows(lag, "BreakerOpen") == [(True,)])
+    until(lambda: rows(lag, "BreakerOpen") == [(True,)])
     q.close(drain=False)
     assert q.failures().size == 2
 
@@ -391,7 +385,7 @@ def test_events_are_freed() -> None:
     q.consume(lambda key, event, state: q.put("done", event) if key == "sent" else 1 / 0 if key == "dead" else None)
     q.close()
     q.take_dead_letters()
-    eventually(lambda: gc.collect() >= 0 and not alive)
+    until(lambda: gc.collect() >= 0 and not alive)
 
 
 @pytest.mark.parametrize(

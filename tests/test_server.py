@@ -1,23 +1,15 @@
 """The server, with pyarrow's Flight client and our own subscriber."""
 
-import time
-
 import pyarrow as pa
 import pytest
 from pyarrow import flight
 
+from benchmarks.waiting import until
 from deephaven_go import DHError, dtypes, empty_table, input_table, uri
 from deephaven_go.arrow import to_arrow
 from deephaven_go.barrage import barrage_session
 from deephaven_go.server import serve
 from deephaven_go.stream import add_only_to_blink, blink_to_append_only
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def numbers(rows):
@@ -51,14 +43,14 @@ def test_a_subscription_is_stale_until_its_server_returns():
         copy = uri.resolve(f"dh+plain://127.0.0.1:{server.port}/scope/t?psk={server.psk}")
         total = copy.count_by("N")
         assert not copy.is_stale
-    eventually(lambda: copy.is_stale)
+    until(lambda: copy.is_stale)
     source.add(numbers(2))
     assert copy.size == 3
     with serve({"t": source}, server.port, psk=server.psk):
-        eventually(lambda: not copy.is_stale)
+        until(lambda: not copy.is_stale)
         assert to_arrow(total)["N"].to_pylist() == [5]
     with serve({"t": source.update("Y = 1")}, server.port, psk=server.psk):
-        eventually(lambda: copy.is_failed)
+        until(lambda: copy.is_failed)
         with pytest.raises(DHError, match="other columns"):
             to_arrow(copy)
 
@@ -67,7 +59,7 @@ def test_closing_a_session_ends_its_tables_without_a_report(caplog):
     with serve({"t": input_table(init_table=numbers(3))}, port=0) as server:
         with barrage_session("127.0.0.1", server.port, "psk", server.psk) as session:
             copy = session.subscribe(b"s/t")
-        eventually(lambda: copy.is_failed)
+        until(lambda: copy.is_failed)
     with pytest.raises(DHError, match="the session was closed"):
         to_arrow(copy)
     assert not caplog.records
@@ -80,7 +72,7 @@ def test_a_blink_table_loses_no_rows():
         kept = blink_to_append_only(copy)
         for rows in range(1, 60):
             source.add(numbers(rows))
-        eventually(lambda: kept.size == source.size)
+        until(lambda: kept.size == source.size)
         assert copy.is_blink
         assert to_arrow(kept).equals(to_arrow(source))
 
@@ -95,10 +87,10 @@ def test_failures_reach_the_subscriber():
                 session.subscribe(b"s/missing")
             failing, sound = session.subscribe(b"s/t"), session.subscribe(b"s/source")
             source.add(numbers(5))
-            eventually(lambda: failing.is_failed and sound.size == 5)
+            until(lambda: failing.is_failed and sound.size == 5)
             with pytest.raises(DHError, match="substring"):
                 to_arrow(failing)
-        eventually(lambda: sound.is_failed)
+        until(lambda: sound.is_failed)
 
 
 @pytest.mark.parametrize(

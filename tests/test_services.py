@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.services import Process, Service, until
+from benchmarks.services import Process, Service
+from benchmarks.waiting import until
 from deephaven_go import DHError, _core, db, empty_table, perfmon
 from deephaven_go.binary_log import BinaryLog
 

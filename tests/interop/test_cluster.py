@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from benchmarks.broker import free_ports
-from benchmarks.services import Etcd, Process, Service, until
+from benchmarks.services import Etcd, Process, Service
+from benchmarks.waiting import until
 from deephaven_go import _core, db, empty_table
 from deephaven_go.arrow import to_arrow
 

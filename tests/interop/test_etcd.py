@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.services import Etcd, Service, fetch, until
+from benchmarks.services import Etcd, Service, fetch
+from benchmarks.waiting import until
 from deephaven_go import DHError, _core, db, empty_table
 
 

@@ -10,11 +10,12 @@ import fastavro
 import pyarrow as pa
 import pytest
 
+from benchmarks.waiting import until
 from deephaven_go import DHError, kafka_producer, new_table
 from deephaven_go.arrow import to_table
 from deephaven_go.stream.kafka.consumer import avro_spec
 from servers.registry import Registry
-from servers.topics import columns, consume, errors, receive, send, until
+from servers.topics import columns, consume, errors, receive, send
 
 IGNORE = kafka_producer.KeyValueSpec.IGNORE
 MOMENT = datetime(1969, 12, 31, 1, 2, 3, 4000, tzinfo=UTC)

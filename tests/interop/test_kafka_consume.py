@@ -12,10 +12,11 @@ import pytest
 from confluent_kafka.admin import AdminClient, NewPartitions
 
 from benchmarks.broker import free_ports
+from benchmarks.waiting import until
 from deephaven_go import DHError, dtypes, empty_table, input_table, kafka_consumer, kafka_producer
 from deephaven_go.stream import kafka
 from deephaven_go.stream.kafka.consumer import KeyValueSpec, TableType, json_spec, simple_spec
-from servers.topics import columns, consume, errors, send, until
+from servers.topics import columns, consume, errors, send
 
 TEXT = simple_spec("V", dtypes.string)
 FACTS = ["KafkaPartition", "KafkaOffset", "KafkaTimestamp"]

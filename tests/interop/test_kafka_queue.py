@@ -13,6 +13,7 @@ import pytest
 from confluent_kafka import Consumer, TopicPartition
 from confluent_kafka.admin import AdminClient
 
+from benchmarks.waiting import until
 from deephaven_go import DHError
 from deephaven_go.queue import KafkaQueue
 
@@ -34,14 +35,6 @@ with KafkaQueue(config, topic, topic, session_timeout=2) as member:
     for _ in sys.stdin:
         print(member.partitions, flush=True)
 """
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return value
 
 
 @pytest.fixture

@@ -5,12 +5,11 @@ import itertools
 import re
 import subprocess
 import sys
-import time
 
 import pytest
 from playwright.sync_api import expect
 
-from servers.browser import PATIENCE_MS
+from benchmarks.waiting import until
 from servers.tables import free_port
 
 pytestmark = pytest.mark.timeout(400)
@@ -86,14 +85,6 @@ def choose(page, name):
 
 def cell(grid, row, column):
     return grid.locator(f'.dh-row[aria-rowindex="{row}"] .dh-cell[data-column="{column}"]')
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE_MS / 1000
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
 
 
 def points(plot, axis="x"):

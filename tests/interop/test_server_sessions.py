@@ -7,11 +7,12 @@ import pydeephaven
 import pytest
 from pydeephaven.ticket import SharedTicket
 
+from benchmarks.waiting import until
 from deephaven_go import empty_table, new_table
 from deephaven_go.barrage import barrage_session
 from deephaven_go.column import pyobj_col
 from deephaven_go.server import serve
-from servers.tables import KEY, KEY_LOGIN, eventually, log_in
+from servers.tables import KEY, KEY_LOGIN, log_in
 
 
 def refusal(call, *arguments):
@@ -63,7 +64,7 @@ def test_a_blink_input_table():
         total = blink.sum_by()
         blink.add(s.import_table(rows))
         blink.add(s.import_table(rows))
-        eventually(lambda: total.to_arrow()["X"].to_pylist() == [6])
+        until(lambda: total.to_arrow()["X"].to_pylist() == [6])
 
 
 def test_tls(keys):

@@ -8,13 +8,14 @@ import pydeephaven
 import pytest
 from pydeephaven_ticking.table_listener import listen
 
+from benchmarks.waiting import until
 from deephaven_go import DHError, dtypes, input_table
 from deephaven_go.arrow import to_arrow, to_table
 from deephaven_go.barrage import barrage_session
 from deephaven_go.server import serve
 from deephaven_go.stream import add_only_to_blink, blink_to_append_only
 from servers import tables
-from servers.tables import KEY, KEY_LOGIN, eventually, log_in
+from servers.tables import KEY, KEY_LOGIN, log_in
 
 SCHEMA = pa.schema(
     {"Id": pa.int64(), "Rank": pa.float64(), "Note": pa.string(), "Flag": pa.bool_(), "Day": pa.date64()}
@@ -50,7 +51,7 @@ def rows_of(table):
 
 def agree(copy, original):
     with contextlib.suppress(TimeoutError):
-        eventually(lambda: rows_of(copy) == rows_of(original), 20)
+        until(lambda: rows_of(copy) == rows_of(original))
     assert rows_of(copy) == rows_of(original)
 
 
@@ -117,7 +118,7 @@ start = dh_now().minusSeconds(30)
 rows = time_table("PT0.0001S", start).update("R = ii * 7919 % 100003")
 large = {query}
 """)
-        eventually(lambda: s.open_table("large").size > 300_000)
+        until(lambda: s.open_table("large").size > 300_000)
         copy = session.subscribe(b"s/large")
         assert copy.size > 300_000
         first = (
@@ -147,7 +148,7 @@ def test_pydeephaven_ticking_follows_our_tables(name):
             source.add(to_table(rows))
             source.delete(to_table(keys))
             if step % 4 == 3:
-                eventually(lambda: errors or heard == {row[key]: row for row in rows_of(table)})
+                until(lambda: errors or heard == {row[key]: row for row in rows_of(table)})
                 assert not errors
         handle.stop()
 
@@ -178,12 +179,12 @@ ranked = resolve("dh+plain://127.0.0.1:{first}/scope/source?psk={KEY}").sort(["R
             write(4)
             agree(top, expected)
             process.kill()
-            eventually(lambda: copy.is_stale)
+            until(lambda: copy.is_stale)
         before = rows_of(top)
         write(5)
         assert rows_of(top) == before != rows_of(expected)
         with tables.ours(tmp_path / "middle.py", middle):
-            eventually(lambda: not copy.is_stale)
+            until(lambda: not copy.is_stale)
             assert rows_of(top) == rows_of(expected)
             write(6)
             agree(top, expected)
@@ -195,6 +196,6 @@ def test_a_blink_copy_fails_rather_than_miss_rows():
     with server, barrage_session("127.0.0.1", server.port, KEY_LOGIN, KEY) as session:
         copy = session.subscribe(b"s/blink")
         server.close()
-        eventually(lambda: copy.is_failed)
+        until(lambda: copy.is_failed)
         with pytest.raises(DHError, match="would miss the rows"):
             copy.snapshot()

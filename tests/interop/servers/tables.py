@@ -5,9 +5,11 @@ import os
 import socket
 import subprocess
 import sys
-import time
 
 import pydeephaven
+
+from benchmarks.broker import free_ports
+from benchmarks.waiting import until
 
 KEY = "the-tests-key"
 KEY_LOGIN = "io.deephaven.authentication.psk.PskAuthenticationHandler"
@@ -25,21 +27,11 @@ import os; os._exit(0)
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return free_ports(1)[0]
 
 
 def log_in(port):
     return pydeephaven.Session("127.0.0.1", port, KEY_LOGIN, KEY)
-
-
-def eventually(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (outcome := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError("the condition never held")
-        time.sleep(0.02)
-    return outcome
 
 
 @contextlib.contextmanager
@@ -51,7 +43,7 @@ def _running(command, port, **options):
 
     with subprocess.Popen([sys.executable, *command], stdin=subprocess.PIPE, **options) as process:
         try:
-            eventually(listens, 100)
+            until(listens, "the server listens", 100)
             yield process
         finally:
             process.kill()

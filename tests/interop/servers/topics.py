@@ -1,9 +1,8 @@
 """The other end of a topic, through librdkafka, and waiting for tables."""
 
-import time
-
 import confluent_kafka
 
+from benchmarks.waiting import until
 from deephaven_go.arrow import to_arrow
 from deephaven_go.stream.kafka import consumer
 
@@ -36,13 +35,6 @@ def consume(broker, topic, value_spec, config=None, **options):
         "table_type": consumer.TableType.append(),
     }
     return consumer.consume(broker.config | (config or {}), topic, value_spec=value_spec, **usual | options)
-
-
-def until(condition):
-    deadline = time.monotonic() + SECONDS
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.005)
 
 
 def columns(table, size):
