@@ -56,16 +56,6 @@ func (f *Forest) Rank(key int64) int {
 	return rank
 }
 
-// Ranking views one of the forest's trees as a ranking.
-func (f *Forest) Ranking(t *Tree) Ranking { return treeRanking{t, f} }
-
-type treeRanking struct {
-	*Tree
-	forest *Forest
-}
-
-func (r treeRanking) Rank(key int64) int { return r.forest.Rank(key) }
-
 // Compare orders two rows of one tree by where they stand in it.
 func (f *Forest) Compare(a, b int64) int {
 	x, y := f.leaves[f.leafOf.Get(a)], f.leaves[f.leafOf.Get(b)]

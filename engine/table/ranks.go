@@ -12,9 +12,8 @@ import (
 // already keep, and otherwise keeps a tree of its own.
 type Ranks struct {
 	order.Ranking
-	table  *Table
-	forest *order.Forest
-	tree   order.Tree
+	table *Table
+	own   *order.Kept
 }
 
 // NewRanks ranks the rows of an entered table. Close it when done.
@@ -36,14 +35,14 @@ func NewOwnRanks(ctx *exec.Context, t *Table) (*Ranks, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.forest = order.NewForest(compare)
-	r.Ranking = r.forest.Ranking(&r.tree)
+	r.own = order.NewKept(t.Rows, compare)
+	r.Ranking = r.own
 	err = scan.Serial(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
 		entries := vec.Take[order.Entry](s, c.Keys.Len())
 		for i := range entries {
 			entries[i] = order.Entry{Key: c.Keys.At(i)}
 		}
-		return r.forest.Append(&r.tree, entries...)
+		return r.own.Append(&r.own.Tree, entries...)
 	})
 	if err != nil {
 		r.Close()
@@ -54,17 +53,16 @@ func NewOwnRanks(ctx *exec.Context, t *Table) (*Ranks, error) {
 
 // Update takes in the table's delta. Call it in every cycle, before any other method.
 func (r *Ranks) Update() error {
-	if r.forest == nil {
+	if r.own == nil {
 		return nil
 	}
 	d := r.table.Delta()
-	for gone, i := rowset.Union(d.Removed, d.Reordered), 0; i < gone.Len(); i++ {
-		if err := r.forest.Remove(&r.tree, gone.At(i)); err != nil {
-			return err
-		}
+	if err := r.own.RemoveAll(rowset.Union(d.Removed, d.Reordered)); err != nil {
+		return err
 	}
+	// InsertAll wants row order and can be interrupted, which would leave the tree behind its table.
 	for come, i := rowset.Union(d.Added, d.Reordered), 0; i < come.Len(); i++ {
-		if err := r.forest.Insert(&r.tree, order.Entry{Key: come.At(i)}); err != nil {
+		if err := r.own.Insert(&r.own.Tree, order.Entry{Key: come.At(i)}); err != nil {
 			return err
 		}
 	}
@@ -73,7 +71,7 @@ func (r *Ranks) Update() error {
 
 // Close frees the tree.
 func (r *Ranks) Close() {
-	if r.forest != nil {
-		r.forest.Free()
+	if r.own != nil {
+		r.own.Free()
 	}
 }

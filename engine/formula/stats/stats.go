@@ -143,11 +143,11 @@ func Midpoint(a, b float64) float64 {
 	return a/2 + b/2
 }
 
-// Select returns the value of rank k, and moves the lower ones before it.
+// Select returns the value of rank k, and puts it in its place, with none higher before it and none lower after it.
 func Select(x []int64, k int) int64 {
 	const few = 12
 	for turns := 2 * bits.Len(uint(len(x))); len(x) > few && turns > 0; turns-- {
-		a, b, c := x[0], x[len(x)/2], x[len(x)-1]
+		a, b, c := x[len(x)/4], x[len(x)/2], x[len(x)-len(x)/4]
 		pivot := max(min(a, b), min(max(a, b), c))
 		below := partition(x, pivot)
 		if k < below {
