@@ -9,9 +9,9 @@ import (
 	"time"
 	"unsafe"
 
-	"deephavengo/connect/kafka"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/queue"
 	"deephavengo/queue/kafkaqueue"
 )
@@ -106,7 +106,7 @@ func init() {
 func awaitKafka(c *call, work func(context.Context) (any, error)) (any, error) {
 	return compute(c, func(ctx *exec.Context) (any, error) {
 		var result any
-		if err := kafka.Await(ctx, func(ctx context.Context) (err error) { result, err = work(ctx); return err }); err != nil {
+		if err := waits.Abandon(ctx, func(ctx context.Context) (err error) { result, err = work(ctx); return err }); err != nil {
 			return nil, err
 		}
 		return result, nil

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"deephavengo/engine/exec"
-	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/admin"
 	"deephavengo/routing/binlog"
 	"deephavengo/routing/service"
@@ -57,21 +57,5 @@ func binaryLogOf(c *call) *binlog.Writer { return argument(c, 0, valueOf[*binlog
 
 // runInterruptibly is run for work that stops through a context.Context. After Ctrl-C it waits for the work to end.
 func (c *call) runInterruptibly(work func(context.Context) error) error {
-	return c.run(func(ctx *exec.Context) error {
-		life, end := context.WithCancel(context.Background())
-		defer end()
-		var err error
-		done := make(chan struct{})
-		go func() {
-			defer close(done)
-			defer fault.Recover(&err)
-			err = work(life)
-		}()
-		if stopped := ctx.Wait(done); stopped != nil {
-			end()
-			<-done
-			return stopped
-		}
-		return err
-	})
+	return c.run(func(ctx *exec.Context) error { return waits.Join(ctx, work) })
 }

@@ -59,7 +59,7 @@ func methods() map[string]Handler {
 		wire.Flight + "DoPut":         (*Call).doPut,
 		wire.Flight + "DoExchange":    (*Call).doExchange,
 		wire.Flight + "DoAction":      (*Call).doAction,
-		wire.Flight + "ListActions":   (*Call).listActions,
+		wire.Flight + "ListActions":   func(*Call) error { return nil },
 
 		wire.Tables + "Batch":                            (*Call).batch,
 		wire.Tables + "GetExportedTableCreationResponse": unary((*Call).describeTicket),

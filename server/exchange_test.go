@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"deephavengo/engine/arrowio/framing"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/ops"
@@ -67,7 +68,7 @@ func TestAViewportFollowsItsRowsAndCanChange(test *testing.T) {
 		t.must(err)
 		var got []int64
 		for value := range slices.Chunk(frame.Body, 8) {
-			got = append(got, wire.Signed(value))
+			got = append(got, framing.Signed(value))
 		}
 		if u.Snapshot != snapshot || !slices.Equal(u.Removed, removed) || !slices.Equal(u.Added, added) || !slices.Equal(got, values) {
 			t.Fatalf("got %+v with %v", u, got)

@@ -7,6 +7,8 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"deephavengo/engine/waits"
 )
 
 const (
@@ -32,25 +34,8 @@ type exports struct {
 	limit    int
 	byID     map[int32]*export
 	released map[int32]bool
-	changes  changes
+	changes  waits.Signal
 	closed   bool
-}
-
-// changes wakes all who wait for a change. Its owner's lock guards it.
-type changes struct{ next chan struct{} }
-
-func (c *changes) wait() <-chan struct{} {
-	if c.next == nil {
-		c.next = make(chan struct{})
-	}
-	return c.next
-}
-
-func (c *changes) announce() {
-	if c.next != nil {
-		close(c.next)
-		c.next = nil
-	}
 }
 
 func (es *exports) empty() bool {
@@ -84,7 +69,7 @@ func (es *exports) reserve(id int32) (settle func(Entry, error) error, err error
 		} else {
 			entry.release()
 		}
-		es.changes.announce()
+		es.changes.Fire()
 		return err
 	}, nil
 }
@@ -129,7 +114,7 @@ func (es *exports) look(id int32, expired bool) (entry Entry, changed <-chan str
 	case e == nil && (expired || es.released[id]):
 		return entry, nil, status.Errorf(codes.NotFound, "the export %d was released, or never made", id)
 	case e == nil || e.pending():
-		return entry, es.changes.wait(), nil
+		return entry, es.changes.Next(), nil
 	case e.err != nil:
 		return entry, nil, status.Errorf(codes.FailedPrecondition, "the export %d failed: %s", id, messageOf(e.err))
 	default:
@@ -168,7 +153,7 @@ func (es *exports) remove(id int32) {
 		end()
 	}
 	e.release()
-	es.changes.announce()
+	es.changes.Fire()
 }
 
 func (es *exports) close() {
@@ -178,5 +163,5 @@ func (es *exports) close() {
 	for id := range es.byID {
 		es.remove(id)
 	}
-	es.changes.announce()
+	es.changes.Fire()
 }

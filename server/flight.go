@@ -13,30 +13,12 @@ import (
 	"deephavengo/server/wire"
 )
 
-// Action answers a Flight action: it calls reply once for each result, and may go on until c.Context() is done.
-type Action func(c *Call, body []byte, reply func(result []byte) error) error
-
-// OnAction serves the Flight action of that name to clients that have logged in.
-func (s *Server) OnAction(name string, action Action) { s.actions.Store(name, action) }
-
 func (c *Call) doAction() error {
 	var request flight.Action
 	if err := c.RecvMsg(&request); err != nil {
 		return err
 	}
-	action, known := c.server.actions.Load(request.Type)
-	if !known {
-		return status.Errorf(codes.Unimplemented, "there is no action %.64q", request.Type)
-	}
-	return action.(Action)(c, request.Body, func(result []byte) error { return c.SendMsg(&flight.Result{Body: result}) })
-}
-
-func (c *Call) listActions() (err error) {
-	c.server.actions.Range(func(name, _ any) bool {
-		err = c.SendMsg(&flight.ActionType{Type: name.(string)})
-		return err == nil
-	})
-	return err
+	return status.Errorf(codes.Unimplemented, "there is no action %.64q", request.Type)
 }
 
 func (e Entry) schema(asLists bool) []byte {

@@ -11,6 +11,7 @@ import (
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/table"
+	"deephavengo/engine/waits"
 )
 
 // Entry is what a ticket stands for.
@@ -40,17 +41,13 @@ func (e Entry) release() {
 	}
 }
 
-// Resolver makes the table of a ticket, for the caller to release.
-type Resolver func(ctx *exec.Context, ticket []byte) (*table.Table, error)
-
 // scope has the tables that all logins see, by ticket: the named ones and the shared ones.
 type scope struct {
 	sync.Mutex
 	entries map[string]*published
 	// byClients counts the entries that clients made, which limit bounds.
 	byClients, limit int
-	resolvers        map[byte]Resolver
-	changes          changes
+	changes          waits.Signal
 	closed           bool
 }
 
@@ -84,22 +81,6 @@ func (s *Server) Names() (names []string, changed <-chan struct{}) {
 // Lookup returns a published table, which the caller releases.
 func (s *Server) Lookup(name string) (Entry, bool) { return s.scope.get(namePrefix + name) }
 
-// Resolve gives the tickets that start with a byte, other than e, s and h, to a resolver.
-func (s *Server) Resolve(first byte, resolver Resolver) {
-	s.scope.Lock()
-	defer s.scope.Unlock()
-	if s.scope.resolvers == nil {
-		s.scope.resolvers = map[byte]Resolver{}
-	}
-	s.scope.resolvers[first] = resolver
-}
-
-func (sc *scope) resolver(first byte) Resolver {
-	sc.Lock()
-	defer sc.Unlock()
-	return sc.resolvers[first]
-}
-
 // named returns the named tables, for comparing only: it adds no references.
 func (sc *scope) named() (map[string]*table.Table, <-chan struct{}) {
 	sc.Lock()
@@ -110,7 +91,7 @@ func (sc *scope) named() (map[string]*table.Table, <-chan struct{}) {
 			tables[name] = p.Table
 		}
 	}
-	return tables, sc.changes.wait()
+	return tables, sc.changes.Next()
 }
 
 func (sc *scope) get(ticket string) (Entry, bool) {
@@ -163,7 +144,7 @@ func (sc *scope) set(ticket string, p *published) {
 			sc.byClients++
 		}
 	}
-	sc.changes.announce()
+	sc.changes.Fire()
 }
 
 func (sc *scope) close() {

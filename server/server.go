@@ -41,7 +41,7 @@ type Config struct {
 	Scope func() (scope typing.Scope, done func()) `json:"-"`
 	// Console, if set, runs clients' scripts.
 	Console Console `json:"-"`
-	// Prepare, if set, adds actions and pages before the first client is let in.
+	// Prepare, if set, adds exchanges and pages before the first client is let in.
 	Prepare func(*Server) `json:"-"`
 }
 
@@ -82,11 +82,9 @@ type Server struct {
 	feeds   *feed.Hub
 	logins  logins
 	scope   scope
-	// actions has the Action of each name.
-	actions sync.Map
 	// exchanges has the Handler of each name.
 	exchanges sync.Map
-	closed  sync.Once
+	closed    sync.Once
 	// life ends with Close.
 	life context.Context
 	end  func()

@@ -69,10 +69,6 @@ func (c *Call) open(ticket []byte) (Entry, error) {
 		names, _ := c.server.Names()
 		return Entry{}, status.Errorf(codes.NotFound, "there is no table %q.%s", name, fault.DidYouMean(name, names))
 	}
-	if resolver := c.server.scope.resolver(ticket[0]); resolver != nil {
-		t, err := resolver(c.Ctx, ticket)
-		return Entry{Table: t}, err
-	}
 	return Entry{}, status.Errorf(codes.NotFound, "there is no table with the ticket %.64q", ticket)
 }
 

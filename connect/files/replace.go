@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/fault"
 )
 
@@ -73,21 +74,13 @@ func (b *Batch) Commit() error {
 	for ; len(b.staged) > 0; b.staged = b.staged[1:] {
 		err := os.Rename(b.staged[0].hidden, b.staged[0].path)
 		if err == nil && b.Durable {
-			err = syncFolder(filepath.Dir(b.staged[0].path))
+			err = disk.SyncFolder(filepath.Dir(b.staged[0].path))
 		}
 		if err != nil {
 			return Blame(err)
 		}
 	}
 	return nil
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }
 
 // Discard removes the files that were not committed.

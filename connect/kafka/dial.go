@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-
-	"deephavengo/engine/exec"
 )
 
 // Connection is a client for packages that speak to Kafka themselves.
@@ -22,6 +20,3 @@ func (c *connection) Ask(ctx context.Context, requests func(context.Context) err
 	defer cancel()
 	return c.explain(requests(bounded))
 }
-
-// Await runs blocking work for an engine's call, and cancels it when that is stopped.
-func Await(ctx *exec.Context, work func(context.Context) error) error { return await(ctx, work) }

@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 )
 
 // Where a partition starts, other than at an offset.
@@ -55,8 +56,8 @@ func (c *connection) partitionsOf(ctx context.Context, topic string, create bool
 		if unknown := errors.Is(err, kerr.UnknownTopicOrPartition); !kerr.IsRetriable(err) || unknown && (!create || time.Since(start) > creationTakes) {
 			return nil, fault.Input("Kafka topic %q: %w", topic, err)
 		}
-		if err := pause(ctx, 20*time.Millisecond); err != nil {
-			return nil, err
+		if !waits.Sleep(ctx, 20*time.Millisecond) {
+			return nil, ctx.Err()
 		}
 	}
 }
@@ -81,7 +82,7 @@ func (c *Consumer) bounds(ctx context.Context, partitions []int32) (first, next 
 		if first, err = read(c.admin.ListStartOffsets(ctx, c.topic)); err == nil {
 			next, err = read(listEnds(ctx, c.topic))
 		}
-		if !kerr.IsRetriable(err) || pause(ctx, 50*time.Millisecond) != nil {
+		if !kerr.IsRetriable(err) || !waits.Sleep(ctx, 50*time.Millisecond) {
 			return first, next, err
 		}
 		c.ForceMetadataRefresh()

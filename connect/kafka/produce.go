@@ -14,6 +14,7 @@ import (
 	"deephavengo/engine/graph"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
+	"deephavengo/engine/waits"
 )
 
 // mostUnsentRecords may wait for the broker before the graph does.
@@ -200,7 +201,7 @@ func (p *Producer) err() error {
 }
 
 func (p *Producer) flush(ctx *exec.Context) error {
-	if err := await(ctx, p.Flush); err != nil {
+	if err := waits.Abandon(ctx, p.Flush); err != nil {
 		return err
 	}
 	return p.err()

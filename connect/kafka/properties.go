@@ -19,6 +19,7 @@ import (
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 )
 
 // properties reads a client's settings under their usual names. The first wrong one is kept in err.
@@ -121,7 +122,7 @@ func (c *connection) OnBrokerConnect(_ kgo.BrokerMetadata, _ time.Duration, _ ne
 
 // ask makes requests for a caller who waits.
 func (c *connection) ask(ctx *exec.Context, requests func(context.Context) error) error {
-	return await(ctx, func(bounded context.Context) error {
+	return waits.Abandon(ctx, func(bounded context.Context) error {
 		bounded, cancel := context.WithTimeout(bounded, c.patience)
 		defer cancel()
 		return c.explain(requests(bounded))
@@ -136,23 +137,6 @@ func (c *connection) explain(err error) error {
 		err = fmt.Errorf("%w; last tried: %w", err, *refusal)
 	}
 	return fault.Input("Kafka at %s: %w", c.servers, err)
-}
-
-// await runs blocking work, and cancels it when the engine's call is stopped. It does not wait for that to take effect.
-func await(ctx *exec.Context, work func(context.Context) error) error {
-	running, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	var result error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer fault.Recover(&result)
-		result = work(running)
-	}()
-	if err := ctx.Wait(done); err != nil {
-		return err
-	}
-	return result
 }
 
 // Topics lists the topics that are not Kafka's own, in order.

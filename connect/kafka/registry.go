@@ -18,6 +18,7 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/vec"
+	"deephavengo/engine/waits"
 )
 
 const (
@@ -95,7 +96,7 @@ func (r *registry) find(ctx *exec.Context, subject, version, text string) (regis
 		return registered{}, fault.Input("schema_version must be a positive number or \"latest\", not %q", version)
 	}
 	var found registered
-	err = await(ctx, func(ctx context.Context) (err error) {
+	err = waits.Abandon(ctx, func(ctx context.Context) (err error) {
 		var s sr.SubjectSchema
 		if text == "" {
 			s, err = r.client.SchemaByVersion(ctx, subject, number)
@@ -155,7 +156,7 @@ func (r *registry) byID(s *vec.Scratch, id int) (*avro.Schema, error) {
 	}
 	var schema *avro.Schema
 	var verdict error
-	err := await(s.Ctx, func(ctx context.Context) error {
+	err := waits.Abandon(s.Ctx, func(ctx context.Context) error {
 		for tries := 1; ; tries++ {
 			found, err := r.client.SchemaByID(ctx, id)
 			if err == nil {
@@ -175,8 +176,8 @@ func (r *registry) byID(s *vec.Scratch, id int) (*avro.Schema, error) {
 			case tries == 1 && ctx.Err() == nil:
 				slog.Warn("the schema registry does not answer; Kafka records wait for it", "cause", err)
 			}
-			if err := pause(ctx, min(time.Duration(tries)*100*time.Millisecond, 5*time.Second)); err != nil {
-				return err
+			if !waits.Sleep(ctx, min(time.Duration(tries)*100*time.Millisecond, 5*time.Second)) {
+				return ctx.Err()
 			}
 		}
 	})
@@ -191,13 +192,4 @@ func (r *registry) byID(s *vec.Scratch, id int) (*avro.Schema, error) {
 		r.unknown[id] = time.Now()
 	}
 	return schema, verdict
-}
-
-func pause(ctx context.Context, delay time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(delay):
-		return nil
-	}
 }

@@ -3,11 +3,10 @@ package wal
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"syscall"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/fault"
 )
 
@@ -15,7 +14,7 @@ type lock struct{ file *os.File }
 
 // Lock creates a directory if need be, and keeps out everybody else who asks, until Close or the end of the process.
 func Lock(dir string) (io.Closer, error) {
-	if err := makeDir(dir); err != nil {
+	if err := disk.MakeFolder(dir); err != nil {
 		return nil, blame(err)
 	}
 	file, err := os.Open(dir)
@@ -35,28 +34,4 @@ func Lock(dir string) (io.Closer, error) {
 // Close unlocks by name, because a forked child may share the open file.
 func (l lock) Close() error {
 	return errors.Join(syscall.Flock(int(l.file.Fd()), syscall.LOCK_UN), l.file.Close())
-}
-
-// makeDir is os.MkdirAll whose work survives a power cut.
-func makeDir(dir string) error {
-	_, err := os.Stat(dir)
-	parent := filepath.Dir(filepath.Clean(dir))
-	if !errors.Is(err, fs.ErrNotExist) || parent == dir {
-		return err
-	}
-	if err := makeDir(parent); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return syncDir(parent)
-}
-
-func syncDir(dir string) error {
-	file, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }

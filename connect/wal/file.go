@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
 )
@@ -76,5 +77,5 @@ func replace(path string, fill func(io.Writer) error) error {
 		_ = os.Remove(staged)
 		return err
 	}
-	return syncDir(dir)
+	return disk.SyncFolder(dir)
 }

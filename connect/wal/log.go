@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/fault"
 )
 
@@ -164,7 +165,7 @@ func (l *Log) roll() error {
 	if err != nil {
 		// If the new file stayed, recovery would take it for the last one and miss what the old one gets next.
 		if undo := os.Remove(segmentPath(l.dir, l.end)); undo == nil {
-			l.broken = blame(syncDir(l.dir))
+			l.broken = blame(disk.SyncFolder(l.dir))
 		} else if !errors.Is(undo, fs.ErrNotExist) {
 			l.broken = blame(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/fault"
 )
 
@@ -63,7 +64,7 @@ func (l *Log) recover() error {
 	}
 	l.durable.Store(uint64(l.end))
 	// The tail goes for good, or a whole record inside it could return behind new ones.
-	if err := errors.Join(l.trim(), l.segment.file.Sync(), syncDir(l.dir)); err != nil {
+	if err := errors.Join(l.trim(), l.segment.file.Sync(), disk.SyncFolder(l.dir)); err != nil {
 		return err
 	}
 	if l.mark, err = os.OpenFile(filepath.Join(l.dir, markName), os.O_WRONLY|os.O_CREATE, 0o666); err != nil {

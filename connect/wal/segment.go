@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"deephavengo/connect/disk"
 )
 
 const (
@@ -80,7 +82,7 @@ func Drop(dir string, before Position) error {
 	bases, err := listSegments(dir)
 	for i := 0; err == nil && i+1 < len(bases) && bases[i+1] <= before; i++ {
 		if err = os.Remove(segmentPath(dir, bases[i])); err == nil || errors.Is(err, fs.ErrNotExist) {
-			err = syncDir(dir) // each in turn, so that a power cut leaves no gap
+			err = disk.SyncFolder(dir) // each in turn, so that a power cut leaves no gap
 		}
 	}
 	return blame(err)

@@ -96,7 +96,7 @@ func Compile(text string, env Env) (*Program, error) {
 }
 
 // CompileFilter compiles a condition or a match filter into the boolean programs that && joins at its top, in
-// the order written. Those that are Reorderable may run earlier, but only a run of them may be freely permuted.
+// the order written.
 func CompileFilter(text string, env Env) ([]*Program, error) {
 	tree, err := syntax.ParseFilter(text)
 	if err != nil {
@@ -129,9 +129,6 @@ func newProgram(formula string, typed typing.Typed) *Program {
 		root: root, plan: plan, notes: typed.Notes,
 	}
 }
-
-// Reorderable reports whether nobody could tell on which rows the program ran.
-func (p *Program) Reorderable() bool { return p.root.Safe() }
 
 // Uses reports whether the program has an input of that kind.
 func (p *Program) Uses(kind expr.InputKind) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"deephavengo/engine/waits"
 	"deephavengo/queue"
 )
 
@@ -18,7 +19,7 @@ import (
 func (m *Member) Join(ctx context.Context) error {
 	admin := kadm.NewClient(m.client.Client)
 	var starts, ends map[int32]int64
-	for ; ; sleep(ctx, 10*time.Millisecond) {
+	for ; ; waits.Sleep(ctx, 10*time.Millisecond) {
 		if err := cmp.Or(context.Cause(m.running), ctx.Err()); err != nil {
 			return err
 		}

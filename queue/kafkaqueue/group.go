@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 )
 
 // farewell bounds the last commit of a partition. Its next owner does again what that leaves undone.
@@ -89,7 +90,7 @@ func (m *Member) acquire(partitions []int32) {
 			for m.lease.await(assigned) {
 				if err := m.runPartition(assigned, number); assigned.Err() == nil {
 					m.complain(err)
-					sleep(assigned, 200*time.Millisecond)
+					waits.Sleep(assigned, 200*time.Millisecond)
 				}
 			}
 		}()

@@ -9,6 +9,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"deephavengo/engine/waits"
 )
 
 const leaseRetry = 20 * time.Millisecond
@@ -28,14 +30,14 @@ func (l *lease) await(ctx context.Context) bool {
 		if l.holds() {
 			return ctx.Err() == nil
 		}
-		sleep(ctx, leaseRetry)
+		waits.Sleep(ctx, leaseRetry)
 	}
 	return false
 }
 
 // renew sends heartbeats of its own, because the client does not tell when the coordinator last accepted one of its.
 func (l *lease) renew(ctx context.Context, client *kgo.Client, group string, session time.Duration) {
-	for delay := leaseRetry; sleep(ctx, delay); {
+	for delay := leaseRetry; waits.Sleep(ctx, delay); {
 		request, sent := kmsg.NewPtrHeartbeatRequest(), time.Now()
 		request.Group, delay = group, leaseRetry
 		if request.MemberID, request.Generation = client.GroupMetadata(); request.MemberID == "" {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/queue"
 )
 
@@ -62,7 +63,7 @@ func (m *Member) runPartition(assigned context.Context, number int32) (err error
 	defer cancel()
 	defer context.AfterFunc(assigned, func() {
 		if !errors.Is(context.Cause(assigned), errLost) {
-			sleep(committing, farewell)
+			waits.Sleep(committing, farewell)
 		}
 		cancel()
 	})()
@@ -146,7 +147,7 @@ func (p *partition) keepCommitting(handling, committing context.Context) (err er
 		if err := p.commit(committing); err != nil {
 			return err
 		}
-		sleep(handling, commitPause)
+		waits.Sleep(handling, commitPause)
 		select {
 		case <-handling.Done():
 			return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 )
 
 // topics describes the topic of events and its topic of states, which has the same partitions.
@@ -33,7 +34,7 @@ func (m *Member) prepareTopics(ctx context.Context) error {
 		if err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
 			return fmt.Errorf("cannot create the topic %s: %w", m.topics.states, err)
 		}
-		for err = kerr.UnknownTopicOrPartition; kerr.IsRetriable(err) && sleep(ctx, 20*time.Millisecond); {
+		for err = kerr.UnknownTopicOrPartition; kerr.IsRetriable(err) && waits.Sleep(ctx, 20*time.Millisecond); {
 			states, err = m.describe(ctx, m.topics.states)
 		}
 	}
@@ -80,21 +81,11 @@ func offsets(ctx context.Context, topic string, list func(context.Context, ...st
 		if err == nil && len(listed[topic]) == 0 {
 			err = kerr.UnknownTopicOrPartition
 		}
-		if kerr.IsRetriable(err) && sleep(ctx, 50*time.Millisecond) {
+		if kerr.IsRetriable(err) && waits.Sleep(ctx, 50*time.Millisecond) {
 			continue
 		}
 		found := map[int32]int64{}
 		listed.Each(func(o kadm.ListedOffset) { found[o.Partition] = o.Offset })
 		return found, err
-	}
-}
-
-// sleep reports whether ctx is still running.
-func sleep(ctx context.Context, delay time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(delay):
-		return true
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/config"
 	"deephavengo/routing/config/sources"
 	"deephavengo/routing/link"
@@ -83,7 +84,7 @@ func (s *session) checkMovable(network *link.Network, uprooted []*config.ImportS
 func (s *session) checkCopied(network *link.Network, leaving, staying []*config.ImportServer) error {
 	for _, server := range leaving {
 		sole := s.holdings(network, server)
-		for look := 0; look < looks && len(sole) > 0 && config.Sleep(s.ctx, lookEvery); look++ {
+		for look := 0; look < looks && len(sole) > 0 && waits.Sleep(s.ctx, lookEvery); look++ {
 			copies := map[store.Location]store.Status{}
 			for _, other := range staying {
 				for _, status := range s.holdings(network, other) {

@@ -10,6 +10,7 @@ import (
 
 	"deephavengo/connect/wal"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/link"
 	"deephavengo/routing/store"
@@ -96,7 +97,7 @@ func (s *spool) forward(log *wal.Log) {
 			return
 		}
 		s.fail(s.location, err)
-		_ = store.Pause(s.life, retryEvery)
+		waits.Sleep(s.life, retryEvery)
 	}
 	s.lock.Lock()
 	defer s.lock.Unlock()

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 )
 
 type fileSource struct {
@@ -21,10 +22,7 @@ type fileSource struct {
 	seen       Documents
 }
 
-// OpenFile watches a folder's configuration, after writing Default if it has none. Refused changes go to slog's default.
-func OpenFile(folder string) (Source, error) { return OpenFolder(folder, slog.Default()) }
-
-// OpenFolder is OpenFile with a log.
+// OpenFolder watches a folder's configuration, after writing Default if it has none. Refused changes go to log.
 func OpenFolder(folder string, log *slog.Logger) (Source, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {
@@ -43,7 +41,7 @@ func OpenFolder(folder string, log *slog.Logger) (Source, error) {
 		return nil, err
 	}
 	go func() {
-		for Sleep(life, pollEvery) {
+		for waits.Sleep(life, pollEvery) {
 			_ = s.refresh(life, true) // Latest logs it
 		}
 	}()
@@ -54,7 +52,7 @@ func (s *fileSource) refresh(ctx context.Context, settle bool) error {
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
 	documents, err := s.Read(ctx)
-	for settle && err == nil && !documents.Equal(s.seen) && Sleep(ctx, settleTime) {
+	for settle && err == nil && !documents.Equal(s.seen) && waits.Sleep(ctx, settleTime) {
 		s.seen = documents
 		documents, err = s.Read(ctx)
 	}

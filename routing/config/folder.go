@@ -12,7 +12,9 @@ import (
 	"syscall"
 	"time"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 )
 
 // Default is the configuration of a new folder.
@@ -109,7 +111,7 @@ func (f Folder) lock(ctx context.Context) (unlock func(), err error) {
 		return nil, fault.Input("%w", err)
 	}
 	for errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		if !Sleep(ctx, 5*time.Millisecond) {
+		if !waits.Sleep(ctx, 5*time.Millisecond) {
 			return nil, errors.Join(ctx.Err(), file.Close())
 		}
 	}
@@ -178,18 +180,6 @@ func replace(path, text string, mode fs.FileMode) (*os.File, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close(), os.Remove(file.Name()))
 	}
-	if folder, err := os.Open(filepath.Dir(path)); err == nil {
-		_, _ = folder.Sync(), folder.Close() // some network file systems cannot sync a folder
-	}
+	_ = disk.SyncFolder(filepath.Dir(path)) // some network file systems cannot sync a folder
 	return file, nil
-}
-
-// Sleep reports false if ctx ended first.
-func Sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

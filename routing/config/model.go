@@ -155,11 +155,6 @@ func (c *Config) Service(name string) *Service {
 	return find(c.Services, func(s *Service) bool { return s.Name == name })
 }
 
-// AggregatorNamed returns nil if there is none of that name.
-func (c *Config) AggregatorNamed(name string) *Aggregator {
-	return find(c.Aggregators, func(a *Aggregator) bool { return a.Name == name })
-}
-
 func find[T any](items []*T, wanted func(*T) bool) *T {
 	for _, item := range items {
 		if wanted(item) {

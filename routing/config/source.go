@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"maps"
 	"sync"
+
+	"deephavengo/engine/waits"
 )
 
 // Store keeps the documents, and the endpoints that services register.
@@ -44,7 +46,7 @@ type Latest struct {
 	current              *Config
 	offered              *Documents
 	refusal, unreachable error
-	changed              chan struct{}
+	changed              waits.Signal
 }
 
 // Offer adopts the registrations, and the documents if they are valid. It returns why they are not.
@@ -67,10 +69,7 @@ func (l *Latest) Offer(documents Documents, registered map[string]Endpoint) erro
 	}
 	if next != nil && (next != l.current || !maps.Equal(next.registered, registered)) {
 		l.current = next.WithRegistered(registered)
-		if l.changed != nil {
-			close(l.changed)
-		}
-		l.changed = make(chan struct{})
+		l.changed.Fire()
 	}
 	return l.refusal
 }
@@ -107,7 +106,7 @@ func (l *Latest) Problem() error {
 func (l *Latest) look() (*Config, <-chan struct{}) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
-	return l.current, l.changed
+	return l.current, l.changed.Next()
 }
 
 // Current implements Source.

@@ -10,6 +10,7 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/native"
 	"deephavengo/engine/table"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/schema"
 )
@@ -24,7 +25,7 @@ type recent struct {
 
 // Schema returns a table's schema. A kind that is not empty refuses other kinds.
 func (d *DB) Schema(ctx *exec.Context, namespace, name, kind string) (defined *schema.Schema, err error) {
-	err = await(ctx, func(call context.Context) (err error) {
+	err = waits.Join(ctx, func(call context.Context) (err error) {
 		if defined, err = schema.Get(call, d.source, namespace, name); errors.Is(err, schema.ErrUnknown) {
 			names, _ := schema.Names(call, d.source)
 			var known []string
@@ -87,7 +88,7 @@ func (d *DB) Define(ctx *exec.Context, namespace, name string, defined schema.Sc
 			defined.Columns = append(defined.Columns, c)
 		}
 	}
-	err = await(ctx, func(call context.Context) (err error) {
+	err = waits.Join(ctx, func(call context.Context) (err error) {
 		changed, err = schema.Define(call, d.source, namespace, name, &defined, grow)
 		return err
 	})
@@ -97,7 +98,7 @@ func (d *DB) Define(ctx *exec.Context, namespace, name string, defined schema.Sc
 // Catalog returns a row for each table: its Namespace, TableName, NamespaceSet and Kind.
 func (d *DB) Catalog(ctx *exec.Context) (*table.Table, error) {
 	var namespaces, names, sets, kinds []string
-	err := await(ctx, func(call context.Context) error {
+	err := waits.Join(ctx, func(call context.Context) error {
 		all, err := schema.Names(call, d.source)
 		for _, pair := range all {
 			defined, err := schema.Get(call, d.source, pair[0], pair[1])
@@ -123,7 +124,7 @@ func (d *DB) Catalog(ctx *exec.Context) (*table.Table, error) {
 
 // Names returns the namespace and name of each table, in order.
 func (d *DB) Names(ctx *exec.Context) (names [][2]string, err error) {
-	err = await(ctx, func(call context.Context) (err error) {
+	err = waits.Join(ctx, func(call context.Context) (err error) {
 		names, err = schema.Names(call, d.source)
 		return err
 	})
@@ -157,5 +158,5 @@ func (d *DB) DeleteTable(ctx *exec.Context, namespace, name, kind string) (bool,
 	d.mutex.Lock()
 	delete(d.schemas, tableKey{namespace, name})
 	d.mutex.Unlock()
-	return true, await(ctx, func(call context.Context) error { return schema.Delete(call, d.source, namespace, name) })
+	return true, waits.Join(ctx, func(call context.Context) error { return schema.Delete(call, d.source, namespace, name) })
 }

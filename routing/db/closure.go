@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"deephavengo/engine/waits"
 	"deephavengo/routing/link"
 	"deephavengo/routing/store"
 )
@@ -94,11 +95,14 @@ func (c *closure) settle(ctx context.Context, to store.Status) (store.Status, er
 }
 
 func (c *closure) drop(ctx context.Context) error {
-	err := store.Pause(ctx, time.Until(c.dropAt))
-	for i := 0; i < len(c.closed) && err == nil; i++ {
-		to := c.closed[i]
-		to.State = store.Dropped
-		_, err = c.settle(ctx, to)
+	if !waits.Sleep(ctx, time.Until(c.dropAt)) {
+		return ctx.Err()
 	}
-	return err
+	for _, to := range c.closed {
+		to.State = store.Dropped
+		if _, err := c.settle(ctx, to); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/graph"
 	"deephavengo/engine/mem"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/config"
 	"deephavengo/routing/config/sources"
 	"deephavengo/routing/link"
@@ -82,7 +83,7 @@ func Open(ctx *exec.Context, g *graph.Graph, address, service string, log *slog.
 		return nil, fault.Input("give a folder, or the address of etcd")
 	}
 	var source config.Source
-	err := await(ctx, func(call context.Context) (err error) {
+	err := waits.Join(ctx, func(call context.Context) (err error) {
 		source, err = sources.Open(call, address, sources.Options{Log: log})
 		return err
 	})
@@ -202,7 +203,7 @@ func (h *Handle) Close(ctx *exec.Context) error {
 		release()
 		return unheard
 	}
-	return cmp.Or(unheard, detach(ctx, func() error {
+	return cmp.Or(unheard, waits.Detach(ctx, func() error {
 		defer release()
 		return h.db.closing()
 	}))
@@ -222,7 +223,7 @@ func CloseAll(ctx *exec.Context) (err error) {
 	})
 	bounded.Locked = ctx.Locked
 	for _, d := range all {
-		err = errors.Join(err, d.flushLoggers(bounded), detach(ctx, d.closing))
+		err = errors.Join(err, d.flushLoggers(bounded), waits.Detach(ctx, d.closing))
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/graph"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/store"
 )
@@ -29,7 +30,7 @@ type feed struct {
 	opened time.Time
 
 	mutex     sync.Mutex
-	changed   store.Signal
+	changed   waits.Signal
 	node      *graph.Node
 	locations map[store.Location]*followed
 	queue     []arrival

@@ -3,6 +3,7 @@ package db
 import (
 	"cmp"
 	"errors"
+	"io"
 	"slices"
 
 	"deephavengo/engine/exec"
@@ -129,3 +130,5 @@ func (d *DB) deleteHistory(ctx *exec.Context, namespace, name string, defined *s
 	}
 	return found, nil
 }
+
+func closeInto(err *error, c io.Closer) { *err = errors.Join(*err, c.Close()) }

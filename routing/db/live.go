@@ -12,6 +12,7 @@ import (
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
 	"deephavengo/engine/vec"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/link"
 	"deephavengo/routing/schema"
@@ -45,7 +46,7 @@ func (d *DB) intraday(ctx *exec.Context, key tableKey, columns []block.Column, p
 	if refreshing {
 		r.feed, statuses, err = openFeed(ctx, d.sources, key)
 	} else {
-		err = await(ctx, func(call context.Context) (err error) {
+		err = waits.Join(ctx, func(call context.Context) (err error) {
 			statuses, err = link.List(call, d.sources, key.namespace, key.name)
 			return err
 		})

@@ -9,6 +9,7 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
+	"deephavengo/engine/waits"
 )
 
 // Logger appends the rows of a live table as they come. The graph does not wait for the disk.
@@ -120,7 +121,7 @@ func (l *Logger) Close(ctx *exec.Context) error {
 func (l *Logger) stop(ctx *exec.Context) error {
 	l.unlisten()
 	var failure error
-	err := detach(ctx, func() error {
+	err := waits.Detach(ctx, func() error {
 		l.mutex.Lock()
 		defer l.mutex.Unlock()
 		l.closed, failure = true, l.failure

@@ -9,6 +9,7 @@ import (
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/ordering"
 	"deephavengo/engine/table"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/history"
 	"deephavengo/routing/link"
@@ -37,7 +38,7 @@ func (d *DB) Merge(ctx *exec.Context, spec MergeSpec) (int64, error) {
 }
 
 func merge(ctx *exec.Context, n *link.Network, spec MergeSpec, drop func(context.Context, *closure) error) (rows int64, err error) {
-	err = await(ctx, func(call context.Context) (err error) {
+	err = waits.Join(ctx, func(call context.Context) (err error) {
 		defined, err := schema.Get(call, n.Source, spec.Namespace, spec.Table)
 		if err != nil {
 			return err
@@ -129,7 +130,7 @@ func sortedCopy(ctx *exec.Context, rows *table.Table, by []string) (*table.Table
 
 // dropIntraday deletes a partition's intraday rows, or those of all partitions, and reports whether there were any.
 func (d *DB) dropIntraday(ctx *exec.Context, namespace, name, partition string) (found bool, err error) {
-	err = await(ctx, func(call context.Context) error {
+	err = waits.Join(ctx, func(call context.Context) error {
 		c, err := closeLocations(call, d.network, namespace, name, partition)
 		if err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/store"
 )
@@ -99,7 +100,7 @@ func (r *reader) Load(ctx *exec.Context, numbers []int, zones [][]column.Zone) (
 	for z, zone := range zones[0] {
 		stretches[z] = zone.Source.(*stretch)
 	}
-	err = await(ctx, func(call context.Context) (err error) {
+	err = waits.Join(ctx, func(call context.Context) (err error) {
 		packed, _, err = r.load(exec.From(call), columns, stretches, func(s *stretch, each func(block.Block) error) error {
 			return r.db.read(call, s, block.Names(columns), each)
 		})

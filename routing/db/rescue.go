@@ -9,6 +9,7 @@ import (
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/store"
 )
@@ -20,7 +21,7 @@ const allOpeners = math.MaxInt32
 func (d *DB) holdDrops(ctx *exec.Context) (release func(), err error) {
 	held := d.opening.TryAcquire(1)
 	if !held {
-		err = await(ctx, func(call context.Context) error {
+		err = waits.Join(ctx, func(call context.Context) error {
 			err := d.opening.Acquire(call, 1)
 			held = err == nil
 			return err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/config"
 	"deephavengo/routing/link"
@@ -32,7 +33,7 @@ func (s *Server) keepPeers(ctx context.Context, c *config.Config, peers *link.Cr
 		return func(ctx context.Context) {
 			for ctx.Err() == nil {
 				s.trail(ctx, name)
-				_ = store.Pause(ctx, 2*compareEvery)
+				waits.Sleep(ctx, 2*compareEvery)
 			}
 		}
 	})
@@ -57,7 +58,7 @@ func (s *Server) trail(ctx context.Context, name string) {
 	}()
 	all, due := map[store.Location]store.Status{}, map[store.Location]store.Status{}
 	revision, warned := int64(0), false
-	for store.Pause(ctx, compareEvery) == nil {
+	for waits.Sleep(ctx, compareEvery) {
 		for l, theirs := range due {
 			if err := s.match(ctx, peer, theirs); err == nil {
 				delete(due, l)
@@ -67,7 +68,7 @@ func (s *Server) trail(ctx context.Context, name string) {
 			}
 		}
 		if len(due) > 0 {
-			_ = store.Pause(ctx, retryEvery)
+			waits.Sleep(ctx, retryEvery)
 		}
 		mutex.Lock()
 		maps.Copy(all, news)

@@ -12,7 +12,6 @@ import (
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
-	"deephavengo/engine/native"
 	"deephavengo/routing/block"
 	"deephavengo/routing/link"
 	rt "deephavengo/routing/routingtest"
@@ -44,15 +43,6 @@ func write(t *testing.T, w *link.Writer, lo, hi, step int64) {
 	rt.Check(t, w.Flush(t.Context()))
 }
 
-func numbersOf(b block.Block) ([]int64, error) {
-	rows, err := block.Table(exec.New(nil), columns, b)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Release()
-	return native.Read[int64](exec.New(nil), rows, "N")
-}
-
 // follow reads a location in the background. The result waits until exactly some numbers have come.
 func follow(c *rt.Cluster, from store.Holder, l store.Location) (expect func(lo, hi int64)) {
 	var mutex sync.Mutex
@@ -62,7 +52,7 @@ func follow(c *rt.Cluster, from store.Holder, l store.Location) (expect func(lo,
 	var running sync.WaitGroup
 	running.Go(func() {
 		err := from.Read(ctx, store.Range{Location: l, To: store.Follow}, func(b block.Block) error {
-			numbers, err := numbersOf(b)
+			numbers, err := rt.NumbersIn(b)
 			mutex.Lock()
 			defer mutex.Unlock()
 			seen = append(seen, numbers...)

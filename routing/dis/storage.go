@@ -18,6 +18,7 @@ import (
 
 	"deephavengo/connect/files"
 	"deephavengo/connect/wal"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/config"
 	"deephavengo/routing/store"
@@ -190,7 +191,7 @@ func (s *storage) emptyOld(ctx context.Context, log *slog.Logger) {
 		if err != nil && ctx.Err() == nil && s.moveProblem.Swap(&problem{cause: fmt.Errorf("cannot move rows to the new storage: %w", err)}) == nil {
 			log.Error("cannot move all locations to the new storage; trying again", "error", err)
 		}
-		_ = store.Pause(ctx, retryEvery)
+		waits.Sleep(ctx, retryEvery)
 	}
 }
 

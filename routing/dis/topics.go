@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"deephavengo/connect/kafka"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/config"
 	"deephavengo/routing/link"
 	"deephavengo/routing/schema"
-	"deephavengo/routing/store"
 )
 
 // topicPatience is how long a broker, or the servers that store a topic's rows, may take before the health says so.
@@ -33,7 +33,7 @@ func (s *Server) keepTopics(ctx context.Context, c *config.Config, topics *link.
 		return func(ctx context.Context) {
 			source := sources[key]
 			defer s.topicProblems.Delete(&source)
-			for ; ctx.Err() == nil; _ = store.Pause(ctx, retryEvery) {
+			for ; ctx.Err() == nil; waits.Sleep(ctx, retryEvery) {
 				err := (&topic{KafkaSource: &source, server: s, feeds: map[int32]*feed{}}).ingest(ctx)
 				if ctx.Err() == nil && !errors.Is(err, errNewSchema) {
 					s.noteTopic(&source, err)
@@ -68,7 +68,7 @@ func (s *Server) topicProblem() error {
 
 // watch notices what a consumer that waits for records does not: a new schema, a writer that gave up, a lost broker.
 func (t *topic) watch(consumer *kafka.Consumer, stop context.CancelCauseFunc) {
-	for store.Pause(t.life, retryEvery) == nil {
+	for waits.Sleep(t.life, retryEvery) {
 		now, err := schema.Get(t.life, t.server.network.Source, t.Namespace, t.Table)
 		if errors.Is(err, schema.ErrUnknown) || err == nil && !slices.Equal(now.Columns, t.columns) {
 			stop(errNewSchema)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"deephavengo/connect/disk"
 	"deephavengo/connect/files"
 	"deephavengo/connect/parquet"
 	"deephavengo/connect/wal"
@@ -54,17 +55,9 @@ func publish(staged, path string) error {
 		err = os.Rename(staged, path)
 	}
 	if err == nil {
-		err = errors.Join(syncDir(dir), syncDir(filepath.Dir(dir)))
+		err = errors.Join(disk.SyncFolder(dir), disk.SyncFolder(filepath.Dir(dir)))
 	}
 	return files.Blame(err)
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
 }
 
 // Delete removes a partition, or all if that is empty, and reports whether there was one.
@@ -87,7 +80,7 @@ func (f Folder) Clear(partition string) (found bool, err error) {
 		err = errors.Join(err, os.Remove(file.entryPath()))
 	}
 	if err == nil {
-		err = syncDir(filepath.Join(f.Dir, indexName))
+		err = disk.SyncFolder(filepath.Join(f.Dir, indexName))
 	}
 	if err != nil {
 		return false, files.Blame(err)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/config"
 	"deephavengo/routing/store"
@@ -149,7 +150,7 @@ func (s *Sources) Read(ctx context.Context, r store.Range, each func(block.Block
 		if r.From > from {
 			failures, tries, progressedAt = map[string]error{}, 0, time.Now()
 		} else if failures[name], tries = err, tries+1; tries >= len(names) {
-			_ = store.Pause(ctx, retryPause/2)
+			waits.Sleep(ctx, retryPause/2)
 		}
 	}
 	return nil
@@ -167,7 +168,7 @@ func (v *view) readFrom(ctx context.Context, name string, r store.Range, each fu
 	var busy atomic.Bool
 	at.Store(r.From)
 	go func() {
-		for before, stalls := r.From, 0; store.Pause(ctx, checkEvery) == nil; {
+		for before, stalls := r.From, 0; waits.Sleep(ctx, checkEvery); {
 			now := at.Load()
 			v.mutex.Lock()
 			names, routed := v.holders(r.Location, before)

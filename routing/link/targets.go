@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/config"
 	"deephavengo/routing/store"
@@ -157,7 +158,7 @@ func (w *Writer) feed(ctx context.Context, name string, t *target) {
 		}
 		if w.settle(); pause > 0 {
 			w.mutex.Unlock()
-			_ = store.Pause(ctx, pause)
+			waits.Sleep(ctx, pause)
 			w.mutex.Lock()
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/config"
 	"deephavengo/routing/store"
 )
@@ -23,7 +24,7 @@ type view struct {
 	changes store.Changes
 
 	mutex   sync.Mutex
-	changed store.Signal
+	changed waits.Signal
 	config  *config.Config
 	routes  []config.Route
 	reports map[string]*report
@@ -94,7 +95,7 @@ func (v *view) listen(ctx context.Context, name string, r *report) {
 		*r = report{problem: err}
 		v.changed.Fire()
 		v.mutex.Unlock()
-		_ = store.Pause(ctx, retryPause)
+		waits.Sleep(ctx, retryPause)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/table"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/config"
 	"deephavengo/routing/store"
@@ -42,7 +43,7 @@ type Writer struct {
 	end     context.CancelFunc
 
 	mutex    sync.Mutex
-	changed  store.Signal
+	changed  waits.Signal
 	location store.Location
 	targets  map[string]*target
 	failure  error

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 	"deephavengo/routing/store"
 )
@@ -48,7 +49,7 @@ type stream struct {
 	fetches []*fetch
 	readers int
 	expiry  *time.Timer
-	changed store.Signal
+	changed waits.Signal
 }
 
 type entry struct {

@@ -11,6 +11,7 @@ import (
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/config"
 	"deephavengo/routing/db"
 	"deephavengo/routing/dis"
@@ -70,7 +71,7 @@ func (m *merger) run(ctx context.Context) error {
 		if m.failure.Store(outcome{err}); err != nil && ctx.Err() == nil {
 			m.log.Error("cannot merge; will try again", "error", err)
 		}
-		if !config.Sleep(ctx, time.Duration(m.EverySeconds*float64(time.Second))) {
+		if !waits.Sleep(ctx, time.Duration(m.EverySeconds*float64(time.Second))) {
 			return nil
 		}
 	}

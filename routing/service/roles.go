@@ -8,8 +8,8 @@ import (
 
 	"deephavengo/connect/wal"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/aggregator"
-	"deephavengo/routing/config"
 	"deephavengo/routing/dis"
 	"deephavengo/routing/proxy"
 	"deephavengo/routing/store"
@@ -38,7 +38,7 @@ func none() error { return nil }
 
 func startImportServer(p *process) (role, error) {
 	s, err := dis.Start(p.Name, p.network)
-	for start := time.Now(); errors.Is(err, wal.ErrLocked) && time.Since(start) < handoverTime && config.Sleep(p.life, retryEvery); {
+	for start := time.Now(); errors.Is(err, wal.ErrLocked) && time.Since(start) < handoverTime && waits.Sleep(p.life, retryEvery); {
 		s, err = dis.Start(p.Name, p.network)
 	}
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"deephavengo/engine/waits"
 )
 
 // watchPause is the least time between two calls of a watcher. Rows do not wait for it: Read follows them.
@@ -70,38 +72,9 @@ func (c *Changes) Watch(ctx context.Context, namespace, table string, list func(
 		statuses = slices.Collect(maps.Values(w.changed))
 		clear(w.changed)
 		c.mutex.Unlock()
-		if err = each(statuses); err == nil {
-			err = Pause(ctx, watchPause)
+		if err = each(statuses); err == nil && !waits.Sleep(ctx, watchPause) {
+			return ctx.Err()
 		}
 	}
 	return err
-}
-
-// Pause waits, unless ctx ends first.
-func Pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// Signal wakes all who wait for a change of something that a mutex guards. Its zero value is ready.
-type Signal struct{ next chan struct{} }
-
-// Next returns a channel that the next Fire closes. The caller holds the mutex.
-func (s *Signal) Next() <-chan struct{} {
-	if s.next == nil {
-		s.next = make(chan struct{})
-	}
-	return s.next
-}
-
-// Fire is called with the mutex held.
-func (s *Signal) Fire() {
-	if s.next != nil {
-		close(s.next)
-		s.next = nil
-	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"deephavengo/connect/files"
 	"deephavengo/connect/wal"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
 )
 
@@ -34,7 +35,7 @@ type held struct {
 	// shown has only what is on disk. It changes under both locks.
 	mutex   sync.Mutex
 	shown   checkpoint
-	changed Signal
+	changed waits.Signal
 }
 
 func (h *held) logDir() string { return filepath.Join(h.dir, logName) }

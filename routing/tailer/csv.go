@@ -12,7 +12,7 @@ import (
 
 	"deephavengo/connect/csv"
 	"deephavengo/engine/fault"
-	"deephavengo/routing/config"
+	"deephavengo/engine/waits"
 )
 
 const (
@@ -53,7 +53,7 @@ func (s *session) sendCSV(ctx context.Context, resume []byte) error {
 		if err != nil {
 			return err
 		}
-		config.Sleep(ctx, pollEvery)
+		waits.Sleep(ctx, pollEvery)
 	}
 	return ctx.Err()
 }

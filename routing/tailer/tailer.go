@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/binlog"
 	"deephavengo/routing/config"
 	"deephavengo/routing/link"
@@ -64,7 +65,7 @@ func (t *Tailer) Run(ctx context.Context) {
 	defer following.Wait()
 	var running sync.Map
 	started := map[store.Location]string{}
-	for pause := time.Duration(0); config.Sleep(ctx, pause); {
+	for pause := time.Duration(0); waits.Sleep(ctx, pause); {
 		began, starts := time.Now(), 0
 		logs := t.scan()
 		maps.DeleteFunc(started, func(l store.Location, _ string) bool { return logs[l] == nil })
@@ -133,7 +134,7 @@ func (t *Tailer) follow(ctx context.Context, l log) {
 		if ctx.Err() != nil || errors.Is(err, io.EOF) || !l.exists() {
 			return
 		}
-		if t.note(l.path(), err); !config.Sleep(ctx, retryEvery) {
+		if t.note(l.path(), err); !waits.Sleep(ctx, retryEvery) {
 			return
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	flatbuffers "github.com/google/flatbuffers/go"
 
 	"deephavengo/engine/arrowio"
+	"deephavengo/engine/arrowio/framing"
 	"deephavengo/engine/fault"
-	"deephavengo/server/wire"
 )
 
 // Each message is a FlatBuffers table, nested as bytes in a wrapper that has the magic number and the message's kind.
@@ -110,11 +110,11 @@ func (b builder) wrapped(kind int8) []byte {
 }
 
 // unwrap passes read the message, if it is of one of the kinds.
-func unwrap(bytes []byte, kinds []int64, read func(kind int64, message wire.Flat) error) error {
+func unwrap(bytes []byte, kinds []int64, read func(kind int64, message framing.Flat) error) error {
 	err := arrowio.Guarded(func() error {
-		wrapper := wire.Root(bytes)
+		wrapper := framing.Root(bytes)
 		if kind := wrapper.Int(1, 1); wrapper.Int(0, 4) == magic && slices.Contains(kinds, kind) {
-			return read(kind, wire.Root(wrapper.Bytes(2)))
+			return read(kind, framing.Root(wrapper.Bytes(2)))
 		}
 		return fault.Input("it is of an unexpected kind")
 	})
@@ -124,7 +124,7 @@ func unwrap(bytes []byte, kinds []int64, read func(kind int64, message wire.Flat
 	return nil
 }
 
-func readViewport(message wire.Flat, slot, reverseSlot int) (*Viewport, error) {
+func readViewport(message framing.Flat, slot, reverseSlot int) (*Viewport, error) {
 	if !message.Has(slot) {
 		return nil, nil
 	}
@@ -152,7 +152,7 @@ func (r Request) Encode() []byte {
 
 // ReadRequest reads a frame's metadata.
 func ReadRequest(metadata []byte) (r Request, err error) {
-	err = unwrap(metadata, []int64{subscriptionKind, snapshotKind}, func(kind int64, message wire.Flat) (err error) {
+	err = unwrap(metadata, []int64{subscriptionKind, snapshotKind}, func(kind int64, message framing.Flat) (err error) {
 		r = Request{Snapshot: kind == snapshotKind, Ticket: message.Bytes(0), Columns: message.Bytes(1)}
 		options, sizes := message.Table(3), 2
 		if !r.Snapshot {
@@ -199,7 +199,7 @@ func (u *Update) Encode() []byte {
 // in a snapshot that grows over several updates may be fewer than the table gained, or include rows sent before.
 func ReadUpdate(metadata []byte, columns int) (*Update, error) {
 	u := &Update{Modified: make([]Ranges, columns)}
-	return u, unwrap(metadata, []int64{updateKind}, func(_ int64, message wire.Flat) (err error) {
+	return u, unwrap(metadata, []int64{updateKind}, func(_ int64, message framing.Flat) (err error) {
 		u.FirstCycle, u.LastCycle, u.Snapshot = message.Int(0, 8), message.Int(1, 8), message.Int(2, 1) != 0
 		u.Columns, u.Size = message.Bytes(5), message.Int(11, 8)
 		read := func(bytes []byte) (rows Ranges) {

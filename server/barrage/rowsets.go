@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"deephavengo/engine/arrowio/framing"
 	"deephavengo/engine/fault"
-	"deephavengo/server/wire"
 )
 
 // A row set travels as commands, each a kind and the width of the number after it. The values are distances: one that
@@ -99,7 +99,7 @@ func readRanges(bytes []byte) (_ Ranges, rest []byte, err error) {
 		}
 		count := int64(1)
 		if bytes = bytes[1:]; kind == shortArray || kind == byteArray {
-			count, bytes = wire.Signed(bytes[:width]), bytes[width:]
+			count, bytes = framing.Signed(bytes[:width]), bytes[width:]
 			if width = 1; kind == shortArray {
 				width = 2
 			}
@@ -110,7 +110,7 @@ func readRanges(bytes []byte) (_ Ranges, rest []byte, err error) {
 			return nil, nil, errRowSet
 		}
 		for ; count > 0; count, bytes = count-1, bytes[width:] {
-			if !r.add(wire.Signed(bytes[:width])) {
+			if !r.add(framing.Signed(bytes[:width])) {
 				return nil, nil, errRowSet
 			}
 		}

@@ -19,7 +19,7 @@ type Send func(frame *wire.Outgoing) error
 // Download sends the table's rows, as they are now, as plain record batches.
 func Download(ctx *exec.Context, t *table.Table, send Send) error {
 	if t.Live() {
-		frozen, err := freeze(ctx, t)
+		frozen, err := t.Snapshot(ctx)
 		if err != nil {
 			return err
 		}
@@ -31,19 +31,6 @@ func Download(ctx *exec.Context, t *table.Table, send Send) error {
 		err = sendRows(ctx, t.Columns, rowset.Stretch(rows, lo, min(lo+stretchRows, rows.Len())), send)
 	}
 	return err
-}
-
-func freeze(ctx *exec.Context, t *table.Table) (*table.Table, error) {
-	leave, err := t.Observe(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
-	rows, err := t.InOrder(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return t.Copy(ctx, rows, column.Current)
 }
 
 func sendRows(ctx *exec.Context, columns []column.Column, rows rowset.Sequence, send Send) error {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"deephavengo/engine/table"
+	"deephavengo/engine/waits"
 	"deephavengo/server"
 	"deephavengo/server/plot"
 	"deephavengo/server/view"
@@ -64,14 +65,14 @@ type Page struct {
 	options Options
 
 	lock sync.Mutex
-	// own is nil once the server has closed. changed is closed, and replaced, when own changes.
+	// own is nil once the server has closed. changed fires when own changes.
 	own     map[string]Item
-	changed chan struct{}
+	changed waits.Signal
 }
 
 // Mount serves the page at the server's root.
 func Mount(s *server.Server, options Options) *Page {
-	p := &Page{server: s, options: options, own: map[string]Item{}, changed: make(chan struct{})}
+	p := &Page{server: s, options: options, own: map[string]Item{}}
 	assets, _ := fs.Sub(embedded, "assets") // fails only for a malformed name
 	for pattern, handler := range map[string]http.Handler{
 		"/":          http.FileServerFS(assets),
@@ -111,8 +112,7 @@ func (p *Page) Show(name string, item Item) {
 	if p.own[name] = item.retained(); item == (Item{}) {
 		delete(p.own, name)
 	}
-	close(p.changed)
-	p.changed = make(chan struct{})
+	p.changed.Fire()
 }
 
 func (p *Page) close() {
@@ -145,7 +145,7 @@ type catalog struct {
 func (p *Page) catalog() catalog {
 	names, changed := p.server.Names()
 	p.lock.Lock()
-	c := catalog{map[string]Item{}, p.changed, changed}
+	c := catalog{map[string]Item{}, p.changed.Next(), changed}
 	for name := range p.own {
 		names = append(names, name)
 	}

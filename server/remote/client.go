@@ -24,6 +24,7 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/graph"
 	"deephavengo/engine/mem"
+	"deephavengo/engine/waits"
 	"deephavengo/server/wire"
 )
 
@@ -108,19 +109,10 @@ func Dial(ctx *exec.Context, g *graph.Graph, config Config) (*Client, error) {
 func (c *Client) call(ctx *exec.Context, work func(call context.Context) error) error {
 	call, cancel := context.WithCancel(c.streams())
 	defer cancel()
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer fault.Recover(&err)
-		err = work(call)
-	}()
-	if stopped := ctx.Wait(done); stopped != nil {
-		cancel()
-		<-done
-		return stopped
-	}
-	return c.explain(err)
+	return waits.Join(ctx, func(wanted context.Context) error {
+		defer context.AfterFunc(wanted, cancel)()
+		return c.explain(work(call))
+	})
 }
 
 func (c *Client) explain(err error) error {
@@ -195,7 +187,7 @@ func (c *Client) ping(call context.Context) (time.Duration, error) {
 }
 
 func (c *Client) keepAlive(interval time.Duration) {
-	for sleep(c.life, interval) {
+	for waits.Sleep(c.life, interval) {
 		var err error
 		if interval, err = c.ping(c.life); status.Code(err) == codes.DeadlineExceeded {
 			c.lock.Lock()
@@ -203,16 +195,6 @@ func (c *Client) keepAlive(interval time.Duration) {
 			c.contact, c.loseContact = context.WithCancel(c.life)
 			c.lock.Unlock()
 		}
-	}
-}
-
-// sleep reports false if ctx ended first.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

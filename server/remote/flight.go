@@ -55,22 +55,6 @@ func (c *Client) Snapshot(ctx *exec.Context, ticket []byte) (t *table.Table, err
 	return t, err
 }
 
-// Action runs a Flight action, and calls each, on another goroutine, with every result.
-func (c *Client) Action(ctx *exec.Context, name string, body []byte, each func(result []byte) error) error {
-	return c.call(ctx, func(call context.Context) error {
-		stream, err := c.open(call, "DoAction", &flight.Action{Type: name, Body: body})
-		for err == nil {
-			var result flight.Result
-			if err = stream.RecvMsg(&result); errors.Is(err, io.EOF) {
-				return nil
-			} else if err == nil {
-				err = each(result.Body)
-			}
-		}
-		return err
-	})
-}
-
 // Exchange runs work on a Flight exchange that a server's OnExchange serves. Its errors are gRPC's own.
 func (c *Client) Exchange(ctx context.Context, name string, work func(grpc.ClientStream) error) error {
 	call, cancel := context.WithCancel(ctx)

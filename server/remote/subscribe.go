@@ -16,6 +16,7 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/table"
+	"deephavengo/engine/waits"
 	"deephavengo/server/barrage"
 	"deephavengo/server/wire"
 )
@@ -161,7 +162,7 @@ func (s *Subscription) follow(c *connection) (err error) {
 		s.stale.Store(true)
 		slog.Warn("a subscribed table is stale until it reconnects", "table", s.label, "cause", err)
 		for wait := firstRetry; err != nil; wait = min(2*wait, lastRetry) {
-			if !sleep(s.life, wait) {
+			if !waits.Sleep(s.life, wait) {
 				return err
 			}
 			if c, err = s.connect(); err != nil && (!s.mayPass(err) || status.Code(err) == codes.Unauthenticated) {

@@ -5,7 +5,6 @@ package bind
 import (
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
-	"deephavengo/engine/exec"
 	"deephavengo/engine/formula"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
@@ -24,21 +23,6 @@ type Formula struct {
 	Reads table.ColumnSet
 	// Evaluations is how many programs one read runs, those of the views below it included.
 	Evaluations int
-}
-
-// Compile binds an expression to an entered table, for an operator that reads it like one of the table's columns.
-// Previous values agree with earlier reads only if the program is pure. Release the result.
-func Compile(ctx *exec.Context, t *table.Table, scope formula.Scope, text string) (*Formula, error) {
-	frame := NewFrame(t, scope)
-	defer frame.Release()
-	f, err := frame.Compile(ctx, text)
-	if err == nil {
-		err = frame.refuseState(text)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return mem.Retained(f), nil
 }
 
 func newFormula(program *formula.Program, inputs []column.Column, reads table.ColumnSet) *Formula {

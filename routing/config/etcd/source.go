@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/config"
 )
 
@@ -71,7 +72,7 @@ func (s *source) follow() {
 		} else if s.life.Err() == nil {
 			s.Reached(err)
 			s.values.stale.Store(true)
-			config.Sleep(s.life, retryEvery)
+			waits.Sleep(s.life, retryEvery)
 		}
 	}
 }
@@ -82,7 +83,7 @@ func (s *source) awaitChange(revision int64) {
 	defer cancel()
 	go func() {
 		defer cancel()
-		for config.Sleep(ctx, probeEvery) {
+		for waits.Sleep(ctx, probeEvery) {
 			if response, err := s.get(ctx, editKey); err != nil || response.Header.Revision < revision {
 				return
 			}
@@ -90,7 +91,7 @@ func (s *source) awaitChange(revision int64) {
 	}()
 	changes := s.client.Watch(clientv3.WithRequireLeader(ctx), s.address.prefix, clientv3.WithPrefix(), clientv3.WithRev(revision+1))
 	if response := <-changes; len(response.Events) == 0 {
-		config.Sleep(ctx, retryEvery)
+		waits.Sleep(ctx, retryEvery)
 	}
 }
 

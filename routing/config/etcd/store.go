@@ -12,6 +12,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/waits"
 	"deephavengo/routing/config"
 )
 
@@ -179,7 +180,7 @@ func (s *Store) Register(ctx context.Context, name string, e config.Endpoint) er
 	forget := context.AfterFunc(s.life, cancel)
 	s.leases.Go(func() {
 		defer forget()
-		for warned := false; ctx.Err() == nil; config.Sleep(ctx, retryEvery) {
+		for warned := false; ctx.Err() == nil; waits.Sleep(ctx, retryEvery) {
 			err := s.hold(ctx, registryKey+name, string(text))
 			if err != nil && !warned && ctx.Err() == nil {
 				s.log.Warn("cannot register the endpoint yet", "error", err)
