@@ -32,6 +32,20 @@ func names[T any](items []T, name func(T) string) string {
 	return strings.Join(all, " ")
 }
 
+func TestKafkaOptionsAreChecked(t *testing.T) {
+	_, err := Parse(Documents{Routing: `routing:
+  storage: [{name: s, dbRoot: /db}]
+  dataImportServers:
+    a:
+      kafka:
+        - {namespace: N, tableName: T, topic: t, properties: {}, options: {format: xml, timezone: UTC}}`}, "")
+	for _, want := range []string{"routing.yaml:6: format is either", `unknown key "timezone"`} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
 func TestRoutesOfVersion1(t *testing.T) {
 	c, err := Parse(fixture(t), "")
 	if err != nil {
