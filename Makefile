@@ -12,12 +12,13 @@ EXTENSION_SOURCES := setup.py pyproject.toml go.mod go.sum \
 
 export GOEXPERIMENT := simd
 # With -buildmode=pie these are the flags of setup.py, so the lint and the extension share compiled packages.
-export GOFLAGS += -trimpath -buildvcs=false
+# Nothing here reads debugging information, which takes time to make.
+export GOFLAGS += -trimpath -buildvcs=false -gcflags=all=-dwarf=false
 export CGO_CPPFLAGS := -I$(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('include'))")
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export RAPID_SEED ?= 1
 
-.PHONY: demo build test lint test-go test-python test-cgocheck test-install test-portable reference oracle interop bench proto clean
+.PHONY: demo build test lint test-go test-python test-cgocheck test-install test-portable linter cgocheck-packages reference oracle interop bench proto clean
 .NOTPARALLEL:
 
 demo: build
@@ -25,9 +26,11 @@ demo: build
 
 build: .venv/built
 
-test: lint test-go test-portable test-python test-cgocheck test-install
+test: lint test-go test-portable test-python test-install test-cgocheck
 
-lint: .venv/test.installed $(GOLANGCI)
+linter: $(GOLANGCI)
+
+lint: .venv/test.installed linter
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -58,6 +61,10 @@ test-cgocheck: .venv/test.installed
 	GOEXPERIMENT=simd,cgocheck2 $(BIN)/pip install -q --no-deps --upgrade --target .cache/cgocheck .
 	go version -m .cache/cgocheck/deephaven_go/*.so | grep -q cgocheck2
 	PYTHONPATH=$(CURDIR)/.cache/cgocheck $(BIN)/pytest tests -k arrow --ignore tests/interop --ignore tests/install
+
+# Fills Go's cache for test-cgocheck, so that it can be done while a core is idle.
+cgocheck-packages:
+	GOEXPERIMENT=simd,cgocheck2 go build -buildmode=c-shared -o .cache/cgocheck.so ./bridge
 
 test-install: .venv/test.installed
 	$(BIN)/pytest tests/install
