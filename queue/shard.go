@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,19 @@ type inbox[K comparable, E any] struct {
 	arrivals []arrival[K, E]
 	room     int  // events that may be added with no further check
 	flagged  bool // the shard's bit of pool.ready is set
+}
+
+// lockAwake is how the holder of a shard's lock takes the inbox's. If it slept, a producer would wake it onto the
+// producer's own processor, where it and the shard could wait 10 ms for a preemption.
+func (in *inbox[K, E]) lockAwake() {
+	const tries = 200
+	for range tries {
+		if in.mu.TryLock() {
+			return
+		}
+		runtime.Gosched()
+	}
+	in.mu.Lock()
 }
 
 // shard holds the segments of some keys in one stage.
@@ -55,7 +69,7 @@ func (s *shard[K, E, S]) enter() {
 }
 
 func (s *shard[K, E, S]) update() {
-	s.inbox.mu.Lock()
+	s.inbox.lockAwake()
 	arrivals := s.takeArrivals()
 	s.inbox.mu.Unlock()
 	s.route(arrivals)
@@ -64,7 +78,7 @@ func (s *shard[K, E, S]) update() {
 // leave tells workers whether the shard has work, and unlocks it.
 func (s *shard[K, E, S]) leave() {
 	s.returnFreed()
-	s.inbox.mu.Lock()
+	s.inbox.lockAwake()
 	s.flag(len(s.inbox.arrivals)+s.lines[0].length+s.lines[1].length+s.lines[2].length > 0)
 	s.inbox.mu.Unlock()
 	s.unlock()
