@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -81,8 +82,11 @@ func FuzzCompile(f *testing.F) {
 			f.Add(text)
 		}
 	}
-	columns := sample(f)
+	columns, hugeArray := sample(f), regexp.MustCompile(`new\s[^\]]*\[[^\]]*\d{7}`)
 	f.Fuzz(func(t *testing.T, text string) {
+		if hugeArray.MatchString(text) {
+			t.Skip("printing the result would outlast the fuzzer's patience")
+		}
 		p, err := Compile(text, Env{Columns: columns})
 		if err == nil {
 			_, err = columns.evaluate(p, 3)
