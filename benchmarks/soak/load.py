@@ -1,10 +1,10 @@
 """The graph, its subscribers and its queue, and what drives and checks them."""
 
 import random
-import time
 from collections.abc import Callable
 from typing import Any
 
+from benchmarks.waiting import until
 from deephaven_go import dtypes, empty_table, input_table, ring_table, server
 from deephaven_go.barrage import barrage_session
 from deephaven_go.queue import VirtualQueue
@@ -44,11 +44,10 @@ def read_rows(update: TableUpdate, is_replay: bool) -> None:
 
 def until_same(what: str, difference: Callable[[], str]) -> None:
     """Wait for something outside the graph to catch up."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while found := difference():
-        if time.monotonic() > deadline:
-            raise AssertionError(f"{what}: {found}")
-        time.sleep(0.05)
+    try:
+        until(lambda: not difference(), seconds=PATIENCE_SECONDS, pause=0.05)
+    except TimeoutError:
+        raise AssertionError(f"{what}: {difference()}") from None
 
 
 class Load:
