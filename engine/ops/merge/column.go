@@ -41,6 +41,11 @@ func (c *stacked) Read(s *vec.Scratch, keys rowset.Keys, when column.When) vec.V
 		if present.Empty() {
 			return s.Nulls(c.typ, 0)
 		}
+		if static, ok := c.layout.(*concatenation); ok {
+			if first, isRun := present.AsRun(); isRun {
+				return c.assemble(s, static.readRun(s, c.position, first, present.Len()), nil, present.Len())
+			}
+		}
 		inputs, places := c.locate(s, present)
 		if len(inputs) == 1 {
 			return c.read(s, inputs[0], c.position, places, when)
@@ -49,7 +54,7 @@ func (c *stacked) Read(s *vec.Scratch, keys rowset.Keys, when column.When) vec.V
 	})
 }
 
-// readMixed reads each input once. Strings stay codes if all inputs share a dictionary.
+// readMixed reads each input once.
 func (c *stacked) readMixed(s *vec.Scratch, inputs []int32, places rowset.Keys, when column.When) vec.Vector {
 	rows, parts := byInput(s, inputs, c.inputCount()), make([]vec.Vector, 0, 8)
 	for rest := rows; len(rest) > 0; {
@@ -63,18 +68,31 @@ func (c *stacked) readMixed(s *vec.Scratch, inputs []int32, places rowset.Keys, 
 		}
 		parts, rest = append(parts, c.read(s, input, c.position, asKeys(own), when)), rest[n:]
 	}
+	return c.assemble(s, parts, rows, len(rows))
+}
+
+// assemble puts the n values of the parts at the rows, or end to end if rows is nil. Strings stay codes if all parts
+// share a dictionary.
+func (c *stacked) assemble(s *vec.Scratch, parts []vec.Vector, rows []int32, n int) vec.Vector {
 	if s.Err() != nil {
-		return s.Nulls(c.typ, len(rows))
+		return s.Nulls(c.typ, n)
 	}
 	like := parts[0]
+	if len(parts) == 1 && rows == nil {
+		return like
+	}
 	if slices.ContainsFunc(parts, func(part vec.Vector) bool { return part.Dict != like.Dict }) {
 		like.Dict = nil
 	}
-	out := s.Like(like, len(rows))
+	out, at := s.Like(like, n), 0
 	out.NoNulls = true
 	for _, part := range parts {
-		vec.Scatter(s, out, part, rows[:part.Len()])
-		rows, out.NoNulls = rows[part.Len():], out.NoNulls && part.NoNulls
+		if rows == nil {
+			vec.Copy(out.Slice(at, n), part)
+		} else {
+			vec.Scatter(s, out, part, rows[at:at+part.Len()])
+		}
+		at, out.NoNulls = at+part.Len(), out.NoNulls && part.NoNulls
 	}
 	return out
 }

@@ -119,9 +119,13 @@ func stack(ctx *exec.Context, like *table.Table, tables []*table.Table, plan *ta
 }
 
 // align returns the position in t of each of like's columns.
-func align(like, t *table.Table) ([]int, error) {
-	positions, err := t.Find(like.Names...)
-	if err == nil && len(t.Names) > len(like.Names) {
+func align(like, t *table.Table) (positions []int, err error) {
+	if slices.Equal(like.Names, t.Names) {
+		positions = make([]int, len(t.Names))
+		for i := range positions {
+			positions[i] = i
+		}
+	} else if positions, err = t.Find(like.Names...); err == nil && len(t.Names) > len(like.Names) {
 		_, err = like.Find(t.Names...)
 	}
 	if err != nil {

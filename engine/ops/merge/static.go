@@ -61,9 +61,6 @@ func (c *concatenation) inputOf(key int64) int32 {
 
 func (c *concatenation) locate(s *vec.Scratch, keys rowset.Keys) ([]int32, rowset.Keys) {
 	input := c.inputOf(keys.At(0))
-	if first, isRun := keys.AsRun(); isRun && first+int64(keys.Len()) <= c.starts[input+1] {
-		return append(vec.Take[int32](s, 1)[:0], input), rowset.Run(first-c.starts[input], keys.Len())
-	}
 	inputs, places := vec.Take[int32](s, keys.Len()), vec.Take[int64](s, keys.Len())
 	for i, key := range keys.Values(s) {
 		if key < c.starts[input] || key >= c.starts[input+1] {
@@ -77,6 +74,19 @@ func (c *concatenation) locate(s *vec.Scratch, keys rowset.Keys) ([]int32, rowse
 func (c *concatenation) read(s *vec.Scratch, input int32, position int, places rowset.Keys, when column.When) vec.Vector {
 	in := c.inputs[input]
 	return in.columns[position].Read(s, keysAt(s, in.rows, places), when)
+}
+
+// readRun returns each input's part of the n rows from the key first on.
+func (c *concatenation) readRun(s *vec.Scratch, position int, first int64, n int) []vec.Vector {
+	end := first + int64(n)
+	input := c.inputOf(first)
+	parts := make([]vec.Vector, 0, c.inputOf(end-1)+1-input)
+	for ; first < end; input++ {
+		next := min(c.starts[input+1], end)
+		parts = append(parts, c.read(s, input, position, rowset.Run(first-c.starts[input], int(next-first)), column.Current))
+		first = next
+	}
+	return parts
 }
 
 func keysAt(s *vec.Scratch, rows rowset.Sequence, positions rowset.Keys) rowset.Keys {
