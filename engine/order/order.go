@@ -22,7 +22,7 @@ type Order interface {
 	Comparator(ctx *exec.Context) (Comparator, error)
 	// Arrange puts distinct, ascending keys of existing rows in row order.
 	Arrange(ctx *exec.Context, keys []int64) error
-	// Listed returns all of rows in row order if the order keeps that list, else nil.
+	// Listed returns all of rows in row order if that needs no sorting, else nil.
 	Listed(ctx *exec.Context, rows rowset.Set) (rowset.Sequence, error)
 }
 

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+	"sync"
 	"unsafe"
 
 	"deephavengo/engine/exec"
@@ -106,17 +107,37 @@ func Subset(ctx *exec.Context, parent Set, words []uint64) (Set, error) {
 
 // deposit returns m's words with only the keys whose ranks are set in chosen.
 func (m *mask) deposit(chosen []uint64) []uint64 {
-	kept, rank := make([]uint64, len(m.words)), uint(0)
+	kept, rank, spread := make([]uint64, len(m.words)), uint(0), spreadBytes()
 	for i, word := range m.words {
+		if word == 0 {
+			continue
+		}
+		picks := chosen[rank/64] >> (rank % 64)
+		if next := int(rank/64) + 1; next < len(chosen) {
+			picks |= chosen[next] << (64 - rank%64)
+		}
+		rank += uint(bits.OnesCount64(word))
 		var result uint64
-		for ; word != 0; word &= word - 1 {
-			result |= word & -word & -(chosen[rank/64] >> (rank % 64) & 1)
-			rank++
+		for shift := 0; shift < 64; shift += 8 {
+			places := uint8(word >> shift)
+			result |= uint64(spread[places][uint8(picks)]) << shift
+			picks >>= bits.OnesCount8(places) & 15
 		}
 		kept[i] = result
 	}
 	return kept
 }
+
+// spreadBytes has, for a byte of places and a byte of picks, the places whose ranks are picked.
+var spreadBytes = sync.OnceValue(func() *[256][256]uint8 {
+	spread := new([256][256]uint8)
+	for places := 1; places < 256; places++ {
+		for picks := range 256 {
+			spread[places][picks] = uint8(places&-places&-(picks&1)) | spread[places&(places-1)][picks>>1]
+		}
+	}
+	return spread
+})
 
 func (m *mask) Len() int { return m.before[len(m.before)-1] }
 

@@ -70,6 +70,20 @@ func TestMasks(t *testing.T) {
 				want = append(want, 7+i)
 			}
 		}
-		checkSet(t, FromMask(7, words), want)
+		set := FromMask(7, words)
+		checkSet(t, set, want)
+
+		picks, picked := make([]uint64, (len(want)+63)/64), []int64(nil)
+		for rank, key := range want {
+			if rapid.Bool().Draw(t, "picked") {
+				picks[rank/64] |= 1 << (rank % 64)
+				picked = append(picked, key)
+			}
+		}
+		subset, err := Subset(exec.New(nil), set, picks)
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkSet(t, subset, picked)
 	})
 }

@@ -56,7 +56,7 @@ func randomSpec(w *et.World) aggregate.By {
 }
 
 func check(w *et.World, spec ops.Spec, parent *table.Table, model func(...et.Frame) et.Frame) *table.Table {
-	return w.Check(et.Query{Specs: []ops.Spec{spec}, Inputs: []*table.Table{parent}, Model: model, Unordered: !parent.AppendOnly})
+	return w.Check(et.Query{Specs: []ops.Spec{spec}, Inputs: []*table.Table{parent}, Model: model, Unordered: parent.Live() && !parent.AppendOnly})
 }
 
 func TestAggregationsMatchTheirModel(t *testing.T) {
@@ -168,7 +168,7 @@ func TestUngroupingSortedGroups(t *testing.T) {
 
 // Small chunks make a few hundred rows enough for the grids and partitions that large tables get.
 func TestLargeStaticTablesMatchTheirModel(t *testing.T) {
-	et.Run(t, 40, func(w *et.World) {
+	et.Run(t, 60, func(w *et.World) {
 		source := w.Source(et.AppendOnly)
 		for source.Size() < 600 {
 			w.Step(1)
@@ -178,6 +178,9 @@ func TestLargeStaticTablesMatchTheirModel(t *testing.T) {
 		rows = w.Apply(derive.UpdateView{Formulas: []string{"Name = Id % 9 == 0 ? Sym : (isNull(Text) ? `` : Text.substring((int)(Id % 2) * 10)) + Key"}}, rows)
 		if w.Rand.IntN(2) == 0 {
 			rows = w.Apply(derive.Update{Formulas: []string{"Name"}}, rows)
+		}
+		if w.Rand.IntN(2) == 0 {
+			rows = w.Apply(ordering.Sort{By: []string{"X"}}, rows)
 		}
 		spec := randomSpec(w)
 		spec.By = et.Pick(w, [][]string{

@@ -61,8 +61,8 @@ func (g *groups) load(ctx *exec.Context) (err error) {
 }
 
 func (l *loader) foldAndMerge(ctx *exec.Context) error {
-	// These ways keep no key table for later cycles, and order the groups by the keys of their first rows.
-	if l.divisible(ctx) && !l.parent.Live() && l.parent.Order == nil && l.initial == nil && len(l.keyColumns) > 0 {
+	// These ways keep no key table for later cycles.
+	if l.divisible(ctx) && !l.parent.Live() && l.initial == nil && len(l.keyColumns) > 0 {
 		if grid, err := l.findGrid(ctx); err != nil {
 			return err
 		} else if grid != nil {

@@ -149,7 +149,7 @@ func (p *partitioner) keysAt(s *vec.Scratch, positions []int64) rowset.Keys {
 	}
 	rows := vec.Take[int64](s, len(positions))
 	vec.GatherValues(rows, p.rowKeys.Values, positions, 0)
-	return rowset.Sorted(rows)
+	return p.inParentOrder(rows)
 }
 
 func (p *partitioner) listRowKeys(ctx *exec.Context) (err error) {

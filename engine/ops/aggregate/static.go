@@ -68,7 +68,15 @@ func (g *groups) groupsAt(s *vec.Scratch, c scan.Chunk) (slots []int32, key []ve
 	if len(g.firstRows.Values) == 0 {
 		return slots, g.keysOf(s, slots)
 	}
-	return slots, column.ReadAll(s, g.keyColumns, rowset.Sorted(g.firstRows.Values[c.Start:c.End()]), column.Current)
+	return slots, column.ReadAll(s, g.keyColumns, g.inParentOrder(g.firstRows.Values[c.Start:c.End()]), column.Current)
+}
+
+// inParentOrder views keys that follow the parent's order.
+func (g *groups) inParentOrder(keys []int64) rowset.Keys {
+	if g.parent.Order != nil {
+		return rowset.List(keys)
+	}
+	return rowset.Sorted(keys)
 }
 
 // collect stores the keys, and the outputs that are computed by chunks.

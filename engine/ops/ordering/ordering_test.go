@@ -1,6 +1,7 @@
 package ordering
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -8,6 +9,8 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/enginetest"
 	"deephavengo/engine/ops"
+	"deephavengo/engine/ops/bind"
+	"deephavengo/engine/ops/filter"
 	"deephavengo/engine/table"
 )
 
@@ -96,6 +99,23 @@ func TestLazySortsMatchTheirModels(t *testing.T) {
 			Specs: []ops.Spec{sort, next}, Inputs: []*table.Table{w.Source(enginetest.Static)},
 			Model: func(in ...frame) frame { return model(sorted(in...)) },
 		})
+	})
+}
+
+func TestFiltersOfAFinishedSortKeepItsOrder(t *testing.T) {
+	enginetest.Run(t, 40, func(w *enginetest.World) {
+		sort, model := randomSort(w)
+		sorted := w.Check(enginetest.Query{Specs: []ops.Spec{sort}, Inputs: []*table.Table{w.Source(enginetest.Static)}, Model: model})
+		for _, divisor := range []int64{3, 2} {
+			sorted = w.Check(enginetest.Query{
+				Specs:  []ops.Spec{filter.Where{Filters: bind.Filters(fmt.Sprint("Id % ", divisor, " != 0"))}},
+				Inputs: []*table.Table{sorted},
+				Model: func(in ...frame) frame {
+					divides := func(row enginetest.Row) bool { return row[in[0].Index("Id")].(int64)%divisor == 0 }
+					return frame{Names: in[0].Names, Rows: slices.DeleteFunc(slices.Clone(in[0].Rows), divides)}
+				},
+			})
+		}
 	})
 }
 

@@ -59,7 +59,7 @@ func listRows(ctx *exec.Context, o order.Order, rows rowset.Set) (rowset.Keys, e
 
 func (o *staticOrder) Listed(ctx *exec.Context, rows rowset.Set) (rowset.Sequence, error) {
 	if rows != o.rows {
-		return nil, nil
+		return o.sift(ctx, rows)
 	}
 	if err := o.turn.Take(ctx); err != nil {
 		return nil, err
@@ -77,14 +77,47 @@ func (o *staticOrder) Listed(ctx *exec.Context, rows rowset.Set) (rowset.Sequenc
 	return rowset.List(o.sorted.Values), nil
 }
 
-func (o *staticOrder) Slice(ctx *exec.Context, rows rowset.Set, lo, hi int) ([]int64, error) {
+// finished returns all rows in order, or nothing if they have not been sorted.
+func (o *staticOrder) finished(ctx *exec.Context) ([]int64, error) {
 	if err := o.turn.Take(ctx); err != nil {
 		return nil, err
 	}
-	done := rows == o.rows && len(o.sorted.Values) == rows.Len()
-	o.turn.Give(ctx)
-	if done || o.ties != nil {
+	defer o.turn.Give(ctx)
+	return o.sorted.Values, nil
+}
+
+// sift lists a large static share of the rows by picking them from the finished list, else returns nil.
+func (o *staticOrder) sift(ctx *exec.Context, rows rowset.Set) (rowset.Sequence, error) {
+	const sortCost = 16 // in visits of a listed row
+	base, words, isMask := rowset.Bits(rows)
+	if !isMask || rows.Len()*sortCost < o.rows.Len() {
 		return nil, nil
+	}
+	all, err := o.finished(ctx)
+	if len(all) == 0 {
+		return nil, err
+	}
+	if err := mem.Check(rows.Len(), 8); err != nil {
+		return nil, err
+	}
+	kept, n := make([]int64, rows.Len()+1), 0
+	for chunk := range slices.Chunk(all, ctx.ChunkRows) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		for _, key := range chunk {
+			if offset := uint64(key - base); offset/64 < uint64(len(words)) {
+				kept[n] = key
+				n += int(words[offset/64] >> (offset % 64) & 1)
+			}
+		}
+	}
+	return rowset.List(kept[:n]), nil
+}
+
+func (o *staticOrder) Slice(ctx *exec.Context, rows rowset.Set, lo, hi int) ([]int64, error) {
+	if all, err := o.finished(ctx); err != nil || rows == o.rows && len(all) == rows.Len() || o.ties != nil {
+		return nil, err
 	}
 	unsorted, err := listRows(ctx, nil, rows)
 	if err != nil {
