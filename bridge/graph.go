@@ -13,7 +13,6 @@ import (
 	"deephavengo/engine/fault"
 	"deephavengo/engine/graph"
 	"deephavengo/engine/table"
-	"deephavengo/server/remote"
 )
 
 // lastCycleGets is how long an exiting interpreter waits for a running listener.
@@ -58,8 +57,8 @@ func init() {
 
 // reportFailure logs through Python, so that the report has the user's traceback and follows the user's settings.
 func reportFailure(label string, cause error) {
-	if errors.Is(cause, remote.ErrClosed) {
-		return // the user asked for it
+	if errors.Is(cause, fault.ErrEnded) {
+		return
 	}
 	logFailure("the report of a failed table", withGIL(&exec.Context{Locked: true}, func() error {
 		exception, err := exceptionOf(cause)

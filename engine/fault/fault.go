@@ -16,6 +16,9 @@ var (
 	ErrBug       = errors.New("internal error")
 )
 
+// ErrEnded marks, besides ErrInput, an end that the user brought about. A table that fails by it needs no report.
+var ErrEnded = errors.New("ended on purpose")
+
 type marked struct {
 	error
 	marker error
@@ -25,6 +28,9 @@ func (m marked) Unwrap() []error { return []error{m.error, m.marker} }
 
 // Input reports something that the user can correct. It formats as fmt.Errorf does, %w included.
 func Input(format string, args ...any) error { return marked{fmt.Errorf(format, args...), ErrInput} }
+
+// Ended reports the use of something that the user has closed or let go.
+func Ended(format string, args ...any) error { return marked{Input(format, args...), ErrEnded} }
 
 // Memory reports an allocation that would pass the memory limit.
 func Memory(format string, args ...any) error { return marked{fmt.Errorf(format, args...), ErrMemory} }

@@ -10,6 +10,14 @@ type Counted interface {
 	Release()
 }
 
+// Holder tells whom it holds, so that a host's collector can find cycles through it. A reference that no Holder
+// reports counts as one from outside.
+type Holder interface {
+	Count() int
+	// Holds has an item for each reference. Any goroutine may call it, without a lock.
+	Holds() []Counted
+}
+
 // Ref is a reference count to embed. Its zero value stands for one reference.
 type Ref struct {
 	extra atomic.Int64
@@ -18,6 +26,9 @@ type Ref struct {
 
 // OnFree sets what the last Release does.
 func (r *Ref) OnFree(free func()) { r.free = free }
+
+// Count is the number of references, which other goroutines may be changing.
+func (r *Ref) Count() int { return int(r.extra.Load()) + 1 }
 
 // Retain adds a reference. The caller must already hold one, or borrow one.
 func (r *Ref) Retain() {

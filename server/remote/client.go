@@ -36,7 +36,7 @@ const (
 )
 
 // ErrClosed ends the calls and subscriptions of a client that its owner has closed.
-var ErrClosed = fault.Input("the session was closed")
+var ErrClosed = fault.Ended("the session was closed")
 
 // Config says which server to log in to, and how.
 type Config struct {
