@@ -36,11 +36,11 @@ func For(ctx *Context, n int, task Task) (err error) {
 	lineage := &Context{stopped: ctx.stopped, parent: ctx.parent}
 	for worker := 1; worker <= helpers; worker++ {
 		helper := &Context{Tuning: ctx.Tuning, Locked: ctx.Locked, Turn: ctx.Turn, Lane: ctx.Lane + worker, stopped: &l.stopped, parent: lineage}
-		go func() {
+		enlist(func() {
 			busyHelpers.Add(1)
 			defer busyHelpers.Add(-1)
 			l.work(helper, worker)
-		}()
+		})
 	}
 	l.work(ctx, 0)
 	return l.wait(ctx)
