@@ -17,9 +17,11 @@ import deephaven_go as dh
 from benchmarks.network import KEY_LOGIN
 from benchmarks.wide_queries import QUERIES, SHAPES
 from deephaven_go import agg, arrow, server, updateby
+from deephaven_go.experimental import outer_joins
+from deephaven_go.table import multi_join
 
 INPUTS = ["uniform", "nulls", "skewed", "filtered", "sorted", "joined", "shapes"]
-NOT_IN_THE_CLIENT = "rolling median|reverse"
+NOT_IN_THE_CLIENT = "rolling median|reverse|rollup|partition|outer join|multi_join"
 LEAST_SECONDS, LEAST_RUNS = 0.05, 3
 
 
@@ -60,7 +62,8 @@ def scopes(rows: int, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
     elif kind == "joined":
         t = t.view("Time").natural_join(t.sort("Y").select(), "Time")
     frames = {name: pl.DataFrame(table).rechunk().lazy() for name, table in {"t": t, "r": r}.items()}
-    return {"t": t, "r": r, "dh": dh, "agg": agg, "uby": updateby}, {**frames, "pl": pl, "c": pl.col}
+    api = {"dh": dh, "agg": agg, "uby": updateby, "outer": outer_joins, "multi_join": multi_join}
+    return {"t": t, "r": r, **api}, {**frames, "pl": pl, "c": pl.col}
 
 
 def shaped_scopes(rows: int) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -78,11 +78,25 @@ QUERIES = [
     by("sorted_last", "sorted_last('X', 'Y')", "c.Y.get(c.X.arg_max())"),
     by("count_where", "count_where('Z', 'X > 50')", "(c.X > 50).sum()"),
     by("formula", "formula('Z = max(X) - min(X)')", "c.X.max() - c.X.min()"),
+    by("pct", "pct(0.9, 'X')", "c.X.quantile(0.9)"),
+    by("abs_sum", "abs_sum('F')", "c.F.abs().sum()"),
+    by("minimum", "min_('F')", "c.F.min()", "Id"),
     ("totals", "t.view(['X', 'Y', 'N']).sum_by()", "t.select(pl.sum('X', 'Y', 'N'))"),
     ("median of all", "t.view('X').median_by()", "t.select(c.X.median())"),
     ("count_distinct of all", "t.agg_by(agg.count_distinct('Id'), [])", "t.select(c.Id.n_unique())"),
     *((f"select_distinct {key}", f"t.select_distinct({key!r})", f"t.select({key!r}).unique()") for key in KEYS),
     ("select_distinct of two", "t.select_distinct(['Sym', 'N'])", "t.select('Sym', 'N').unique()"),
+    ("head_by", "t.view(['Id', 'X']).head_by(2, 'Id')", "t.select('Id', 'X').group_by('Id').head(2)"),
+    (
+        "rollup",
+        "t.rollup([agg.sum_('X')], ['Sym', 'Code']).level(3)",
+        "t.group_by('Sym', 'Code').agg(c.X.sum())",
+    ),
+    (
+        "partition, transform, merge",
+        "t.view(['Sym', 'X']).partition_by('Sym').transform(lambda p: p.where('X > 50')).merge()",
+        "pl.concat([p.filter(pl.col('X') > 50) for p in t.select('Sym', 'X').collect().partition_by('Sym')]).lazy()",
+    ),
     ("tail_by", "t.view(['Sym', 'X']).tail_by(5, 'Sym')", "t.select('Sym', 'X').group_by('Sym').tail(5)"),
     (
         "group, ungroup",
@@ -119,12 +133,57 @@ QUERIES = [
         "r.join(t, 'Id', 'X').view(['X', 'Weight'])",
         "r.join(t, on='Id').select('X', 'Weight')",
     ),
+    (
+        "where_not_in",
+        "t.where_not_in(r.where('Weight > 0.5'), 'Id').view('X')",
+        "t.join(r.filter(c.Weight > 0.5), on='Id', how='anti').select('X')",
+    ),
+    *(
+        (
+            f"{how} outer join",
+            f"outer.{how}_outer_join(t, r.where('Weight > 0.5'), 'Id', 'Weight').view(['X', 'Weight'])",
+            f"t.join(r.filter(c.Weight > 0.5), on='Id', how={how!r}).select('X', 'Weight')",
+        )
+        for how in ["left", "full"]
+    ),
+    (
+        "cross join",
+        "r.view('Weight').join(t.view('X').head(10))",
+        "r.select('Weight').join(t.select('X').head(10), how='cross')",
+    ),
+    (
+        "multi_join",
+        "multi_join([r.view(['Id', 'Weight']), r.reverse().view(['Id', 'Text'])], 'Id').table",
+        "r.select('Id', 'Weight').join(r.reverse().select('Id', 'Text'), on='Id', how='full', coalesce=True)",
+    ),
+    (
+        "raj",
+        "t.view('Y').raj(r.view(['Y = Weight', 'Id']).sort('Y'), 'Y', 'Id')",
+        "t.select('Y').sort('Y').join_asof(r.select('Id', Y=c.Weight).sort('Y'), on='Y', strategy='forward')",
+    ),
     *(over("cum_max", "cum_max('Z = X')", "c.X.cum_max()", key) for key in KEYS),
     over("forward_fill", "forward_fill('Z = Y')", "c.Y.forward_fill()"),
     over("delta", "delta('Z = X')", "c.X.diff()"),
     over("rolling maximum", "rolling_max_tick('Z = X', 50)", "c.X.rolling_max(50, min_samples=1)"),
     over("rolling median", "rolling_median_tick('Z = X', 50)", "c.X.rolling_median(50, min_samples=1)"),
     over("rolling sum", "rolling_sum_tick('Z = N', 50)", "c.N.rolling_sum(50, min_samples=1)"),
+    over("cum_prod", "cum_prod('Z = F')", "c.F.cum_prod()"),
+    over("emstd", "emstd_tick(20, 'Z = X')", "c.X.ewm_std(span=20)"),
+    over(
+        "rolling weighted mean",
+        "rolling_wavg_tick('N', 'Z = X', 50)",
+        "(c.X * c.N).rolling_sum(50) / c.N.rolling_sum(50)",
+    ),
+    over(
+        "rolling count_where",
+        "rolling_count_where_tick('Z', 'X > 50', 50)",
+        "(c.X > 50).cast(pl.Int32).rolling_sum(50)",
+    ),
+    over(
+        "rolling formula",
+        "rolling_formula_tick('Z = max(X) - min(X)', rev_ticks=10)",
+        "c.X.rolling_max(10, min_samples=1) - c.X.rolling_min(10, min_samples=1)",
+    ),
     ("cum_sum of all", "t.update_by(uby.cum_sum('Z = X'), []).view('Z')", "t.select(c.X.cum_sum())"),
     (
         "rolling mean of all",
