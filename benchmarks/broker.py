@@ -6,10 +6,11 @@ import os
 import socket
 import subprocess
 import tempfile
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
+
+from benchmarks.waiting import until
 
 _POM = Path(__file__).with_suffix(".xml")
 _CACHE = Path(os.environ.get("KAFKA_CACHE", Path(__file__).resolve().parents[1] / ".cache"))
@@ -92,14 +93,15 @@ class Broker:
             command = java("kafka.Kafka", self._properties, quick=self._quick)
             self._process = subprocess.Popen(command, stdout=log, stderr=log)
         try:
-            deadline = time.monotonic() + _START_SECONDS
-            while not all(map(_listens, self.addresses.values())):
-                if self._process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"Kafka did not start:\n{self._log.read_text()[-3000:]}")
-                time.sleep(0.05)
+            until(self._has_started, f"Kafka listens; see {self._log}", _START_SECONDS)
         except BaseException:
             self.kill()
             raise
+
+    def _has_started(self) -> bool:
+        if self._process.poll() is not None:
+            raise RuntimeError(f"Kafka did not start:\n{self._log.read_text()[-3000:]}")
+        return all(map(_listens, self.addresses.values()))
 
     def kill(self) -> None:
         """End the process with no chance to shut down."""
@@ -111,8 +113,7 @@ class Broker:
 
         admin = AdminClient({**self.config})
         admin.create_topics([NewTopic(name, partitions)])[name].result(_START_SECONDS)
-        while name not in admin.list_topics(timeout=_START_SECONDS).topics:
-            time.sleep(0.01)
+        until(lambda: name in admin.list_topics(timeout=_START_SECONDS).topics, f"the topic {name} is listed")
         return name
 
 

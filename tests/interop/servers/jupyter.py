@@ -6,9 +6,10 @@ import os
 import secrets
 import subprocess
 import sys
-import time
 
 from playwright.sync_api import expect
+
+from benchmarks.waiting import until
 
 _START_SECONDS = 90
 _SETTINGS = {
@@ -48,12 +49,9 @@ def lab(folder):
         environment = {**os.environ, **homes, "IPYTHONDIR": str(folder / "ipython")}
         process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
     try:
-        deadline = time.monotonic() + _START_SECONDS
-        while not (port := _port(folder)):
-            assert process.poll() is None, log.read_text()
-            assert time.monotonic() < deadline, log.read_text()
-            time.sleep(0.05)
-        yield f"http://127.0.0.1:{port}/lab?token={token}"
+        until(lambda: process.poll() is not None or _port(folder), f"JupyterLab listens; see {log}", _START_SECONDS)
+        assert process.poll() is None, log.read_text()
+        yield f"http://127.0.0.1:{_port(folder)}/lab?token={token}"
     finally:
         process.terminate()
         try:
@@ -115,13 +113,12 @@ class Notebook:
 
     def wait_until(self, condition):
         """Wait until an expression is true in the kernel."""
-        deadline = time.monotonic() + _START_SECONDS
-        while True:
+
+        def holds():
             self.run(f"bool({condition})")
-            if self.outputs[0]["data"]["text/plain"] == "True":
-                return
-            assert time.monotonic() < deadline, condition
-            time.sleep(0.1)
+            return self.outputs[0]["data"]["text/plain"] == "True"
+
+        until(holds, condition, _START_SECONDS, pause=0.1)
 
     def reopen(self):
         """Save the notebook, close its tab and open it again."""
