@@ -1,10 +1,12 @@
-"""Runs the examples of the README and of docs/.
+"""Runs or checks the examples of the README and of docs/.
 
 - A page's `python` blocks run in order, as one script in an empty folder. So do its `go` blocks, as the body of one
   function that returns an error; their imports are added.
 - A `text` block right after an example is what that example prints. `...` stands for anything.
 - A Python expression with a literal as its comment, as in `table.size  # 3`, has that value.
 - A page that names one of SERVICES runs in `make interop`, with a real server's address. Port 10000 becomes a free one.
+- A command, in an `sh` block or quoted in the text, must be one that its program accepts. A `yaml` block is a valid
+  routing configuration, and an `xml` block a calendar.
 """
 
 import ast
@@ -13,10 +15,12 @@ import doctest
 import io
 import json
 import re
+import shlex
 import socket
 import subprocess
 import sys
 import textwrap
+import tomllib
 import types
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +35,7 @@ SERVICES = {
 }
 
 _BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```\n(?:\s*```text\n(.*?)^ *```$)?", re.MULTILINE | re.DOTALL)
+_QUOTED_COMMAND = re.compile(r"(?<!`)`((?:deephaven-go|dhconfig|python|make|pip) [^`]*)`")
 _PORT = re.compile(r'(port=|:|", )10000\b')
 
 
@@ -142,6 +147,44 @@ def run_go(program, page, folder):
     outputs = _run([program, page.name], folder).split("\f")[:-1]
     for example, printed in zip(examples(page.read_text(), "go"), outputs, strict=True):
         check_output(example, printed)
+
+
+def commands(page):
+    """Returns the words of each command. `go` commands depend on each other, and are left to `run_go_commands`."""
+    text = page.read_text()
+    lines = [line for example in examples(text, "sh") for line in example.code.splitlines()]
+    found = [shlex.split(line, comments=True) for line in lines + _QUOTED_COMMAND.findall(text)]
+    return [words for words in found if "go" not in words[:2]]
+
+
+def check_command(words):
+    from deephaven_go.__main__ import _parser
+
+    match words:
+        case ["deephaven-go", *arguments] | ["python", "-m", "deephaven_go", *arguments]:
+            _parser().parse_args(arguments)
+        case ["dhconfig", *_]:
+            _parser().parse_args(words)
+        case ["python", "-m", module, *arguments]:  # a benchmark, whose peers need not be installed
+            path = ROOT / module.replace(".", "/")
+            source = (path / "__main__.py" if path.is_dir() else path.with_suffix(".py")).read_text()
+            assert all(f'"{word}"' in source for word in arguments if word.startswith("-")), f"{module}: {arguments}"
+        case ["python", script, *_]:  # each has a test of its own
+            assert (ROOT / script).is_file(), f"there is no {script}"
+        case ["make", *targets]:
+            _run(["make", "--dry-run", *targets], ROOT)
+        case ["pip", "install", project, *_]:
+            extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+            assert project in (".", *(f".[{extra}]" for extra in extras)), f"{project} is not offered"
+        case _:
+            raise AssertionError(f"nothing checks the command {shlex.join(words)}")
+
+
+def run_go_commands(page, folder):
+    """Sets a module up as the page says. It lists the program's packages in place of compiling them once more."""
+    (folder / "main.go").write_text('package main\nimport _ "deephavengo/engine/native"\nfunc main() {}\n')
+    script = "".join(example.code for example in examples(page.read_text(), "sh"))
+    return _run(["sh", "-ec", script.replace("/path/to/clone", str(ROOT)).replace("go run", "go list -deps")], folder)
 
 
 if __name__ == "__main__":

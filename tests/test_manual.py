@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from deephaven_go import calendar
+from deephaven_go.__main__ import _parser
 from tests import manual
 
 
@@ -37,6 +39,40 @@ def test_a_wrong_example_fails(text, error, tmp_path):
     page.write_text(text)
     with pytest.raises(AssertionError, match=error):
         manual.run_python(page, tmp_path)
+
+
+def test_commands_are_accepted(monkeypatch):
+    monkeypatch.setenv("DH_ROUTING", "a/folder")
+    commands = {tuple(words) for page in manual.PAGES for words in manual.commands(page)}
+    assert ("make", "test") in commands
+    for words in commands:
+        manual.check_command(words)
+
+
+@pytest.mark.parametrize("line", ["deephaven-go serve --consol3", "make check", "pip install .[plots]", "curl x"])
+def test_a_wrong_command_fails(line):
+    with pytest.raises((AssertionError, SystemExit)):
+        manual.check_command(line.split())
+
+
+def test_a_go_module_can_use_the_engine(tmp_path):
+    assert "deephavengo/engine/table" in manual.run_go_commands(manual.ROOT / "docs/go.md", tmp_path).split()
+
+
+@pytest.mark.parametrize("page", manual.pages("yaml"), ids=lambda page: page.name)
+def test_configurations_are_valid(page, tmp_path):
+    for example in manual.examples(page.read_text(), "yaml"):
+        (file := tmp_path / "routing.yaml").write_text(example.code)
+        args = _parser().parse_args(["dhconfig", "routing", "validate", "--file", str(file)])
+        args.run(args)
+
+
+@pytest.mark.parametrize("page", manual.pages("xml"), ids=lambda page: page.name)
+def test_calendars_are_valid(page, tmp_path):
+    for example in manual.examples(page.read_text(), "xml"):
+        (file := tmp_path / "calendar.xml").write_text(example.code)
+        calendar.add_calendar(str(file))
+        calendar.remove_calendar(re.findall("<name>(.*)</name>", example.code)[0])
 
 
 def test_the_reference_is_current():

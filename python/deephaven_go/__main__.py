@@ -34,7 +34,7 @@ def _run(args: argparse.Namespace) -> None:
     del variables  # they kept the script's tables ticking
 
 
-def main() -> None:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m deephaven_go", description="A real-time table engine.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -52,8 +52,11 @@ def main() -> None:
 
     _serve_command.declare(commands.add_parser("serve", help="run a script and serve its tables and plots"))
     _service_commands.declare(commands.add_parser)
+    return parser
 
-    args = parser.parse_args()
+
+def main() -> None:
+    args = _parser().parse_args()
     try:
         args.run(args)
     except DHError as error:
