@@ -34,11 +34,18 @@ void dh_restore_thread(PyThreadState *state);
 void dh_set_graph_locked(int locked);
 
 int dh_add_entry(PyObject *module, const char *name, long index);
-PyObject *dh_new_handle(uintptr_t handle);
-uintptr_t dh_handle_of(PyObject *object);
 PyObject *dh_call(PyObject *callable, PyObject *arguments);
 PyObject *dh_none(void);
 PyObject *dh_take_exception(void);
 void dh_raise(PyObject *exception);
+
+int dh_prepare_handles(void);
+PyObject *dh_new_handle(void);
+// dh_swap_mirror takes over one reference and hands over the other. Either may be NULL.
+PyObject *dh_swap_mirror(PyObject *handle, PyObject *mirror);
+// dh_refill appends the items of what a weak reference refers to, and says whether that still exists.
+int dh_refill(PyObject *list, PyObject *watcher);
+// dh_watch_collections makes Python's collector call dhBeginLoan and dhEndLoan from now on.
+void dh_watch_collections(void);
 
 #endif

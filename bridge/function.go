@@ -5,7 +5,6 @@ import "C"
 
 import (
 	"encoding/json"
-	"runtime"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula"
@@ -35,7 +34,7 @@ type plan struct {
 	Parallel    bool           `json:"parallel"`
 	Compilable  bool           `json:"compilable"`
 
-	callable *opaque
+	callable callback
 	result   *dtype.Type // formula.Dynamic if only the values can tell
 	hint     *dtype.Type
 	// origins has, for each argument, nothing or the object that stands in for it.
@@ -53,27 +52,61 @@ func (f pythonFunction) Bind(site formula.CallSite) (bound formula.Bound, err er
 		}
 	}
 	err = withGIL(nil, func() error {
+		if err := f.moveObjects(p, site); err != nil {
+			return err
+		}
 		if err := f.plan(p, site); err != nil {
 			return err
 		}
-		bound = formula.Bound{Result: p.result, How: p.How, Pure: p.Pure, Parallel: p.Parallel}
-		switch p.Way {
-		case "ufunc":
-			return bindUfunc(&bound, p)
-		case "arrays", "gufunc":
-			bindArrays(&bound, p)
-		default:
-			bound.Call = newRowLoop(p).call
+		lacksValues := f.scope.noRows.Load() && site.Hint == nil && !site.KeepsType
+		if lacksValues && p.Way == "arrays" && p.result == formula.Dynamic {
+			if err := p.askType(site); err != nil {
+				return err
+			}
 		}
-		if !p.Compilable {
-			return nil
+		bound, err = f.bind(p, site)
+		if lacksValues && bound.Result == formula.Dynamic {
+			f.scope.untyped = append(f.scope.untyped, site.Name)
 		}
-		return bindCompiled(&bound, p, f, site)
+		return err
 	})
 	if !bound.Pure && bound.How != compiledHow {
 		f.scope.effects.Store(true)
 	}
 	return bound, err
+}
+
+func (f pythonFunction) bind(p *plan, site formula.CallSite) (bound formula.Bound, err error) {
+	bound = formula.Bound{Result: p.result, How: p.How, Pure: p.Pure, Parallel: p.Parallel}
+	switch p.Way {
+	case "ufunc":
+		err = bindUfunc(&bound, p)
+	case "arrays", "gufunc":
+		bindArrays(&bound, p)
+	default:
+		if bound.Call = newRowLoop(p).call; p.Compilable {
+			err = bindCompiled(&bound, p, f, site)
+		}
+	}
+	return bound, err
+}
+
+// moveObjects makes callbacks of the function and its constant arguments, which cannot reach a column from here.
+func (f pythonFunction) moveObjects(p *plan, site formula.CallSite) (err error) {
+	if f.target != nil {
+		err = f.target.moveTo(f.scope.callbacks)
+	}
+	for i, arg := range site.Args {
+		for _, constant := range []vec.Vector{arg.Constant, p.origins[i]} {
+			if constant.Len() == 0 || err != nil {
+				continue
+			}
+			if o, isObject := constant.Get(0).(*opaque); isObject {
+				err = o.moveTo(f.scope.callbacks)
+			}
+		}
+	}
+	return err
 }
 
 func (f pythonFunction) plan(p *plan, site formula.CallSite) error {
@@ -93,7 +126,7 @@ func (f pythonFunction) plan(p *plan, site formula.CallSite) error {
 	if err := json.Unmarshal([]byte(display(C.PyTuple_GetItem(answer, 0))), p); err != nil {
 		return err
 	}
-	if p.callable, err = hold(C.PyTuple_GetItem(answer, 1)); err != nil {
+	if p.callable, err = f.scope.callbacks.add(C.PyTuple_GetItem(answer, 1)); err != nil {
 		return err
 	}
 	if p.result = formula.Dynamic; p.Result != "" {
@@ -112,10 +145,4 @@ func (p *plan) wanted() *dtype.Type {
 		return nil
 	}
 	return p.hint
-}
-
-// invoke calls the plan's callable. It needs the GIL.
-func (p *plan) invoke(arguments ...any) (object, error) {
-	defer runtime.KeepAlive(p.callable)
-	return invoke(p.callable.object, arguments...)
 }

@@ -104,6 +104,32 @@ func (p *plan) callWithArrays(s *vec.Scratch, n int, args []vec.Vector, _ vec.Ve
 	return out, err
 }
 
+// askType calls the function for no rows, and takes the type of the array that it returns, if that tells one.
+func (p *plan) askType(site formula.CallSite) error {
+	s := vec.NewScratch(nil)
+	defer s.Close()
+	arguments := make([]any, len(site.Args))
+	for i, arg := range site.Args {
+		if arg.Type == formula.Dynamic {
+			return nil
+		} else if !p.scalars[i] {
+			arg.Constant = vec.Make(arg.Type, 0)
+		}
+		array, err := p.arrayArgument(s, i, arg.Constant, 0)
+		if err != nil {
+			return err
+		}
+		defer decref(array)
+		arguments[i] = borrowed{array}
+	}
+	name, err := callPython("deephaven_go._functions.array_calls", "type_without_rows", p.callable.reference(), arguments, p.scalars)
+	defer decref(name)
+	if err == nil && name != none {
+		p.result, err = typeNamed(name)
+	}
+	return err
+}
+
 // arrayArgument returns a constant as a scalar, and all else as an array of n values.
 func (p *plan) arrayArgument(s *vec.Scratch, i int, arg vec.Vector, n int) (object, error) {
 	switch {
@@ -118,7 +144,7 @@ func (p *plan) arrayArgument(s *vec.Scratch, i int, arg vec.Vector, n int) (obje
 }
 
 func (p *plan) arrayResult(s *vec.Scratch, arguments []any, t *dtype.Type) (vec.Vector, error) {
-	result, err := p.invoke(arguments...)
+	result, err := p.callable.invoke(arguments...)
 	if err != nil {
 		return vec.Vector{}, err
 	}

@@ -21,7 +21,9 @@ const compiledHow = "compiled into Go"
 
 // compiledFunction runs a function as a udf.Program, and compiles it again when a name that it uses is rebound.
 type compiledFunction struct {
-	target    *opaque
+	target *opaque
+	// unchanged tells whether all names of the current compilation still have their values.
+	unchanged callback
 	keywords  []string
 	signature udf.Signature
 	itself    udf.Call
@@ -40,8 +42,7 @@ type code struct {
 
 type compilation struct {
 	code
-	// unchanged is nil, or a Python function that tells whether all names still have their values.
-	unchanged *opaque
+	readsNames bool
 }
 
 // moment differs between any two times at which a name may have had different values that the engine must notice.
@@ -53,6 +54,10 @@ func bindCompiled(bound *formula.Bound, p *plan, function pythonFunction, site f
 	for i, arg := range site.Args {
 		f.keywords = append(f.keywords, arg.Keyword)
 		f.signature.Parameters = append(f.signature.Parameters, udf.Parameter{Type: arg.Type, Nulls: p.Nulls[i], Constant: arg.Constant})
+	}
+	var err error
+	if f.unchanged, err = function.scope.callbacks.add(none); err != nil {
+		return err
 	}
 	f.checkedAt.Store(moment())
 	first, err := f.compile()
@@ -70,9 +75,8 @@ func bindCompiled(bound *formula.Bound, p *plan, function pythonFunction, site f
 	default:
 		f.itself = function.scope.watchType(f.itself, f.result)
 	}
-	f.current.Store(first)
 	*bound = formula.Bound{
-		Result: f.result, Pure: first.unchanged == nil, Parallel: true, How: compiledHow, Cost: first.program.Cost(), Call: f.call,
+		Result: f.result, Pure: !first.readsNames, Parallel: true, How: compiledHow, Cost: first.program.Cost(), Call: f.call,
 	}
 	if first.step != nil {
 		bound.Fold, bound.FoldsTightly = f.fold, first.step.Tight()
@@ -95,25 +99,23 @@ func (p *pythonScope) watchType(itself udf.Call, promised *dtype.Type) udf.Call 
 	}
 }
 
-// compile needs the GIL.
+// compile replaces the current compilation. It needs the GIL.
 func (f *compiledFunction) compile() (*compilation, error) {
 	answer, err := callPython("deephaven_go._functions.compiler", "translate", f.target.reference(), f.keywords)
 	if err != nil {
 		return nil, err
 	}
 	defer decref(answer)
-	made := new(compilation)
-	if unchanged := C.PyTuple_GetItem(answer, 2); unchanged != none {
-		if made.unchanged, err = hold(unchanged); err != nil {
-			return nil, err
-		}
-	}
+	unchanged := C.PyTuple_GetItem(answer, 2)
+	made := &compilation{readsNames: unchanged != none}
 	if refusal := C.PyTuple_GetItem(answer, 1); refusal != none {
 		made.refusal = errors.New(display(refusal))
-		return made, nil
+	} else if made.code, err = compileSource(display(C.PyTuple_GetItem(answer, 0)), f.signature); err != nil {
+		return nil, err
 	}
-	made.code, err = compileSource(display(C.PyTuple_GetItem(answer, 0)), f.signature)
-	return made, err
+	f.current.Store(made)
+	f.unchanged.set(unchanged)
+	return made, nil
 }
 
 // recentCode is keyed by source and signature, and guarded by the GIL. Compiling takes as long as 100,000 rows.
@@ -148,23 +150,19 @@ func compileSource(text string, signature udf.Signature) (made code, err error) 
 
 func (f *compiledFunction) refresh(s *vec.Scratch) (*compilation, error) {
 	now := moment()
-	if checked, current := f.checkedAt.Load(), f.current.Load(); checked == now || current.unchanged == nil {
+	if checked, current := f.checkedAt.Load(), f.current.Load(); checked == now || !current.readsNames {
 		return current, nil
 	}
 	err := withGIL(s.Ctx, func() error {
-		unchanged := f.current.Load().unchanged
-		if unchanged == nil {
+		if !f.current.Load().readsNames {
 			return nil
 		}
-		answer, err := callPython("operator", "call", unchanged.reference())
+		answer, err := f.unchanged.invoke()
 		if err != nil || C.PyObject_IsTrue(answer) == 1 {
 			return discard(answer, err)
 		}
 		decref(answer)
-		next, err := f.compile()
-		if err == nil {
-			f.current.Store(next)
-		}
+		_, err = f.compile()
 		return err
 	})
 	if err == nil {

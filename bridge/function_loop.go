@@ -81,10 +81,14 @@ func (l *rowLoop) call(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector)
 
 // fill pauses every few milliseconds, to let other threads run and to see whether to stop.
 func (l *rowLoop) fill(s *vec.Scratch, arguments []C.dh_column, results *C.dh_column, n int) error {
-	defer runtime.KeepAlive(l.callable)
+	function, err := l.callable.get()
+	if err != nil {
+		return err
+	}
+	defer decref(function)
 	var residentAtFirstPause int64
 	for row := C.Py_ssize_t(0); ; {
-		row = C.dh_call_rows(l.callable.object, unsafe.SliceData(arguments), C.Py_ssize_t(len(arguments)), results, row, C.Py_ssize_t(n))
+		row = C.dh_call_rows(function, unsafe.SliceData(arguments), C.Py_ssize_t(len(arguments)), results, row, C.Py_ssize_t(n))
 		if row < 0 {
 			return takeException()
 		} else if int(row) == n {

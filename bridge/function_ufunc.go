@@ -94,7 +94,7 @@ func (u *ufunc) callOn(operands []vec.Vector, start, end int) error {
 		defer decref(array)
 		arrays[i] = borrowed{array}
 	}
-	return discard(u.invoke(arrays...))
+	return discard(u.callable.invoke(arrays...))
 }
 
 func (u *ufunc) view(v vec.Vector, writable bool) (object, error) {

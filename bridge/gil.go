@@ -16,7 +16,7 @@ var (
 	// stopping is set when the interpreter begins to exit, and exiting once the last cycle has had its time. From then
 	// on only the main thread enters Python.
 	stopping, exiting atomic.Bool
-	errExiting        = fault.Input("the interpreter is exiting")
+	errExiting        = fault.Ended("the interpreter is exiting")
 )
 
 func findMainThread() error {

@@ -4,9 +4,6 @@ package main
 import "C"
 
 import (
-	"runtime/cgo"
-	"sync/atomic"
-
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/table"
@@ -26,24 +23,27 @@ func tableHandle(t *table.Table) handle {
 	return handle{value: t, release: t.Release, quick: !t.Live()}
 }
 
-// openHandles counts the handles that Python holds, so that a leak can be seen.
-var openHandles atomic.Int64
+// handles has those that Python holds. The GIL guards it.
+var handles = map[object]handle{}
 
 func (h handle) toPython() (object, error) {
-	openHandles.Add(1)
-	id := C.uintptr_t(cgo.NewHandle(h))
-	capsule, err := checked(C.dh_new_handle(id))
+	o, err := checked(C.dh_new_handle())
 	if err != nil {
-		dhFreeHandle(id)
+		h.end()
+		return nil, err
 	}
-	return capsule, err
+	handles[o] = h
+	return o, nil
 }
 
 //export dhFreeHandle
-func dhFreeHandle(id C.uintptr_t) {
-	h := cgo.Handle(id).Value().(handle)
-	cgo.Handle(id).Delete()
-	openHandles.Add(-1)
+func dhFreeHandle(o *C.PyObject) {
+	h := handles[o]
+	delete(handles, o)
+	h.end()
+}
+
+func (h handle) end() {
 	if h.release == nil {
 		return
 	}
@@ -79,16 +79,13 @@ func tableOf(o object) (*table.Table, error) {
 }
 
 func lookInside(o object) any {
-	id := C.dh_handle_of(o)
-	if id == 0 {
-		inner, err := attribute(o, "_handle")
-		if err != nil {
-			return nil
-		}
-		defer decref(inner)
-		if id = C.dh_handle_of(inner); id == 0 {
-			return nil
+	h, isHandle := handles[o]
+	if !isHandle {
+		if inner, err := attribute(o, "_handle"); err == nil {
+			h = handles[inner]
+			decref(inner)
 		}
 	}
-	return cgo.Handle(id).Value().(handle).value
+	endLoan()
+	return h.value
 }

@@ -79,18 +79,9 @@ func callAfterTables(ctx *exec.Context, call func() error) {
 	})
 }
 
-// callBack calls a Python function without arguments, from any goroutine.
-func callBack(ctx *exec.Context, function *kept) error {
-	return withGIL(ctx, func() error {
-		held := function.reference()
-		defer decref(held)
-		return discard(invoke(held))
-	})
-}
-
 // logFailure reports an error that has no caller to go to.
 func logFailure(subject string, err error) {
-	if err != nil && !errors.Is(err, errExiting) {
+	if err != nil && !errors.Is(err, fault.ErrEnded) {
 		slog.Error(subject+" failed", "cause", err)
 	}
 }

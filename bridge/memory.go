@@ -30,7 +30,7 @@ func init() {
 		metrics.Read(heap)
 		return tuple{
 			mem.InUse(), mem.Idle(), int64(heap[0].Value.Uint64()), held.count.Load(), held.bytes.Load(), mem.Resident(), mem.Limit(),
-			openHandles.Load(), int64(runtime.NumGoroutine()),
+			len(handles), int64(runtime.NumGoroutine()),
 		}, nil
 	})
 	register("garbage_collect", func(c *call) (any, error) {

@@ -5,8 +5,6 @@
 
 #include "_cgo_export.h"
 
-static const char handle_name[] = "deephaven_go.handle";
-
 int dh_forked;
 static PyObject *error_type;
 // The DH_LOCKED flags of this thread.
@@ -64,20 +62,6 @@ PyObject *dh_take_exception(void) {
 
 void dh_raise(PyObject *exception) { PyErr_SetObject((PyObject *)Py_TYPE(exception), exception); }
 
-static void free_handle(PyObject *capsule) {
-	if (dh_forked) return;
-	PyObject *type, *value, *traceback;
-	PyErr_Fetch(&type, &value, &traceback);
-	dhFreeHandle(dh_handle_of(capsule));
-	PyErr_Restore(type, value, traceback);
-}
-
-PyObject *dh_new_handle(uintptr_t handle) { return PyCapsule_New((void *)handle, handle_name, free_handle); }
-
-uintptr_t dh_handle_of(PyObject *object) {
-	return PyCapsule_IsValid(object, handle_name) ? (uintptr_t)PyCapsule_GetPointer(object, handle_name) : 0;
-}
-
 static PyObject *call_entry(PyObject *index, PyObject *const *arguments, Py_ssize_t count) {
 	if (dh_forked) {
 		PyErr_SetString(error_type, "deephaven_go cannot be used in a forked process; start processes with "
@@ -107,7 +91,7 @@ PyMODINIT_FUNC PyInit__core(void) {
 	if (errors == NULL) return NULL;
 	error_type = PyObject_GetAttrString(errors, "DHError");
 	Py_DECREF(errors);
-	if (error_type == NULL) return NULL;
+	if (error_type == NULL || dh_prepare_handles() < 0) return NULL;
 	pthread_atfork(NULL, NULL, mark_forked);
 	PyObject *module = PyModule_Create(&definition);
 	if (module != NULL && dhAddEntries(module) < 0) Py_CLEAR(module);

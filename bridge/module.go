@@ -44,6 +44,7 @@ func dhAddEntries(module *C.PyObject) C.int {
 func dhCallEntry(index C.long, arguments **C.PyObject, count C.Py_ssize_t, locked C.int, thread C.ulong) *C.PyObject {
 	c := &call{args: unsafe.Slice(arguments, count), locked: locked, thread: uint64(thread)}
 	result, err := c.dispatch(entries[index].run)
+	endLoan() // the call may have given a table a new holder
 	dropPending()
 	switch {
 	case err == nil:

@@ -67,6 +67,8 @@ func toPython(value any) (object, error) {
 		return checked(C.PyBytes_FromStringAndSize((*C.char)(unsafe.Pointer(unsafe.SliceData(v))), C.Py_ssize_t(len(v))))
 	case []string:
 		return newList(v)
+	case []bool:
+		return newList(v)
 	case []any:
 		return newList(v)
 	case []*table.Table:

@@ -19,13 +19,17 @@ const (
 	restPerWork  = 20
 )
 
-// opaque is a Python object that the engine holds, in a cell or in a formula. There is one per object.
+// opaque is a Python object that the engine holds, in a cell or in a formula. There is one per object, and one
+// more for each time that a formula names it.
 type opaque struct {
-	object object
+	object object // nil if named is set
+	// named is the object's own opaque, until it turns out that the formula only calls it or passes it to a call. The GIL
+	// guards it.
+	named interface{ reference() object }
 	// first is the same for all equal objects, and one of them. It is nil until the object is compared or is a key.
 	first atomic.Pointer[opaque]
 	// Making a weak pointer walks those of the same span, so larger objects, with fewer in a span, are faster.
-	_ [48]byte
+	_ [32]byte
 }
 
 type holding struct {
@@ -118,13 +122,33 @@ func collectObjects() {
 
 // reference returns a new reference to the object. It needs the GIL.
 func (o *opaque) reference() object {
+	if o.named != nil {
+		return o.named.reference()
+	}
 	defer runtime.KeepAlive(o)
 	return incref(o.object)
 }
 
+// moveTo makes an object that a formula names one of its callbacks. It needs the GIL.
+func (o *opaque) moveTo(all *callbacks) error {
+	own, unmoved := o.named.(*opaque)
+	if !unmoved {
+		return nil
+	}
+	defer runtime.KeepAlive(own)
+	moved, err := all.add(own.object)
+	if err == nil {
+		o.named = moved
+	}
+	return err
+}
+
 // String is Python's str.
 func (o *opaque) String() (text string) {
-	_ = withGIL(nil, func() error { text = display(o.object); return nil }) // fails only at exit
-	runtime.KeepAlive(o)
+	_ = withGIL(nil, func() error { // fails only at exit
+		shown := o.reference()
+		text = display(shown)
+		return discard(shown, nil)
+	})
 	return text
 }

@@ -33,6 +33,9 @@ func (*opaque) Match(ctx *exec.Context, cells []any) error {
 
 // findFirst needs the GIL. An object without a hash equals only itself.
 func (o *opaque) findFirst() error {
+	if o.named != nil {
+		return o.shareFirst()
+	}
 	defer runtime.KeepAlive(o)
 	hash := int(C.PyObject_Hash(o.object))
 	if hash == -1 {
@@ -61,6 +64,20 @@ func (o *opaque) findFirst() error {
 			return nil
 		}
 	}
+}
+
+// shareFirst gives an object that a formula names the first of its own opaque.
+func (o *opaque) shareFirst() error {
+	named := o.reference()
+	defer decref(named)
+	own, err := hold(named)
+	if err == nil && own.first.Load() == nil {
+		err = own.findFirst()
+	}
+	if err == nil {
+		o.first.Store(own.first.Load())
+	}
+	return err
 }
 
 // candidates returns the firsts that have a hash. If there are only those that o was compared with, it becomes one.

@@ -51,31 +51,19 @@ func constituents(c *call) (any, error) {
 }
 
 func transform(c *call) (any, error) {
-	t, columns := c.table(0), c.texts(1)
-	if c.err != nil {
-		return nil, c.err
-	}
-	function := keep(c.object(2))
-	spec := partition.Transform{Columns: columns, Close: function.release}
+	t, spec, function := c.table(0), partition.Transform{Columns: c.texts(1)}, argument(c, 2, new(callbacks).add)
 	spec.Func = func(ctx *exec.Context, tables ...*table.Table) (result *table.Table, err error) {
 		err = withGIL(ctx, func() error {
 			arguments := make([]any, len(tables))
 			for i, t := range tables {
 				arguments[i] = mem.Retained(t)
 			}
-			returned, err := invoke(function.object, arguments...)
-			if err != nil {
-				return err
-			}
-			defer decref(returned)
-			if result, err = tableOf(returned); err == nil {
-				result.Retain()
-			}
+			result, err = function.invokeForTable(arguments...)
 			return err
 		})
 		return result, err
 	}
-	return compute(c, func(ctx *exec.Context) (*table.Table, error) {
+	return computeCalling(c, function.among, []*table.Table{t}, func(ctx *exec.Context) (*table.Table, error) {
 		return ops.Run(ctx, ops.Env{Graph: updateGraph}, spec, t)
 	})
 }

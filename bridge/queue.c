@@ -5,9 +5,9 @@
 #include "_cgo_export.h"
 
 // The handle of the queue whose worker this thread is. Its handlers' puts belong to their transactions.
-static __thread uintptr_t works_for;
+static __thread PyObject *works_for;
 
-void dh_queue_work_for(uintptr_t handle) { works_for = handle; }
+void dh_queue_work_for(PyObject *handle) { works_for = handle; }
 
 int dh_queue_key_kind(PyObject *name) {
 	return PyUnicode_CheckExact(name) ? DH_KEY_TEXT : PyLong_CheckExact(name) ? DH_KEY_INTEGER : DH_KEY_ENCODED;
@@ -15,8 +15,7 @@ int dh_queue_key_kind(PyObject *name) {
 
 // offer(key, event) puts an event if that is quick, and says whether it did. It keeps the GIL.
 static PyObject *offer(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
-	uintptr_t handle = dh_handle_of(self);
-	if (count != 2 || dh_forked || works_for == handle) Py_RETURN_FALSE;
+	if (count != 2 || dh_forked || works_for == self) Py_RETURN_FALSE;
 	const char *text = NULL;
 	Py_ssize_t size = 0;
 	long long number = 0;
@@ -26,7 +25,7 @@ static PyObject *offer(PyObject *self, PyObject *const *arguments, Py_ssize_t co
 		PyErr_Clear();
 		unusual = 1;
 	}
-	if (unusual || !dhQueueOffer(handle, (char *)text, size, number, arguments[1])) Py_RETURN_FALSE;
+	if (unusual || !dhQueueOffer(self, (char *)text, size, number, arguments[1])) Py_RETURN_FALSE;
 	Py_INCREF(arguments[1]);
 	Py_RETURN_TRUE;
 }

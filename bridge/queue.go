@@ -104,16 +104,16 @@ func openQueue(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	capsule, err := handle{value: q, release: q.free}.toPython()
+	wrapped, err := handle{value: q, release: q.free}.toPython()
 	if err != nil {
 		return nil, err
 	}
-	offer, err := checked(C.dh_queue_offer_function(capsule))
+	offer, err := checked(C.dh_queue_offer_function(wrapped))
 	if err != nil {
-		decref(capsule)
+		decref(wrapped)
 		return nil, err
 	}
-	return tuple{capsule, offer}, nil
+	return tuple{wrapped, offer}, nil
 }
 
 func (q *virtualQueue) close() error {

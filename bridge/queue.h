@@ -9,7 +9,7 @@ enum { DH_KEY_TEXT = 's', DH_KEY_INTEGER = 'i', DH_KEY_ENCODED = 'e' };
 
 PyObject *dh_queue_copy_function(PyObject *copy_other);
 PyObject *dh_queue_offer_function(PyObject *handle);
-void dh_queue_work_for(uintptr_t handle);
+void dh_queue_work_for(PyObject *handle);
 PyObject *dh_queue_name(const char *key, Py_ssize_t size);
 PyObject *dh_queue_turn(PyObject *turn, const char *key, Py_ssize_t key_size, PyObject **events, Py_ssize_t count,
 	int owned, const void *extra, Py_ssize_t extra_size);

@@ -6,7 +6,6 @@ import "C"
 import (
 	"context"
 	"encoding/binary"
-	"runtime/cgo"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -112,14 +111,14 @@ func stateCodec(allowPickle bool) queue.Codec[string] {
 }
 
 //export dhQueueOffer
-func dhQueueOffer(id C.uintptr_t, text *C.char, size C.Py_ssize_t, number C.longlong, event *C.PyObject) bool {
+func dhQueueOffer(queueHandle *C.PyObject, text *C.char, size C.Py_ssize_t, number C.longlong, event *C.PyObject) bool {
 	var key string
 	if text != nil {
 		key = string(rune(C.DH_KEY_TEXT)) + unsafe.String((*byte)(unsafe.Pointer(text)), size)
 	} else {
 		key = integerKey(int64(number))
 	}
-	q := cgo.Handle(id).Value().(handle).value.(*virtualQueue)
+	q := handles[queueHandle].value.(*virtualQueue)
 	return q.TryPut(key, queuedEvent{object: event, number: queueClock()})
 }
 

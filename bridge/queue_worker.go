@@ -38,7 +38,7 @@ func init() {
 		turns := argument(c, 1, listOf(func(o object) (object, error) { return o, nil }))
 		// The GIL is held until Work has numbered the worker, so the numbers agree.
 		q.workers = append(q.workers, &queueWorker{queue: q, turns: turns, onFailure: c.object(2)})
-		C.dh_queue_work_for(C.dh_handle_of(c.object(0)))
+		C.dh_queue_work_for(c.object(0))
 		return nil, q.Work(func(wait func()) {
 			dropPending()
 			_ = withoutGIL(func() error { wait(); return nil })

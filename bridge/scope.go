@@ -26,7 +26,12 @@ type pythonScope struct {
 	variables object
 	// origins has the Python object behind each constant that is only a likeness of it, such as a set's array, by the
 	// constant's address. A function receives the object itself.
-	origins sync.Map
+	origins   sync.Map
+	callbacks *callbacks
+	// noRows is set while the operation is applied to a table without rows, whose values can decide no type. untyped then
+	// lists the calls that are left without one. The GIL guards it.
+	noRows  atomic.Bool
+	untyped []string
 	// outgrown is set when a compiled function has given a result of another type than its code promised, and effects
 	// when a function that may have a side effect is bound. After valuesDecide, compiled functions promise no type.
 	outgrown, effects, valuesDecide atomic.Bool
@@ -35,8 +40,8 @@ type pythonScope struct {
 // newScope wraps a _scope.Scope. It is called with the GIL, and so is done, when the operation has returned.
 func newScope(variables object) (scope *pythonScope, done func()) {
 	pythonRan.Add(1)
-	p := &pythonScope{variables: variables}
-	return p, func() { p.variables = nil; p.origins.Clear() }
+	p := &pythonScope{variables: variables, callbacks: new(callbacks)}
+	return p, func() { p.variables = nil; p.noRows.Store(false); p.origins.Clear() }
 }
 
 // deservesRetry reports, once, whether an operation that failed may succeed if values decide the types of compiled
@@ -92,11 +97,14 @@ func (p *pythonScope) valueOf(o, typeName object) (value formula.Value, err erro
 		return value, err
 	}
 	value.Constant = expr.Scalar(t, converted.Get(0))
-	if t == dtype.PyObject && C.PyCallable_Check(o) != 0 {
-		value.Function = pythonFunction{scope: p, target: converted.Get(0).(*opaque)}
-	} else if t != dtype.PyObject && (t.Kind == dtype.Any || isTime(t)) {
+	if t == dtype.PyObject {
+		named := &opaque{named: converted.Get(0).(*opaque)}
+		if value.Constant = expr.Scalar(t, named); C.PyCallable_Check(o) != 0 {
+			value.Function = pythonFunction{scope: p, target: named}
+		}
+	} else if t.Kind == dtype.Any || isTime(t) {
 		origin, err := hold(o)
-		p.origins.Store(addressOf(value.Constant), origin)
+		p.origins.Store(addressOf(value.Constant), &opaque{named: origin})
 		return value, err
 	}
 	return value, nil

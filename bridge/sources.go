@@ -77,22 +77,25 @@ func newPublisher(c *call) (any, error) {
 }
 
 func setPublisherCallbacks(c *call) (any, error) {
-	p := publisherOf(c)
+	p, all := publisherOf(c), new(callbacks)
+	onFlush, onShutdown := argument(c, 1, all.add), argument(c, 2, all.add)
 	if c.err != nil {
 		return nil, c.err
 	}
-	onFlush, onShutdown := keep(c.object(1)), keep(c.object(2))
+	callBack := func(ctx *exec.Context, function callback) error {
+		return withGIL(ctx, func() error { return discard(function.invoke()) })
+	}
 	p.OnShutdown(func() {
-		onFlush.release()
 		// The graph is locked now, and may be in the middle of freeing tables.
 		go func() {
-			defer onShutdown.release()
 			logFailure("a publisher's shutdown callback", callBack(nil, onShutdown))
+			_ = withGIL(nil, func() error { onFlush.set(none); onShutdown.set(none); return nil }) // fails only at exit
 		}()
 	})
-	if onFlush.object != none {
+	if c.object(1) != none {
 		p.OnFlush(func(ctx *exec.Context) error { return callBack(ctx, onFlush) })
 	}
+	all.usedBy(p.Table)
 	return nil, nil
 }
 

@@ -45,23 +45,14 @@ func newReplayer(c *call) (any, error) {
 }
 
 func generatedTable(c *call) (any, error) {
-	function := keep(c.object(0))
+	function := argument(c, 0, new(callbacks).add)
 	generator := stream.Generator{Every: time.Duration(c.integer(1)), Sources: c.tables(2)}
 	generator.Generate = func(ctx *exec.Context) (t *table.Table, err error) {
 		err = withGIL(ctx, func() error {
-			callable := function.reference()
-			defer decref(callable)
-			result, err := invoke(callable)
-			if err != nil {
-				return err
-			}
-			defer decref(result)
-			if t, err = tableOf(result); err == nil {
-				t.Retain()
-			}
+			t, err = function.invokeForTable()
 			return err
 		})
 		return t, err
 	}
-	return compute(c, func(ctx *exec.Context) (*table.Table, error) { return generator.Table(ctx, updateGraph) })
+	return computeCalling(c, function.among, nil, func(ctx *exec.Context) (*table.Table, error) { return generator.Table(ctx, updateGraph) })
 }

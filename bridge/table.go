@@ -1,7 +1,10 @@
 package main
 
 import (
+	"slices"
+
 	"deephavengo/engine"
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/table"
@@ -30,18 +33,47 @@ func apply(c *call) (any, error) {
 	name, arguments, inputs := c.text(0), c.text(1), c.tables(2)
 	scope, done := newScope(c.object(3))
 	defer done()
-	return compute(c, func(ctx *exec.Context) (*table.Table, error) {
+	result, err := computeCalling(c, scope.callbacks, inputs, func(ctx *exec.Context) (*table.Table, error) {
+		leave, err := table.Enter(ctx, inputs...)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+		scope.noRows.Store(len(inputs) > 0 && inputs[0].Size() == 0)
 		for {
 			spec, err := engine.Decode(name, []byte(arguments))
 			if err != nil {
 				return nil, err
 			}
-			result, err := ops.Run(ctx, ops.Env{Graph: updateGraph, Scope: scope}, spec, inputs...)
+			result, err := spec.Apply(ctx, ops.Env{Graph: updateGraph, Scope: scope}, inputs...)
 			if !scope.deservesRetry(err) {
 				return result, err
 			}
 		}
 	})
+	if err != nil || len(scope.untyped) == 0 || !result.Live() {
+		return result, err
+	}
+	return warnOfObjects(scope, result, inputs[0])
+}
+
+// warnOfObjects tells the caller of new columns that hold objects only because no row could show their type.
+func warnOfObjects(scope *pythonScope, result, input *table.Table) (object, error) {
+	var names []string
+	for i, c := range result.Columns {
+		if c.Type() == dtype.PyObject && !slices.Contains(input.Columns, c) {
+			names = append(names, result.Names[i])
+		}
+	}
+	wrapped, err := toPython(result)
+	if err != nil || len(names) == 0 {
+		return wrapped, err
+	}
+	if err := discard(callPython(callsModule, "warn_of_objects", borrowed{scope.variables}, names, scope.untyped)); err != nil {
+		decref(wrapped)
+		return nil, err
+	}
+	return wrapped, nil
 }
 
 // property returns the entry for something about a table that needs no lock.

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pytest
 import scipy.special
 
-from deephaven_go import DHError, empty_table, garbage_collect, vectorized
+from deephaven_go import DHError, dtypes, empty_table, garbage_collect, input_table, new_table, vectorized
 from deephaven_go.updateby import rolling_group_tick
 from tests.generated_functions import explained, values
 
@@ -155,3 +155,39 @@ def test_other_numpy_and_numba_functions_run_per_row_on_values_only(table):
     assert values(head, "np.float32(X) > 0 ? np.where(X > 0, 1, 0) : null") == [1, None]
     assert values(head, "jitted(X)") == [jitted(0.002), None]
     assert values(head.where("np.isin(B, 3)"), "np.float64(X)") == [None]
+
+
+@pytest.mark.parametrize(
+    ("function", "arrow"),
+    [
+        (lambda x, k: x * k, False),
+        (lambda x, k: x / k - x.mean(), False),
+        (lambda x, k: x > k, False),
+        (lambda x, k: np.where(x > k, "high", "low"), False),
+        (lambda x, k: x.cast("float32"), True),
+        (lambda x, k: x.cast("string"), True),
+    ],
+)
+def test_a_vectorized_function_gives_the_same_type_without_rows(function, arrow):
+    function = vectorized(arrow=arrow)(function)
+    rows, source = new_table({"X": [1, 5]}), input_table({"X": dtypes.long})
+    live, static = source.update("Y = function(X, 2)"), rows.update("Y = function(X, 2)")
+    source.add(rows)
+    assert (live.definition, values(live.snapshot(), "Y")) == (static.definition, values(static, "Y"))
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda x: {1: "one"}[x],
+        vectorized(lambda x: np.array(["one" for _ in x])),
+        vectorized(lambda x: np.array(["one" for _ in range(len(x))])),
+        vectorized(lambda x: ["one"] * int(x[0])),
+    ],
+)
+def test_a_column_whose_type_only_rows_could_tell_holds_objects_and_warns(f):
+    source = input_table({"X": dtypes.long})
+    with pytest.warns(RuntimeWarning, match="^Y will hold Python objects.* type of f") as warned:
+        live = source.update(["Y = f(X)", "Z = (String) f(X)"])
+    source.add(new_table({"X": [1]}))
+    assert (values(live.snapshot(), "Y"), [warning.filename for warning in warned]) == (["one"], [__file__])

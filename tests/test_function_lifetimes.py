@@ -8,8 +8,21 @@ import numpy as np
 import pytest
 
 from benchmarks.waiting import until
-from deephaven_go import dtypes, empty_table, garbage_collect, input_table, memory_stats, new_table, set_memory_limit
+from deephaven_go import (
+    dtypes,
+    empty_table,
+    function_generated_table,
+    garbage_collect,
+    input_table,
+    memory_stats,
+    merge,
+    new_table,
+    set_memory_limit,
+    vectorized,
+)
 from deephaven_go.column import long_col
+from deephaven_go.server import serve
+from deephaven_go.stream.table_publisher import table_publisher
 from deephaven_go.table_listener import listen
 from tests.generated_functions import values
 from tests.test_embedding import run
@@ -193,3 +206,140 @@ def test_garbage_collect_returns_the_memory_of_objects():
         print(memory_stats().resident < full - 60e6)
     """
     assert run(script) == "True"
+
+
+class Owner:
+    """Holds a table that calls the owner."""
+
+    def __init__(self, build):
+        self.source = input_table({"X": dtypes.long})
+        self.source.add(new_table({"X": [1, 2]}))
+        self.step, self.seen = 1, []
+        self.table = build(self)
+
+    def plain(self, x) -> int:
+        self.seen.append(x)
+        return x + 1
+
+    def compiled(self, x):
+        return x + self.step
+
+    @vectorized
+    def arrays(self, x) -> int:
+        return x + 1
+
+    def derive(self, table=None):
+        return (table or self.source.snapshot()).update("Y = self.plain(X)")
+
+
+def call_plain(owner, x) -> int:
+    return owner.plain(x)
+
+
+def static():
+    return new_table({"X": [1, 2]})
+
+
+CYCLES = {
+    "method": lambda self: self.source.update("Y = self.plain(X)"),
+    "compiled": lambda self: self.source.view("Y = self.compiled(X)"),
+    "vectorized": lambda self: self.source.update("Y = self.arrays(X)"),
+    "argument": lambda self: self.source.update("Y = call_plain(self, X)"),
+    "ancestor": lambda self: self.derive(self.source).sort("X").natural_join(self.source, "X").last_by("X"),
+    "merge": lambda self: merge([self.derive(self.source), self.derive(self.source).where("X < 0")]),
+    "partitions": lambda self: self.source.partition_by("X").transform(self.derive).merge(),
+    "generated": lambda self: function_generated_table(self.derive, self.source),
+    "static views": lambda self: static().update_view("A = self.plain(X)").update_view("Y = self.plain(A - 1)"),
+    "lazy": lambda self: static().lazy_update("Y = self.plain(X)"),
+}
+
+
+@pytest.mark.parametrize("cycle", CYCLES)
+def test_an_object_that_its_table_calls_lives_as_long_as_the_table_is_used(cycle, caplog):
+    garbage_collect()
+    handles, owner = memory_stats().handles, Owner(CYCLES[cycle])
+    reference, source, derived = weakref.ref(owner), owner.source, owner.table.view("Y")
+    del owner
+    garbage_collect()
+    source.add(new_table({"X": [3]}))
+    assert reference() is not None
+    assert [y for (y,) in derived.iter_tuple()] == ([2, 3, 4] if derived.is_refreshing else [2, 3])
+    del derived
+    garbage_collect()
+    assert reference() is None
+    source.add(new_table({"X": [4]}))
+    del source
+    assert (memory_stats().handles, caplog.text) == (handles, "")
+
+
+def test_a_listener_keeps_the_object_that_it_calls_until_it_is_stopped():
+    owner = Owner(CYCLES["method"])
+    owner.handle = listen(owner.table, lambda update, _, owner=owner: owner.seen.append("heard"))
+    reference, source, seen = weakref.ref(owner), owner.source, owner.seen
+    del owner
+    garbage_collect()
+    source.add(new_table({"X": [3]}))
+    assert seen == [1, 2, 3, "heard"]
+    reference().handle.stop()
+    until(lambda: garbage_collect() or reference() is None)
+
+
+def test_a_served_table_keeps_the_object_that_it_calls():
+    owner = Owner(CYCLES["method"])
+    reference, source, seen = weakref.ref(owner), owner.source, owner.seen
+    with serve({"t": owner.table.view("Y")}, port=0):
+        del owner
+        garbage_collect()
+        source.add(new_table({"X": [3]}))
+        assert seen == [1, 2, 3]
+    until(lambda: garbage_collect() or reference() is None)
+
+
+def test_an_object_in_a_column_outlives_the_formula_that_named_it():
+    owner = Owner(lambda self: self.source.update(["O = self", "Y = call_plain(O, X) + call_plain(self, X)"]))
+    reference, copy = weakref.ref(owner), owner.table.snapshot()
+    del owner
+    garbage_collect()
+    assert values(copy, "O") == [reference()] * 2 != [None] * 2
+
+
+def test_a_publisher_that_is_collected_with_its_owner_shuts_down_once():
+    class Feed:
+        def __init__(self):
+            self.table, self.publisher = table_publisher("feed", {"X": dtypes.long}, self.flush, self.close)
+
+        def flush(self, publisher):
+            pass
+
+        def close(self):
+            closed.append(self.table.size)
+
+    closed = []
+    reference = weakref.ref(Feed())
+    until(lambda: garbage_collect() or reference() is None)
+    assert closed == [0]
+
+
+def test_the_collector_frees_ticking_cycles_while_other_threads_run():
+    script = """
+        import gc, weakref
+        from deephaven_go import garbage_collect
+        clock, alive = time_table("PT0.0002s").tail(3), weakref.WeakSet()
+        class Owner:
+            def __init__(self):
+                alive.add(self)
+                self.table = clock.update("Y = self.size(Timestamp)")
+            def size(self, _) -> int:
+                return len(vars(self))
+            def __del__(self):
+                time.sleep(0.001)  # cycles run meanwhile
+        kept = Owner().table.view("Y")
+        for _ in range(10):
+            for _ in range(5):
+                Owner()
+            gc.collect()
+        while len(alive) > 1:
+            garbage_collect()
+        print(len(alive), kept.await_update(), kept.is_failed)
+    """
+    assert run(script) == "1 True False"

@@ -47,6 +47,9 @@ type Node struct {
 	// OnObserved, if set, is called once, when the node or a descendant is first read, awaited or listened to.
 	OnObserved func()
 
+	// Kept, if set, is set before any other goroutine knows the node.
+	Kept *Kept
+
 	// Selective makes a change reach only the children that Update names with Choose. A failure reaches all.
 	Selective bool
 

@@ -25,6 +25,8 @@ type Operator struct {
 	Close func()
 	// Alone is set when Update calls foreign code, builds tables or changes the node's parents.
 	Alone bool
+	// Kept tallies the tables that the operator retains, if it retains any.
+	Kept *graph.Kept
 }
 
 // Release frees the operator's state, for when no table is made with it.
@@ -62,7 +64,7 @@ func Source(g *graph.Graph, shape Shape, plan *Plan, op Operator, parents ...*Ta
 	}
 	t.Plan.Live = true
 	t.node = g.Attach(plan.Label, role, b, nodesOf(parents)...)
-	t.ref = &t.node.Ref
+	t.ref, t.node.Kept = &t.node.Ref, op.Kept
 	return t
 }
 

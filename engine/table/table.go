@@ -87,6 +87,17 @@ func (t *Table) Retain() { t.ref.Retain() }
 // Release drops a reference. The last one frees the table's memory, and stops a live table. It never blocks.
 func (t *Table) Release() { t.ref.Release() }
 
+// Count implements mem.Holder.
+func (t *Table) Count() int { return t.ref.Count() }
+
+// Holds implements mem.Holder. A live table's node is a holder of its own.
+func (t *Table) Holds() (held []mem.Counted) {
+	for _, c := range t.Columns {
+		held = append(held, c)
+	}
+	return held
+}
+
 // Share returns the table's shape, with references and slices of its own, for a derived table to change.
 func (t *Table) Share() Shape {
 	shape := Shape{Rows: t.Rows, Order: order.Retained(t.Order), Names: slices.Clone(t.Names), Columns: slices.Clone(t.Columns), Traits: t.Traits}

@@ -37,6 +37,14 @@ func newFormula(program *formula.Program, inputs []column.Column, reads table.Co
 	return f
 }
 
+// Holds implements mem.Holder.
+func (f *Formula) Holds() (held []mem.Counted) {
+	for _, input := range f.Inputs {
+		held = append(held, input)
+	}
+	return held
+}
+
 // Type implements column.Column. It is formula.Dynamic if only the values can tell.
 func (f *Formula) Type() *dtype.Type {
 	if f.Program.Type == formula.Null {

@@ -53,6 +53,8 @@ type cached struct {
 	known   []bool
 }
 
+func (c *cached) Holds() []mem.Counted { return []mem.Counted{c.formula} }
+
 func (c *cached) Type() *dtype.Type { return c.formula.Type() }
 
 func (c *cached) Read(s *vec.Scratch, rows rowset.Keys, when column.When) vec.Vector {

@@ -58,6 +58,7 @@ type kept struct {
 	formula   *bind.Formula
 	rows      rowset.Sequence
 	positions column.Column
+	held      []mem.Counted
 	longest   atomic.Pointer[column.Packed]
 
 	growing  *exec.Turn
@@ -67,13 +68,15 @@ type kept struct {
 
 func newKept(f *bind.Formula, parent *table.Table, rows rowset.Sequence, positions column.Column) *kept {
 	k := &kept{formula: f, rows: rows, positions: positions, growing: exec.NewTurn()}
-	held := []mem.Counted{mem.Retained(f), mem.Retained(positions), mem.Retained(parent)} // the parent owns rows
+	k.held = []mem.Counted{mem.Retained(f), mem.Retained(positions), mem.Retained(parent)} // the parent owns rows
 	k.OnFree(func() {
-		mem.ReleaseAll(held)
+		mem.ReleaseAll(k.held)
 		mem.ReleaseAll(k.prefixes)
 	})
 	return k
 }
+
+func (k *kept) Holds() []mem.Counted { return k.held }
 
 func (k *kept) Type() *dtype.Type { return k.formula.Type() }
 

@@ -32,6 +32,7 @@ type union struct {
 	freeIDs []int32
 	byNode  map[*graph.Node][]*input
 	byPlace map[int64]*input
+	kept    graph.Kept
 
 	// list, if set, is the live table whose rows are the inputs. Their places are its keys.
 	list       *table.Table
@@ -89,7 +90,8 @@ func (u *union) start(ctx *exec.Context, tables []*table.Table, places rowset.Ke
 	}
 	all := slices.Concat(parents, tables)
 	g := all[slices.IndexFunc(all, (*table.Table).Live)].Node().Graph()
-	result := table.Source(g, shape, plan, table.Operator{Update: u.update, Commit: u.commit, Close: u.close, Alone: u.list != nil}, parents...)
+	op := table.Operator{Update: u.update, Commit: u.commit, Close: u.close, Alone: u.list != nil, Kept: &u.kept}
+	result := table.Source(g, shape, plan, op, parents...)
 	u.node = result.Node()
 	for _, in := range u.inputs {
 		if in.Live() {
@@ -109,6 +111,7 @@ func (u *union) admit(ctx *exec.Context, t *table.Table, place int64) error {
 		return fault.Input("a table that is not blink cannot join a merge of blink tables")
 	}
 	in := &input{Table: mem.Retained(t), id: int32(len(u.inputs)), place: place, columns: t.At(positions), merged: paged.New(rowset.NoKey)}
+	u.kept.Add(t.Node(), 1)
 	for _, position := range positions {
 		in.sources = append(in.sources, table.ColumnsAt(position))
 	}
@@ -159,14 +162,15 @@ func (u *union) add(ctx *exec.Context, in *input, rows rowset.Sequence) error {
 func (u *union) close() {
 	for _, in := range u.inputs {
 		if in != nil {
-			in.free()
+			u.free(in)
 		}
 	}
 	u.origins.Free()
 }
 
-func (in *input) free() {
+func (u *union) free(in *input) {
 	in.merged.Free()
+	u.kept.Add(in.Node(), -1)
 	in.Release()
 }
 

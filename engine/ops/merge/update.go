@@ -138,7 +138,7 @@ func (u *union) commit() {
 	u.origins.Delete(u.removed)
 	for _, in := range u.left {
 		u.inputs[in.id], u.freeIDs = nil, append(u.freeIDs, in.id)
-		in.free()
+		u.free(in)
 	}
 	u.removed, u.left = rowset.Keys{}, nil
 }

@@ -18,6 +18,7 @@ import (
 type holder struct {
 	byRow   map[int64]*table.Table
 	dropped []*table.Table
+	kept    graph.Kept
 }
 
 func (h *holder) hold(row int64, t *table.Table) {
@@ -25,11 +26,14 @@ func (h *holder) hold(row int64, t *table.Table) {
 		h.byRow = map[int64]*table.Table{}
 	}
 	h.byRow[row] = t
+	h.kept.Add(t.Node(), 1)
 }
 
 func (h *holder) drop(rows rowset.Keys) {
 	for i := range rows.Len() {
-		h.dropped = append(h.dropped, h.byRow[rows.At(i)])
+		t := h.byRow[rows.At(i)]
+		h.dropped = append(h.dropped, t)
+		h.kept.Add(t.Node(), -1)
 		delete(h.byRow, rows.At(i))
 	}
 }
@@ -62,7 +66,7 @@ func startList(ctx *exec.Context, r *router, rows []rowset.Keys, names []string,
 		l.stores = append(l.stores, column.NewStore(key.Type()))
 	}
 	l.stores = append(l.stores, column.NewStore(dtype.Table))
-	op := table.Operator{Update: l.update, Stores: l.stores, Commit: l.commit, Alone: true, Close: func() {
+	op := table.Operator{Update: l.update, Stores: l.stores, Commit: l.commit, Alone: true, Kept: &l.kept, Close: func() {
 		r.list = nil
 		l.close()
 	}}

@@ -20,8 +20,6 @@ type Transform struct {
 	// Func borrows its arguments, and returns a table that the caller releases. It may use any live table: that is
 	// brought up to date first.
 	Func func(ctx *exec.Context, constituents ...*table.Table) (*table.Table, error)
-	// Close, if set, is called once when Func is no longer needed.
-	Close func()
 }
 
 type transformer struct {
@@ -35,11 +33,7 @@ type transformer struct {
 // Apply implements ops.Spec.
 func (t Transform) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*table.Table, error) {
 	x := &transformer{Transform: t, parent: inputs[0], store: column.NewStore(dtype.Table)}
-	op := table.Operator{Update: x.update, Stores: []*column.Store{x.store}, Commit: x.commit, Alone: true, Close: func() {
-		if x.close(); t.Close != nil {
-			t.Close()
-		}
-	}}
+	op := table.Operator{Update: x.update, Stores: []*column.Store{x.store}, Commit: x.commit, Alone: true, Kept: &x.kept, Close: x.close}
 	results, err := x.start(ctx)
 	if err != nil {
 		op.Release()

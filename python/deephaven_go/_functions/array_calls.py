@@ -1,7 +1,8 @@
 """Plans for functions that take whole arrays: ufuncs of numpy, scipy and numba, and vectorized functions."""
 
 import sys
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,34 @@ def _with_arrow(call: Callable[..., Any], arguments: Sequence[Argument]) -> Call
         return pa.array(value, types.get(argument.type_name), from_pandas=value.dtype.kind in "mM")
 
     return lambda *values: call(*map(convert, values, arguments))
+
+
+def type_without_rows(call: Callable[..., Any], values: Sequence[Any], constants: Sequence[bool]) -> str | None:
+    """Return the type of what a function makes of empty arrays, or None if it may give another for rows."""
+    walked = []
+
+    class Watched(np.ndarray[Any, Any]):
+        def __iter__(self) -> Iterator[Any]:
+            return iter(self.tolist())
+
+        def __len__(self) -> int:
+            return len(self.tolist())
+
+        def tolist(self) -> Any:
+            walked.append(True)
+            return super().tolist()
+
+    arguments = [value if constant else value.view(Watched) for value, constant in zip(values, constants, strict=True)]
+    try:
+        with warnings.catch_warnings(action="ignore"):  # such as that of the mean of nothing
+            result = call(*arguments)
+            dtype = np.asarray(result).dtype
+    except Exception:
+        return None
+    if dtype.kind == "U" or str(getattr(result, "type", "")) in ("string", "large_string"):
+        return "String"
+    # numpy makes doubles of an empty list, whatever a loop over the rows would have put there.
+    return None if dtype.kind == "f" and (walked or isinstance(result, list | tuple)) else type_of_dtype(dtype)
 
 
 def plan_ufunc(function: Any, arguments: Sequence[Argument]) -> Plan | None:

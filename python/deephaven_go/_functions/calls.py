@@ -4,12 +4,14 @@ import inspect
 import json
 import operator
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from deephaven_go._functions import cache, hints
 from deephaven_go._functions.plan import Argument, Plan, by_position
 from deephaven_go._functions.vectorized import Vectorized
+from deephaven_go._scope import Scope
 
 _LOOP = "a loop in C, one crossing per chunk"
 _COMPARISONS: dict[str, Callable[[Any, Any], object]] = {
@@ -39,6 +41,16 @@ def plan(
     if key:
         _PLANS.put(key, answer, _unchanged(target))
     return answer
+
+
+def warn_of_objects(scope: Scope, columns: Sequence[str], calls: Sequence[str]) -> None:
+    """Say that a live table has fixed these columns as objects, for want of rows."""
+    message = (
+        f"{', '.join(columns)} will hold Python objects: the live table has no rows yet, so nothing tells the type of "
+        f"{', '.join(dict.fromkeys(calls))}. Add a return hint, such as -> float or -> object, or a cast"
+    )
+    file, _, line = scope.caller.rpartition(":")
+    warnings.warn_explicit(message, RuntimeWarning, file, int(line))
 
 
 def _unchanged(function: Any) -> Callable[[], bool]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 
 from deephaven_go import _core
@@ -31,6 +32,26 @@ class TablePublisher:
         _core.publish_failure(self._publisher, failure)
 
 
+class _Shutdown:
+    """Runs a callback once: when the engine says so, or when it is collected together with the table."""
+
+    def __init__(self, name: str, callback: Callable[[], None] | None) -> None:
+        self._name = name
+        self._callback = callback
+
+    def __call__(self) -> None:
+        callback, self._callback = self._callback, None
+        try:
+            if callback:
+                callback()
+        except Exception as error:
+            report(f"the shutdown callback of {self._name}", error)
+
+    def __del__(self) -> None:
+        if not sys.is_finalizing():
+            self()
+
+
 def table_publisher(
     name: str,
     col_defs: TableDefinitionLike,
@@ -50,16 +71,9 @@ def table_publisher(
     >>> ticks.await_update(), ticks.size
     (True, 2)
     """
-
-    def shut_down() -> None:
-        try:
-            if on_shutdown_callback:
-                on_shutdown_callback()
-        except Exception as error:
-            report(f"the shutdown callback of {name}", error)
-
     table, handle = _core.new_publisher(name, TableDefinition(col_defs)._empty_table())
     publisher = TablePublisher(handle)
     if on_flush_callback or on_shutdown_callback:
-        _core.set_publisher_callbacks(handle, on_flush_callback and (lambda: on_flush_callback(publisher)), shut_down)
+        on_flush = on_flush_callback and (lambda: on_flush_callback(publisher))
+        _core.set_publisher_callbacks(handle, on_flush, _Shutdown(name, on_shutdown_callback))
     return table, publisher
