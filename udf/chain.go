@@ -5,6 +5,7 @@ import (
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -30,7 +31,7 @@ func linkTo(action kernel.Action, x operand) term {
 	l := term{action: action, operand: x}
 	if constant, ok := x.constant.(float64); ok {
 		l.strip = new([kernel.StripRows]float64)
-		kernel.Fill(l.strip[:], constant)
+		mem.Fill(l.strip[:], constant)
 	}
 	return l
 }

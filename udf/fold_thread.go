@@ -3,6 +3,7 @@ package udf
 import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -74,7 +75,7 @@ func (t *thread) bind(s *vec.Scratch, constants []float64, inputs []column[float
 	for i, l := range t.stitches {
 		if stitches[i] = (boundStitch{l, registers[l.other]}); len(stitches[i].values) == 1 {
 			stitches[i].values = vec.Take[float64](s, n)
-			kernel.Fill(stitches[i].values, registers[l.other][0])
+			mem.Fill(stitches[i].values, registers[l.other][0])
 		}
 	}
 	return stitches

@@ -7,6 +7,7 @@ import (
 
 	"deephavengo/engine/kernel"
 	"deephavengo/engine/kernel/vmath"
+	"deephavengo/engine/mem"
 )
 
 // onFloats converts the operands, as the functions of the module math do.
@@ -45,7 +46,7 @@ func (c *compiler) elementwise(x operand, loop func(dst, x []float64)) operand {
 	return c.compute(floating, func(f *frame, out operand) {
 		dst, values := fresh[float64](f, out), read[float64](f, x)
 		if loop(dst[:len(values)], values); len(values) < len(dst) {
-			kernel.Fill(dst, dst[0])
+			mem.Fill(dst, dst[0])
 		}
 	}, x)
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/kernel"
 )
 
@@ -19,14 +20,6 @@ var stringOrders = [...]func(a, b string) bool{
 	kernel.Eq: func(a, b string) bool { return a == b }, kernel.Ne: func(a, b string) bool { return a != b },
 	kernel.Lt: func(a, b string) bool { return a < b }, kernel.Le: func(a, b string) bool { return a <= b },
 	kernel.Gt: func(a, b string) bool { return a > b }, kernel.Ge: func(a, b string) bool { return a >= b },
-}
-
-func isASCII(s string) bool {
-	var all byte
-	for i := range len(s) {
-		all |= s[i]
-	}
-	return all < utf8.RuneSelf
 }
 
 func isUpper(r rune) bool  { return 'A' <= r && r <= 'Z' }
@@ -60,7 +53,7 @@ func classTest(wanted, unwanted func(rune) bool) compileFunc {
 		unwanted = func(r rune) bool { return !wanted(r) }
 	}
 	return func(c *compiler, x []operand) (operand, bool) {
-		c.leave(c.testStrings(x[0], x[0], func(s, _ string) bool { return !isASCII(s) }))
+		c.leave(c.testStrings(x[0], x[0], func(s, _ string) bool { return !dtype.IsASCII(s) }))
 		return truthValue(c.testStrings(x[0], x[0], func(s, _ string) bool {
 			return strings.ContainsFunc(s, wanted) && !strings.ContainsFunc(s, unwanted)
 		})), texts(x...)
@@ -110,7 +103,7 @@ func recasing(upper func(s string, at int) bool) compileFunc {
 					}
 				}
 			}
-			return buffer, isASCII(s)
+			return buffer, dtype.IsASCII(s)
 		}), texts(x...)
 	}
 }
@@ -180,7 +173,7 @@ func character(c *compiler, x []operand) (operand, bool) {
 		if at < 0 {
 			at += int64(len(s))
 		}
-		if at < 0 || at >= int64(len(s)) || !isASCII(s) {
+		if at < 0 || at >= int64(len(s)) || !dtype.IsASCII(s) {
 			return "", false
 		}
 		return s[at : at+1], true
@@ -194,7 +187,7 @@ func slice(c *compiler, x []operand) (operand, bool) {
 		return func(row int) (string, bool) {
 			s := a.at(row)
 			start, end := clamp(starts.at(row), len(s)), clamp(ends.at(row), len(s))
-			return s[start:max(start, end)], isASCII(s)
+			return s[start:max(start, end)], dtype.IsASCII(s)
 		}
 	}, x[0], from, to), texts(x[0]) && integers(from, to)
 }

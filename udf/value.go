@@ -7,6 +7,7 @@ import (
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/formula/masked"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -167,7 +168,7 @@ func (c *compiler) asFloat(x operand) operand {
 // cast is kernel.Cast that also takes one value for all rows.
 func cast[D, S dtype.Number](dst []D, src []S) {
 	if kernel.Cast(dst[:len(src)], src, false); len(src) < len(dst) {
-		kernel.Fill(dst, dst[0])
+		mem.Fill(dst, dst[0])
 	}
 }
 

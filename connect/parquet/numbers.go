@@ -9,6 +9,7 @@ import (
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -73,7 +74,7 @@ func spread[T dtype.Number](s *vec.Scratch, values []T, valid []uint64, rows int
 		return values
 	}
 	all := vec.Take[T](s, rows)
-	kernel.Fill(all, dtype.Null[T]())
+	mem.Fill(all, dtype.Null[T]())
 	kernel.Expand(all, valid, values)
 	return all
 }

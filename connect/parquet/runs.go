@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 )
 
 // runs decodes Parquet's hybrid of repeated and bit-packed values. Its readers report whether the data sufficed,
@@ -54,7 +55,7 @@ func (r *runs) read(values []int32) bool {
 			return false
 		}
 		if r.packed == nil {
-			kernel.Fill(values[:n], r.value)
+			mem.Fill(values[:n], r.value)
 		} else {
 			kernel.Unpack(values[:n], r.packed, r.bit, r.width)
 			r.bit += n * r.width

@@ -88,13 +88,6 @@ func addCells[T any](e *exporter, unbox func(cell any) T) error {
 	})
 }
 
-func asDecimal(cell any) dtype.Decimal {
-	if whole, ok := cell.(*big.Int); ok {
-		return dtype.Decimal{Unscaled: whole}
-	}
-	return cell.(dtype.Decimal)
-}
-
 // addDecimals gives all values the scale of the finest one.
 func (e *exporter) addDecimals() (arrow.DataType, error) {
 	scale, wholeDigits := 0, 0
@@ -106,13 +99,13 @@ func (e *exporter) addDecimals() (arrow.DataType, error) {
 			}
 		}
 		if cell != nil {
-			d := asDecimal(cell)
+			d := dtype.AsDecimal(cell)
 			digits = d.Unscaled.Append(digits[:0], 10)
 			scale, wholeDigits = max(scale, int(d.Scale)), max(wholeDigits, len(digits)+min(d.Unscaled.Sign(), 0)-int(d.Scale))
 		}
 	}
 	unscaled := func(cell any) *big.Int {
-		d := asDecimal(cell)
+		d := dtype.AsDecimal(cell)
 		if int(d.Scale) == scale {
 			return d.Unscaled
 		}

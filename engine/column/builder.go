@@ -31,6 +31,13 @@ func NewBuilder(ctx *exec.Context, t *dtype.Type, n int) (*Builder, error) {
 	return b, err
 }
 
+// SpareRareRepeats lets a column of strings stop looking for repeats early if it meets few. Call it before Write.
+func (b *Builder) SpareRareRepeats() {
+	if b.strings != nil {
+		b.strings.impatient = true
+	}
+}
+
 // Write copies v to the positions from start on. Failure is reported through the scratch.
 func (b *Builder) Write(s *vec.Scratch, worker, start int, v vec.Vector) {
 	if !b.sawNulls.Load() && HasNulls(v) {
@@ -64,7 +71,7 @@ func (b *Builder) WriteFramed(s *vec.Scratch, start, rows int, framed []byte, va
 	first, err := b.strings.spill.addFramed(framed, len(codes), float64(b.strings.rows)/float64(max(rows, 1)))
 	s.Fail(err)
 	if kernel.Iota(codes, first); valid != nil {
-		kernel.Fill(into, dtype.NullInt)
+		mem.Fill(into, dtype.NullInt)
 		kernel.Expand(into, valid, codes)
 	}
 }

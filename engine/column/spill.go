@@ -35,22 +35,48 @@ func (p *spill) add(codes []int32, texts []string, expected int) error {
 		return err
 	}
 	defer p.moving.RUnlock()
+	copyTexts(bytes[at:], texts)
+	number(codes, offsets, texts, code, at)
+	return nil
+}
+
+// number gives the strings the codes from next on, and the bytes from at on. Nulls cost it no branch: each writes the
+// end of the entry before it again.
+func number(codes []int32, offsets []int64, texts []string, next, at int) {
+	for len(texts) > 0 && dtype.IsNullString(texts[0]) { // the entry before these is another worker's
+		codes[0], codes, texts = dtype.NullInt, codes[1:], texts[1:]
+	}
+	codes = codes[:len(texts)]
 	for i, text := range texts {
+		code := int32(next)
 		if dtype.IsNullString(text) {
-			codes[i] = dtype.NullInt
-			continue
+			code = dtype.NullInt
 		}
-		if n := len(text); n >= 8 && n <= 16 { // two words that may overlap cost less than a call
-			from, to := unsafe.Slice(unsafe.StringData(text), n), bytes[at:at+n]
+		next, at = next+1+int(code>>31), at+len(text)
+		codes[i], offsets[next] = code, int64(at)
+	}
+}
+
+// copyTexts moves strings that lie side by side, as computed and imported ones do, in one piece.
+//
+//go:nocheckptr
+func copyTexts(to []byte, texts []string) {
+	for i := 0; i < len(texts); {
+		start, n := unsafe.StringData(texts[i]), len(texts[i])
+		for i++; i < len(texts); i++ {
+			gap := uintptr(unsafe.Pointer(unsafe.StringData(texts[i]))) - uintptr(unsafe.Pointer(start)) - uintptr(n)
+			if gap&uintptr(-len(texts[i])>>63) != 0 {
+				break
+			}
+			n += len(texts[i])
+		}
+		if from := unsafe.Slice(start, n); n >= 8 && n <= 16 { // two words that may overlap cost less than a call
 			*(*[8]byte)(to), *(*[8]byte)(to[n-8:]) = [8]byte(from), [8]byte(from[n-8:])
 		} else {
-			copy(bytes[at:], text)
+			copy(to, from)
 		}
-		at += len(text)
-		codes[i], offsets[code+1] = int32(code), int64(at)
-		code++
+		to = to[n:]
 	}
-	return nil
 }
 
 // addFramed gives consecutive entries to n strings that each follow their length, in four bytes. One more entry

@@ -75,11 +75,14 @@ type stringBuilder struct {
 	// spill takes over from all workers once one has met too many different strings.
 	spill    spill
 	spilling atomic.Bool
+	// impatient lets that happen as soon as repeats prove rare.
+	impatient bool
 }
 
 type stringWorker struct {
 	encoder
 	pieces []piece
+	texts  int      // how many strings it has encoded, while the builder is impatient
 	_      [64]byte // keeps workers off each other's cache lines
 }
 
@@ -94,7 +97,7 @@ func newStringBuilder(workers, rows int) *stringBuilder {
 
 func (b *stringBuilder) write(s *vec.Scratch, worker int, codes []int32, v vec.Vector) error {
 	w := &b.workers[worker]
-	if d := v.Dict; d != nil && d.Frozen() && (d.Distinct() || d.Len() <= b.rows*worthSharing) {
+	if d := v.Dict; d != nil && d.Frozen() && (d.Distinct() && !d.OnHeap() || d.Len() <= b.rows*worthSharing) {
 		if b.shared.Load() == nil && b.shared.CompareAndSwap(nil, d) {
 			d.Retain()
 		}
@@ -114,10 +117,23 @@ func (b *stringBuilder) write(s *vec.Scratch, worker int, codes []int32, v vec.V
 	w.pieces = append(w.pieces, piece{codes, w.dict})
 	defer w.dict.Trim()
 	err := w.encode(s, codes, v)
-	if !w.dict.Distinct() {
+	if err == nil && (!w.dict.Distinct() || b.impatient && w.rarelyRepeats(codes, b.rows)) {
 		b.spilling.Store(true)
 	}
 	return err
+}
+
+// rarelyRepeats counts a chunk. It holds once a fair share of the rows has shown that a string has about four rows or
+// fewer, which does not repay looking each one up.
+func (w *stringWorker) rarelyRepeats(codes []int32, rows int) bool {
+	const fewest, rowsPerSampled, textsPerRepeat = 2048, 32, 16
+	if w.texts > rows/rowsPerSampled+2*fewest {
+		return false
+	}
+	for _, code := range codes {
+		w.texts += 1 + int(code>>31)
+	}
+	return w.texts >= max(fewest, rows/rowsPerSampled) && (w.texts-w.dict.Len())*textsPerRepeat < w.texts
 }
 
 func (b *stringBuilder) dictionaries() []*vec.Dictionary {
@@ -148,6 +164,14 @@ func (b *stringBuilder) finish(ctx *exec.Context) (*vec.Dictionary, error) {
 		empty := vec.NewDictionary()
 		empty.Freeze()
 		return empty, nil
+	}
+	if parts[0].OnHeap() { // shared, and so the only one
+		counted := vec.NewDictionary()
+		if err := parts[0].CopyTo(counted); err != nil {
+			counted.Release()
+			return nil, err
+		}
+		return counted, nil
 	}
 	joined, recoders := parts[0], map[*vec.Dictionary]func(codes []int32){}
 	for _, part := range parts[1:] {

@@ -122,3 +122,6 @@ func (t *Type) IsFloating() bool { return t == Float || t == Double }
 
 // IsNumeric reports whether t is integral or floating.
 func (t *Type) IsNumeric() bool { return t.IsIntegral() || t.IsFloating() }
+
+// IsBig reports whether t is BigInteger or BigDecimal.
+func (t *Type) IsBig() bool { return t == BigInteger || t == BigDecimal }

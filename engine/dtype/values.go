@@ -30,6 +30,14 @@ type Decimal struct {
 	Scale    int32
 }
 
+// AsDecimal returns a cell of a BigDecimal or of a BigInteger, which is not null.
+func AsDecimal(cell any) Decimal {
+	if whole, ok := cell.(*big.Int); ok {
+		return Decimal{Unscaled: whole}
+	}
+	return cell.(Decimal)
+}
+
 // PowerOfTen returns a new 10^n.
 func PowerOfTen(n int64) *big.Int {
 	if n <= 18 {

@@ -48,7 +48,6 @@ func sampleKernels() []namedKernel {
 		{"DoubleToLong", func() { Cast(outLongs, doubles, true) }},
 		{"DoubleToInt", func() { Cast(outInts, doubles, true) }},
 		{"Iota", func() { Iota(outLongs, 0) }},
-		{"Fill", func() { Fill(out, 1) }},
 	}
 }
 

@@ -45,33 +45,6 @@ func saturate(x float64, top int64) int64 {
 	return 0
 }
 
-// Widen converts len(dst) narrow dictionary codes. The largest value of S stands for null.
-func Widen[S uint8 | uint16](dst []int32, src []S) {
-	src = prefix(src, len(dst))
-	from := 0
-	if useAVX2 {
-		from = castAVX2(kindInt32, kind(sizeOf[S]())|unsignedFlag, address(dst), address(src), len(dst), true)
-	}
-	for i := from; i < len(dst); i++ {
-		code := int32(src[i])
-		if src[i] == ^S(0) {
-			code = math.MinInt32
-		}
-		dst[i] = code
-	}
-}
-
-// Fill sets every element of dst to v.
-func Fill[T any](dst []T, v T) {
-	const seed = 32 // below this, stores beat calls to copy
-	for i := range dst[:min(seed, len(dst))] {
-		dst[i] = v
-	}
-	for done := seed; done < len(dst); done *= 2 {
-		copy(dst[done:], dst[:done])
-	}
-}
-
 // Iota sets dst[i] = first + i.
 func Iota[T int32 | int64](dst []T, first T) {
 	from := 0

@@ -38,8 +38,6 @@ func promoteToInt32(from kind, dst, src unsafe.Pointer, n int, nullable bool) (d
 		narrow := load128(unsafe.Add(src, done*from.size()))
 		var r vec
 		switch from {
-		case kindUint8:
-			r = narrow.AsUint8x16().ExtendLo8ToUint32().AsInt64x4()
 		case kindChar:
 			r = narrow.AsUint16x8().ExtendToUint32().AsInt64x4()
 		case kindInt8:

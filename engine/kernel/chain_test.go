@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/mem"
 )
 
 func TestChain(t *testing.T) {
 	eachCase(t, func(t *testing.T, r *rand.Rand, n int) {
 		x, y, dst := draw[float64](r, n), draw[float64](r, n), guarded[float64](t, n)
 		var saved, three [StripRows]float64
-		Fill(three[:], 3)
+		mem.Fill(three[:], 3)
 		anyNull := Chain(dst, []Link{
 			Column(Take, x, n), Column(Plus, y, n), Strip(Save, &saved), Column(Take, x, n), Column(Minus, y, n), Strip(Times, &saved),
 			Strip(Over, &three), Column(From, x, n), Column(Into, y, n), Column(Nullify, x, n),

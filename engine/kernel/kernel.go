@@ -65,7 +65,6 @@ const (
 	kindInt16   kind = 2
 	kindInt32   kind = 4
 	kindInt64   kind = 8
-	kindUint8        = 1 | unsignedFlag
 	kindChar         = 2 | unsignedFlag
 	kindFloat32      = 4 | floatFlag
 	kindFloat64      = 8 | floatFlag

@@ -285,8 +285,6 @@ func testSelect[T dtype.Number](t *testing.T, r *rand.Rand, n int) {
 		copy(got, b)
 		Expand(got, mask, packed)
 		expect(t, "Expand", got, blended(a, b))
-		Fill(got, 9)
-		expect(t, "Fill", got, slices.Repeat([]T{9}, n))
 	}
 }
 

@@ -11,17 +11,21 @@ func Lookup(mask []uint64, codes []int32, table []int8, nullPasses bool) (known 
 			return false
 		}
 	}
+	if len(table) == 0 {
+		table = []int8{Unknown}
+	}
 	var seen int8
+	forNull := int8(bit(nullPasses))
 	for ; from < len(codes); from += 64 {
 		var word uint64
 		block := codes[from:min(from+64, len(codes))]
 		for i := len(block) - 1; i >= 0; i-- {
-			entry := int8(bit(nullPasses))
-			if code := int(block[i]); uint(code) < uint(len(table)) {
-				entry = table[code]
-			} else if code >= 0 {
+			null := block[i] >> 31 // a mask, since a branch on nulls would mispredict
+			code := uint(block[i] &^ null)
+			if code >= uint(len(table)) {
 				return false
 			}
+			entry := table[code]&^int8(null) | forNull&int8(null)
 			seen |= entry
 			word = word<<1 | uint64(entry&1)
 		}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/mem"
 )
 
 // Words returns the length of a mask over n rows.
@@ -44,7 +45,7 @@ func MaskNot(dst, a []uint64, n int) {
 
 // MaskAll sets all n rows of dst.
 func MaskAll(dst []uint64, n int) {
-	Fill(dst[:Words(n)], ^uint64(0))
+	mem.Fill(dst[:Words(n)], ^uint64(0))
 	trim(dst, n)
 }
 
@@ -107,6 +108,19 @@ func Blend[T dtype.Number](dst []T, mask []uint64, yes, no []T) {
 	for i := from; i < len(dst); i++ {
 		dst[i] = row[T](sides[mask[i>>6]>>(i&63)&1], i)
 	}
+}
+
+// BlendNulls is Blend under the mask of tested's nulls, in one pass. It reports whether dst holds a null.
+func BlendNulls[T dtype.Number](dst, tested, yes, no []T) (anyNull bool) {
+	x, sides := operandOf(tested, len(dst)), [2]operand{operandOf(no, len(dst)), operandOf(yes, len(dst))}
+	from, null := 0, dtype.Null[T]()
+	if useAVX2 && sizeOf[T]() >= 4 {
+		from, anyNull = blendNullsAVX2(kindOf[T](), address(dst), x, sides[1], sides[0], len(dst))
+	}
+	for i := from; i < len(dst); i++ {
+		dst[i] = row[T](sides[bit(row[T](x, i) == null)], i)
+	}
+	return anyNull || AnyNull(dst[from:])
 }
 
 // Compress packs the rows of src that the mask holds into dst and returns how many there are. It may overwrite

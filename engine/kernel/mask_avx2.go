@@ -51,6 +51,39 @@ func blendVectors[T any](dst unsafe.Pointer, mask []uint64, yes, no operand) {
 	}
 }
 
+func blendNullsAVX2(k kind, dst unsafe.Pointer, tested, yes, no operand, n int) (done int, anyNull bool) {
+	var rooms [3]vecPair
+	size := k.size()
+	tested, yes, no = tested.widened(size, &rooms[0]), yes.widened(size, &rooms[1]), no.widened(size, &rooms[2])
+	bytes := n * size &^ (2*vecBytes - 1)
+	if size == 4 {
+		anyNull = blendNullVectors[int32](dst, tested, yes, no, nulls(k), bytes)
+	} else {
+		anyNull = blendNullVectors[int64](dst, tested, yes, no, nulls(k), bytes)
+	}
+	archsimd.ClearAVXUpperBits()
+	return bytes / size, anyNull
+}
+
+func blendNullVectors[T any](dst unsafe.Pointer, tested, yes, no operand, null vec, bytes int) (anyNull bool) {
+	seen := splat64(0)
+	for at := 0; at < bytes; at += 2 * vecBytes {
+		x, a, b := tested.at(at), yes.at(at), no.at(at)
+		x0, a0, b0 := load(x), load(a), load(b)
+		x1, a1, b1 := load(unsafe.Add(x, vecBytes)), load(unsafe.Add(a, vecBytes)), load(unsafe.Add(b, vecBytes))
+		if sizeOf[T]() == 4 {
+			x0, x1 = pick32(equal32(x0, null), a0, b0), pick32(equal32(x1, null), a1, b1)
+			seen = seen.Or(same32(x0, null).Or(same32(x1, null)))
+		} else {
+			x0, x1 = a0.Merge(b0, x0.Equal(null)), a1.Merge(b1, x1.Equal(null))
+			seen = seen.Or(same64(x0, null).Or(same64(x1, null)))
+		}
+		store(unsafe.Add(dst, at), x0)
+		store(unsafe.Add(dst, at+vecBytes), x1)
+	}
+	return signs(seen.AsInt8x32()) != 0
+}
+
 // packing lists, for each byte of a mask, the positions of its set bits and their number. A table of counts spares
 // the loops the test for POPCNT that bits.OnesCount carries.
 var packing = func() (t struct {

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"deephavengo/engine/dtype"
 )
 
 func TestMaskLogic(t *testing.T) {
@@ -48,20 +50,36 @@ func TestIndices(t *testing.T) {
 	eachCase(t, testIndices[int64])
 }
 
-func testWiden[S uint8 | uint16](t *testing.T, r *rand.Rand, n int) {
-	src, got := model(n, func(int) S { return S(int32(r.Uint32()) >> r.IntN(32)) }), guarded[int32](t, n)
-	Widen(got, src)
-	expect(t, "Widen", got, model(n, func(i int) int32 {
-		if src[i]+1 == 0 {
-			return math.MinInt32
+func testBlendNulls[T dtype.Number](t *testing.T, r *rand.Rand, n int) {
+	draw := func(size int) []T {
+		share := r.IntN(3)
+		return model(size, func(int) T {
+			if r.IntN(8) < share {
+				return dtype.Null[T]()
+			}
+			return T(r.IntN(100))
+		})
+	}
+	sizes := []int{1, max(n, 1)}
+	tested, yes, no := draw(sizes[r.IntN(2)]), draw(sizes[r.IntN(2)]), draw(sizes[r.IntN(2)])
+	want, got := model(n, func(i int) T {
+		if tested[i%len(tested)] == dtype.Null[T]() {
+			return yes[i%len(yes)]
 		}
-		return int32(src[i])
-	}))
+		return no[i%len(no)]
+	}), guarded[T](t, n)
+	if anyNull := BlendNulls(got, tested, yes, no); anyNull != slices.Contains(want, dtype.Null[T]()) {
+		t.Errorf("BlendNulls reports %v", anyNull)
+	}
+	expect(t, "BlendNulls", got, want)
 }
 
-func TestWiden(t *testing.T) {
-	eachCase(t, testWiden[uint8])
-	eachCase(t, testWiden[uint16])
+func TestBlendNulls(t *testing.T) {
+	eachCase(t, testBlendNulls[int8])
+	eachCase(t, testBlendNulls[int32])
+	eachCase(t, testBlendNulls[int64])
+	eachCase(t, testBlendNulls[float32])
+	eachCase(t, testBlendNulls[float64])
 }
 
 func TestLookup(t *testing.T) {

@@ -16,6 +16,10 @@ func lookupAVX2([]uint64, []int32, []int8, bool) (done int, known bool) { return
 
 func blendAVX2(int, unsafe.Pointer, []uint64, operand, operand, int) int { return 0 }
 
+func blendNullsAVX2(_ kind, _ unsafe.Pointer, _, _, _ operand, _ int) (done int, anyNull bool) {
+	return 0, false
+}
+
 func compressAVX2(int, unsafe.Pointer, int, []uint64, unsafe.Pointer) (words, n int) { return 0, 0 }
 
 func indicesAVX2(int, unsafe.Pointer, int, []uint64, int64) (words, n int) { return 0, 0 }

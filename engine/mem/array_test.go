@@ -37,3 +37,12 @@ func TestLimitRefusesAndRecovers(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestFill(t *testing.T) {
+	for n := range 100 {
+		values := make([]int, n+1)
+		if Fill(values[:n], 9); !slices.Equal(values, append(slices.Repeat([]int{9}, n), 0)) {
+			t.Fatalf("filling %d values gives %v", n, values)
+		}
+	}
+}

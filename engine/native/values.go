@@ -31,6 +31,8 @@ type codec[T any] struct {
 	// decode may return the vector's own memory, but what the values refer to is copied.
 	decode func(s *vec.Scratch, v vec.Vector) []T
 	encode func(values []T) (vec.Vector, error)
+	// asIs means that the values are the cells.
+	asIs bool
 }
 
 // read converts v to the codec's type, which fails the scratch if a value would change, and decodes it.
@@ -54,7 +56,7 @@ func accepts(to, from *dtype.Type) bool {
 
 func plain[T any](t *dtype.Type) codec[T] {
 	return codec[T]{t, func(_ *vec.Scratch, v vec.Vector) []T { return vec.Values[T](v) },
-		func(values []T) (vec.Vector, error) { return vec.Of(t, values), nil }}
+		func(values []T) (vec.Vector, error) { return vec.Of(t, values), nil }, true}
 }
 
 // mapped is for a type whose cells, of the type S, differ from its Go values.
@@ -71,7 +73,7 @@ func mapped[T, S any](t *dtype.Type, decode func(*vec.Scratch, S) T, encode func
 			cells[i], err = encode(values[i])
 		}
 		return vec.Of(t, cells), err
-	}}
+	}, false}
 }
 
 func arrayOf[T any](element codec[T]) codec[[]T] {

@@ -26,7 +26,7 @@ type Dictionary struct {
 	bytes   mem.Array[byte]
 	// outgrown holds earlier copies of bytes, which the current chunk's strings may point into.
 	outgrown []mem.Array[byte]
-	index    []indexSlot
+	index    mem.Array[indexSlot]
 	repeats  bool
 	frozen   bool
 	onHeap   bool
@@ -38,6 +38,7 @@ func NewDictionary() *Dictionary {
 	d.offsets.Values = []int64{0}
 	d.OnFree(func() {
 		d.Trim()
+		d.index.Free()
 		d.offsets.Free()
 		d.bytes.Free()
 	})
@@ -54,6 +55,21 @@ func NewHeapDictionary() *Dictionary {
 // Prefix returns the entries that a heap dictionary has now. They can be read while it grows.
 func (d *Dictionary) Prefix() *Dictionary {
 	return &Dictionary{id: d.id, offsets: d.offsets, bytes: d.bytes, repeats: d.repeats, onHeap: true}
+}
+
+// OnHeap reports whether the dictionary is on Go's heap, where the memory limit does not count it.
+func (d *Dictionary) OnHeap() bool { return d.onHeap }
+
+// CopyTo gives an empty dictionary d's entries, under the same codes, and freezes it.
+func (d *Dictionary) CopyTo(empty *Dictionary) error {
+	offsets, bytes := d.Layout()
+	if err := empty.reserve(d.Len(), len(bytes)); err != nil {
+		return err
+	}
+	empty.offsets.Values, empty.bytes.Values = append(empty.offsets.Values, offsets[1:]...), append(empty.bytes.Values, bytes...)
+	empty.repeats = d.repeats
+	empty.Freeze()
+	return nil
 }
 
 // NewList returns an empty dictionary that gives each string it is handed a new entry.
@@ -85,7 +101,8 @@ func (d *Dictionary) Frozen() bool { return d.frozen }
 
 // Freeze marks the dictionary complete.
 func (d *Dictionary) Freeze() {
-	d.frozen, d.index = true, nil
+	d.frozen = true
+	d.index.Free()
 	d.Trim()
 }
 
@@ -99,27 +116,29 @@ func (d *Dictionary) At(code int32) string {
 	if code < 0 {
 		return dtype.NullString
 	}
-	return view(d.bytes.Values, d.offsets.Values[code], d.offsets.Values[code+1])
-}
-
-func view(bytes []byte, start, end int64) string {
+	start, end := d.offsets.Values[code], d.offsets.Values[code+1]
 	if start == end {
 		return ""
 	}
-	return unsafe.String(&bytes[start], end-start)
+	return unsafe.String(&d.bytes.Values[start], end-start)
 }
 
-// Decode looks up each code.
-func (d *Dictionary) Decode(texts []string, codes []int32) {
+// Decode looks up each code, without a branch that nulls would mispredict. It reports whether none was null.
+func (d *Dictionary) Decode(texts []string, codes []int32) (noNulls bool) {
 	offsets, bytes := d.Layout()
+	first, null := unsafe.Pointer(unsafe.SliceData(bytes)), unsafe.StringData(dtype.NullString)
 	texts = texts[:len(codes)]
+	var signs int32
 	for i, code := range codes {
+		start := offsets[code&^(code>>31)]
+		size := offsets[(code+1)&^(code>>31)] - start
+		text := (*byte)(unsafe.Add(first, start&(-size>>63))) // an empty entry must not point past the end
 		if code < 0 {
-			texts[i] = dtype.NullString
-		} else {
-			texts[i] = view(bytes, offsets[code], offsets[code+1])
+			text = null
 		}
+		texts[i], signs = unsafe.String(text, size), signs|code
 	}
+	return signs >= 0
 }
 
 func (d *Dictionary) reserve(entries, bytes int) error {
@@ -159,7 +178,8 @@ func (d *Dictionary) Absorb(other *Dictionary) (recode func(codes []int32), err 
 		return nil, err
 	}
 	shift, start := int32(d.Len()), int64(len(d.bytes.Values))
-	d.repeats, d.index, d.bytes.Values = true, nil, append(d.bytes.Values, bytes...)
+	d.allowRepeats()
+	d.bytes.Values = append(d.bytes.Values, bytes...)
 	for _, offset := range offsets[1:] {
 		d.offsets.Values = append(d.offsets.Values, start+offset)
 	}

@@ -5,10 +5,10 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 	"unsafe"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/mem"
 )
 
 // longestInline is the length up to which a string is its own key, so that finding it reads no entry.
@@ -24,20 +24,27 @@ var (
 	keySeed  = rand.Uint64()
 )
 
-// keyOf gives a short string's bytes under its length, and for a longer one a hash with the top bit set.
-func keyOf(text string) uint64 {
-	n, b := uint(len(text)), unsafe.Slice(unsafe.StringData(text), len(text))
-	switch {
-	case n > 16:
-		return maphash.String(hashSeed, text) | 1<<63
-	case n > longestInline:
-		return fold(binary.LittleEndian.Uint64(b)^keySeed, binary.LittleEndian.Uint64(b[n-8:])^^keySeed) + uint64(n) | 1<<63
-	case n >= 4:
-		return uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<(8*(n-4)&63) | uint64(n)<<56
-	case n > 0:
-		return uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16 | uint64(n)<<56
+// keysOf gives a short string its bytes under its length, and a longer one a hash with the top bit set. It reports
+// whether there is such a one.
+func keysOf(keys []uint64, texts []string) (hashed bool) {
+	var union uint64
+	for i, text := range texts {
+		var key uint64
+		switch n, b := uint(len(text)), unsafe.Slice(unsafe.StringData(text), len(text)); {
+		case n > 16:
+			key = maphash.String(hashSeed, text) | 1<<63
+		case n > longestInline:
+			key = fold(binary.LittleEndian.Uint64(b)^keySeed, binary.LittleEndian.Uint64(b[n-8:])^^keySeed) + uint64(n) | 1<<63
+		case n >= 4:
+			key = uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<(8*(n-4)&63) | uint64(n)<<56
+		case n > 0:
+			key = uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16 | uint64(n)<<56
+		case dtype.IsNullString(text):
+			key = nullKey
+		}
+		keys[i], union = key, union|key
 	}
-	return 0
+	return union>>63 != 0
 }
 
 func fold(a, b uint64) uint64 {
@@ -55,64 +62,93 @@ func (d *Dictionary) Add(text string) (int32, error) {
 	return code[0], err
 }
 
+// batchRows is how many strings are looked up together, so that their cache misses overlap.
+const batchRows = 64
+
+// The key of null, which no string has, and the code of a string that is yet to be found.
+const (
+	nullKey = 1 << 62
+	unsure  = -1
+)
+
 // Encode finds or adds each string.
 func (d *Dictionary) Encode(codes []int32, texts []string) error {
-	if d.repeats {
-		return d.push(codes, texts)
+	if !d.repeats && d.index.Values == nil {
+		if err := d.growIndex(); err != nil {
+			return err
+		}
 	}
-	if d.index == nil {
-		d.growIndex()
-	}
-	var keys [64]uint64
-	for lo := 0; lo < len(texts); lo += len(keys) {
+	var room [batchRows]uint64
+	for lo := 0; lo < len(texts); lo += batchRows {
 		if d.repeats {
 			return d.push(codes[lo:], texts[lo:])
 		}
-		some := texts[lo:min(lo+len(keys), len(texts))]
-		for i, text := range some {
-			keys[i] = keyOf(text)
+		some := texts[lo:min(lo+batchRows, len(texts))]
+		keys, found := room[:len(some)], codes[lo:][:len(some)]
+		hashed := keysOf(keys, some)
+		if guess(found, keys, d.index.Values); hashed {
+			d.confirm(found, some)
 		}
-		if len(d.index) > cachedSlots && len(some) > 1 {
-			d.touch(keys[:len(some)])
-		}
-		if err := d.intern(codes[lo:], some, keys[:]); err != nil {
+		if err := d.intern(found, some, keys); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// touch brings the keys' slots and entries into the cache, all at once rather than one miss after another.
+// guess gives each key the code in its home slot or the next, if one has that key. It has no branch to mispredict.
+func guess(codes []int32, keys []uint64, index []indexSlot) {
+	mask := uint64(len(index) - 1)
+	for i, key := range keys {
+		at := home(key)
+		first, second, code := index[at&mask], index[(at+1)&mask], int32(0)
+		if second.key == key {
+			code = second.next
+		}
+		if first.key == key {
+			code = first.next
+		}
+		if code--; key == nullKey {
+			code = dtype.NullInt
+		}
+		codes[i] = code
+	}
+}
+
+// confirm takes back the guesses for which only the hash was equal.
+func (d *Dictionary) confirm(codes []int32, texts []string) {
+	if len(d.index.Values) > cachedSlots {
+		d.touch(codes)
+	}
+	for i, code := range codes {
+		if code >= 0 && len(texts[i]) > longestInline && d.At(code) != texts[i] {
+			codes[i] = unsure
+		}
+	}
+}
+
+// touch brings the entries into the cache, all at once rather than one miss after another.
 //
 //go:noinline
-func (d *Dictionary) touch(keys []uint64) (sum byte) {
-	var places [64]int64
-	for i, key := range keys {
-		places[i] = int64(d.index[home(key)&uint64(len(d.index)-1)].next)
-	}
-	if int64(keys[0]) >= 0 { // short strings are their own keys
-		return byte(slices.Max(places[:]))
-	}
+func (d *Dictionary) touch(codes []int32) (sum byte) {
 	offsets, bytes := d.Layout()
-	for i, next := range places[:len(keys)] {
-		places[i] = offsets[max(next-1, 0)]
-	}
-	for _, at := range places[:len(keys)] {
-		sum += bytes[min(int(at), len(bytes)-1)]
+	for _, code := range codes {
+		if at := offsets[code&^(code>>31)]; at < int64(len(bytes)) {
+			sum += bytes[at]
+		}
 	}
 	return sum
 }
 
+// intern finds or adds the strings whose codes are unsure.
 func (d *Dictionary) intern(codes []int32, texts []string, keys []uint64) error {
-	codes, keys = codes[:len(texts)], keys[:len(texts)]
-	index := d.index
 rows:
-	for i, text := range texts {
-		if dtype.IsNullString(text) {
-			codes[i] = dtype.NullInt
+	for i, code := range codes {
+		if code != unsure {
 			continue
 		}
-		key, mask := keys[i], uint64(len(index)-1)
+		index, text, key := d.index.Values, texts[i], keys[i]
+		mask := uint64(len(index) - 1)
 		at := home(key) & mask
 		for ; index[at].next != 0; at = (at + 1) & mask {
 			if slot := index[at]; slot.key == key && (len(text) <= longestInline || d.At(slot.next-1) == text) {
@@ -121,48 +157,80 @@ rows:
 			}
 		}
 		if d.Len() == InternLimit {
-			d.repeats, d.index = true, nil
+			d.allowRepeats()
 			return d.push(codes[i:], texts[i:])
 		}
-		if err := d.push(codes[i:], texts[i:i+1]); err != nil {
+		if err := d.makeRoom(text); err != nil {
 			return err
 		}
-		index[at] = indexSlot{key, codes[i] + 1}
+		d.bytes.Values = append(d.bytes.Values, text...)
+		d.offsets.Values = append(d.offsets.Values, int64(len(d.bytes.Values)))
+		codes[i], index[at] = int32(d.Len()-1), indexSlot{key, int32(d.Len())}
 		if d.crowded() {
-			d.growIndex()
-			index = d.index
+			if err := d.growIndex(); err != nil {
+				d.allowRepeats() // or else the index would fill up
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func (d *Dictionary) makeRoom(text string) error {
+	if len(d.offsets.Values) < cap(d.offsets.Values) && len(text) <= cap(d.bytes.Values)-len(d.bytes.Values) {
+		return nil
+	}
+	return d.reserve(1, len(text))
+}
+
+func (d *Dictionary) allowRepeats() {
+	d.repeats = true
+	d.index.Free()
 }
 
 const cachedSlots = 1 << 14
 
 // crowded keeps an index that fits the cache sparser, since there a mispredicted probe is the main cost.
 func (d *Dictionary) crowded() bool {
-	if len(d.index) < cachedSlots {
-		return 8*d.Len() > len(d.index)
+	if len(d.index.Values) < cachedSlots {
+		return 8*d.Len() > len(d.index.Values)
 	}
-	return 2*d.Len() > len(d.index)
+	return 2*d.Len() > len(d.index.Values)
 }
 
-func (d *Dictionary) growIndex() {
-	old := d.index
-	growth := 2
-	if len(old) >= cachedSlots { // touching fresh memory costs more than the slots that stay empty
-		growth = 4
+func (d *Dictionary) growIndex() (err error) {
+	size := max(8, 2*len(d.index.Values))
+	if size > cachedSlots { // moving the entries costs more than the slots that stay empty
+		size *= 2
 	}
-	d.index = make([]indexSlot, max(8, growth*len(old)))
-	mask := uint64(len(d.index) - 1)
-	for _, slot := range old {
-		if slot.next != 0 {
-			at := home(slot.key) & mask
-			for d.index[at].next != 0 {
-				at = (at + 1) & mask
-			}
-			d.index[at] = slot
+	var grown mem.Array[indexSlot]
+	if d.onHeap {
+		grown.Values = make([]indexSlot, size)
+	} else if grown, err = mem.Make[indexSlot](size); err != nil {
+		return err
+	}
+	index, mask := grown.Values, uint64(size-1)
+	clear(index)
+	for _, slot := range occupied(d.index.Values) {
+		at := home(slot.key) & mask
+		for index[at].next != 0 {
+			at = (at + 1) & mask
 		}
+		index[at] = slot
 	}
+	d.index.Free()
+	d.index = grown
+	return nil
+}
+
+// occupied moves the slots in use to the front, without a branch.
+func occupied(slots []indexSlot) []indexSlot {
+	n := 0
+	for _, slot := range slots {
+		slots[n] = slot
+		n += int(uint32(-slot.next) >> 31)
+	}
+	return slots[:n]
 }
 
 // push gives each string a new entry.

@@ -8,6 +8,7 @@ import (
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/invariants"
+	"deephavengo/engine/mem"
 )
 
 // Vector is a run of values of one type. It is also the value of an array or grouped cell, then always a clone.
@@ -77,22 +78,16 @@ func (v Vector) Slice(lo, hi int) Vector {
 }
 
 // Strings returns the values of a string vector in either form. They point into borrowed memory.
-func (v Vector) Strings(s *Scratch) []string {
-	if v.Dict == nil {
-		return Values[string](v)
-	}
-	texts := Take[string](s, v.n)
-	v.Dict.Decode(texts, Values[int32](v))
-	return texts
-}
+func (v Vector) Strings(s *Scratch) []string { return Values[string](v.Flat(s)) }
 
 // Flat returns v without dictionary codes.
 func (v Vector) Flat(s *Scratch) Vector {
 	if v.Dict == nil {
 		return v
 	}
-	flat := Of(v.Type, v.Strings(s))
-	flat.NoNulls = v.NoNulls
+	texts := Take[string](s, v.n)
+	flat := Of(v.Type, texts)
+	flat.NoNulls = v.Dict.Decode(texts, Values[int32](v))
 	return flat
 }
 
@@ -201,14 +196,32 @@ func Repeat(s *Scratch, v Vector, n int) Vector {
 // GatherValues sets dst[i] to src[indices[i]-base], or to null where that is outside src, and reports whether
 // all were inside.
 func GatherValues[T any, I int32 | int64](dst, src []T, indices []I, base I) bool {
-	inside, null := true, dtype.Null[T]()
 	dst = dst[:len(indices)]
 	for i, index := range indices {
-		if at := uint(index - base); at < uint(len(src)) {
-			dst[i] = src[at]
-		} else {
-			dst[i], inside = null, false
+		at := uint(index - base)
+		if at >= uint(len(src)) {
+			gatherAmidNulls(dst[i:], src, indices[i:], base)
+			return false
 		}
+		dst[i] = src[at]
 	}
-	return inside
+	return true
+}
+
+// gatherAmidNulls reads a value for every index, so that integers need no branch.
+func gatherAmidNulls[T any, I int32 | int64](dst, src []T, indices []I, base I) {
+	null := dtype.Null[T]()
+	if len(src) == 0 {
+		mem.Fill(dst, null)
+		return
+	}
+	for i, index := range indices[:len(dst)] {
+		at := int(index - base)
+		inside := (at - len(src)) &^ at >> 63
+		value := src[at&inside]
+		if inside == 0 {
+			value = null
+		}
+		dst[i] = value
+	}
 }

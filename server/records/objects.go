@@ -17,7 +17,7 @@ func standIn(t *dtype.Type) *dtype.Type {
 	switch {
 	case arrowType(t) == nil:
 		return dtype.String
-	case isBig(t):
+	case t.IsBig():
 		return bytesType
 	case t.Elem != nil && standIn(t.Elem) != t.Elem:
 		return dtype.ArrayOf(standIn(t.Elem))

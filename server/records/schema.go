@@ -36,8 +36,6 @@ var arrowTypes = map[*dtype.Type]arrow.DataType{
 	dtype.BigInteger: arrow.BinaryTypes.Binary, dtype.BigDecimal: arrow.BinaryTypes.Binary, bytesType: arrow.BinaryTypes.Binary,
 }
 
-func isBig(t *dtype.Type) bool { return t == dtype.BigInteger || t == dtype.BigDecimal }
-
 // arrowType returns nil for a type whose values travel as text.
 func arrowType(t *dtype.Type) arrow.DataType {
 	if known, ok := arrowTypes[t]; ok || t.Elem == nil {
@@ -135,5 +133,5 @@ func travelsAs(t *dtype.Type, as arrow.DataType) bool {
 	if list, ok := as.(*arrow.ListType); ok {
 		return t.Elem != nil && (travelsAs(t.Elem, list.Elem()) || t.Elem == arrowio.TypeOf(list.Elem()))
 	}
-	return isBig(t) && as.ID() == arrow.BINARY
+	return t.IsBig() && as.ID() == arrow.BINARY
 }

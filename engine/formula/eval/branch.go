@@ -28,7 +28,9 @@ func neverNull(n *expr.Node) bool {
 // mask returns a writable mask of the selected rows where a boolean node is true.
 func (w *worker) mask(n *expr.Node) []uint64 {
 	if w.steps[n.ID].slot == 0 {
-		if m, codes := w.codeMemo(n); m != nil {
+		if m, codes := w.codeMemo(n); m != nil && m.table != nil {
+			return m.table.mask(w.s, codes)
+		} else if m != nil {
 			return w.lookUp(n, m, codes)
 		}
 		if neverNull(n) && !w.steps[n.ID].perTable {
@@ -117,7 +119,47 @@ func (w *worker) branch(n *expr.Node, mask []uint64, count int, dst vec.Vector) 
 	return w.value(n, dst).Flat(w.s), packed
 }
 
+// nullTest returns the x of a node that is isNull(x) or its opposite, and nil for any other.
+func nullTest(n *expr.Node) (x *expr.Node, negated bool) {
+	if negated = n.Op == expr.Not; negated {
+		n = n.Args[0]
+	}
+	if n.Op != expr.Apply || !n.Func.TestsNull {
+		return nil, false
+	}
+	return n.Args[0], negated
+}
+
+// chooseByNull needs no mask for a choice between cheap numbers by whether another of their kind is null.
+func (w *worker) chooseByNull(n *expr.Node, dst vec.Vector) (_ vec.Vector, ok bool) {
+	tested, negated := nullTest(n.Args[0])
+	yes, no := n.Args[1], n.Args[2]
+	if tested == nil || !n.Safe() || n.Cost > narrowingCost || !n.Type.Kind.Fixed() || tested.Type.Kind != n.Type.Kind {
+		return dst, false
+	}
+	if negated {
+		yes, no = no, yes
+	}
+	x := w.value(tested, vec.Vector{})
+	if x.NoNulls || x.Len() != w.n {
+		if !x.NoNulls && x.Get(0) == nil {
+			no = yes
+		}
+		return w.value(no, dst), true
+	}
+	c := expr.Call{S: w.s, N: w.n, Dst: dst, Node: n}
+	out, kept := c.Out(), x
+	if no != tested {
+		kept = w.value(no, out)
+	}
+	out.NoNulls = !masked.BlendNulls(out, x, w.value(yes, vec.Vector{}), kept)
+	return out, true
+}
+
 func (w *worker) choose(n *expr.Node, dst vec.Vector) vec.Vector {
+	if out, ok := w.chooseByNull(n, dst); ok {
+		return out
+	}
 	taken := w.mask(n.Args[0])
 	count := kernel.Count(taken)
 	switch count {

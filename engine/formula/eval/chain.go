@@ -4,6 +4,7 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -85,7 +86,7 @@ func (w *worker) linkTo(action kernel.Action, v vec.Vector) kernel.Link {
 		return kernel.Column(action, values, w.n)
 	}
 	repeated := w.newStrip()
-	kernel.Fill(repeated[:], values[0])
+	mem.Fill(repeated[:], values[0])
 	return kernel.Strip(action, repeated)
 }
 

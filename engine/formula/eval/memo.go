@@ -5,6 +5,7 @@ import (
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/formula/masked"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -12,9 +13,12 @@ import (
 // has its own, which costs a few repeated evaluations and saves all locking.
 type memo struct {
 	dictionary uint64
-	rows       int        // seen with this dictionary
-	states     []int8     // by code: kernel.Unknown, 1 for a true boolean, else 0
-	values     vec.Vector // by code, on Go's heap
+	rows       int // seen with this dictionary
+	// table, once set, has the results for all codes. If it cannot be made, the fields below learn those that occur.
+	table    *codeTable
+	learning bool
+	states   []int8     // by code: kernel.Unknown, 1 for a true boolean, else 0
+	values   vec.Vector // by code, on Go's heap
 	// Results that are strings are kept as codes of texts. Chunks get shown, a prefix of it, since they may be read
 	// while another goroutine has this worker.
 	texts, shown *vec.Dictionary
@@ -30,23 +34,29 @@ const (
 	largestMemo = 1 << 21
 	// entriesPerRow delays a memo until the rows have paid for it, so that a small table never allocates one for
 	// a large dictionary that it shares.
-	entriesPerRow = 8
+	entriesPerRow = 4
 )
 
-// memorable reports whether v has codes that are likely to repeat. Codes that count up are one entry per row.
+// memorable reports whether v has codes that are likely to repeat.
 func memorable(v vec.Vector) bool {
-	if v.Dict == nil || v.Dict.Len() > largestMemo {
-		return false
+	return v.Dict != nil && v.Dict.Len() <= largestMemo && (v.Dict.Len() <= vec.InternLimit || v.Len() > 2 && !countUp(v))
+}
+
+// countUp judges by a sample whether codes are one entry per row, in the order of the rows.
+func countUp(v vec.Vector) bool {
+	const samples = 16
+	codes, first, last := vec.Values[int32](v), int32(-1), int32(-1)
+	for i := 0; i < len(codes); i += len(codes)/samples + 1 {
+		if codes[i] < 0 {
+			continue
+		} else if codes[i] <= last {
+			return false
+		}
+		if last = codes[i]; first < 0 {
+			first = last
+		}
 	}
-	if v.Dict.Distinct() || v.Dict.Len() <= vec.InternLimit {
-		return true
-	}
-	codes := vec.Values[int32](v)
-	if len(codes) <= 2 {
-		return false
-	}
-	first, middle, last := codes[0], codes[len(codes)/2], codes[len(codes)-1]
-	return first >= middle || middle >= last || int(last)-int(first) >= 2*len(codes)
+	return first < last && int(last-first) < 2*len(codes)
 }
 
 // recall evaluates a node, through its memo if it has one.
@@ -57,6 +67,9 @@ func (w *worker) recall(n *expr.Node, dst vec.Vector) vec.Vector {
 	m, codes := w.codeMemo(n)
 	if m == nil {
 		return w.compute(n, dst)
+	}
+	if m.table != nil {
+		return m.table.gather(w.s, codes, dst)
 	}
 	w.lookUp(n, m, codes)
 	if w.stopped() {
@@ -121,16 +134,27 @@ func (w *worker) codeMemo(n *expr.Node) (*memo, vec.Vector) {
 		return nil, vec.Vector{}
 	}
 	codes := w.value(n.Sole, vec.Vector{})
-	if codes.Len() != w.n || !memorable(codes) {
+	if codes.Len() != w.n || codes.Dict == nil {
 		return nil, codes
 	}
 	m, entries := &w.memos[st.memo], codes.Dict.Len()
 	if m.dictionary != codes.Dict.ID() {
-		*m = memo{dictionary: codes.Dict.ID(), single: m.single}
+		*m = memo{dictionary: codes.Dict.ID(), single: m.single, learning: !suitsTable(codes.Dict)}
 	}
-	// A list of mostly distinct strings repays a memo only once its codes are sure to repeat.
-	if m.rows += w.n; m.rows*entriesPerRow < entries || entries > vec.InternLimit && m.rows <= entries {
+	if m.table != nil {
+		return m, codes
+	} else if !memorable(codes) {
 		return nil, codes
+	}
+	// Mostly distinct strings repay a memo only once their codes are sure to repeat.
+	if m.rows += w.n; m.rows*entriesPerRow < entries || m.rows <= entries && (entries > vec.InternLimit || countUp(codes)) {
+		return nil, codes
+	}
+	if !m.learning {
+		if m.table = w.tableFor(n, codes.Dict); m.table != nil {
+			return m, codes
+		}
+		m.learning = true
 	}
 	if known := len(m.states); known < max(entries, 1) {
 		t := n.Type
@@ -140,7 +164,7 @@ func (w *worker) codeMemo(n *expr.Node) (*memo, vec.Vector) {
 			}
 		}
 		states, values := make([]int8, max(entries, 2*known, 1)), vec.Make(t, max(entries, 2*known, 1))
-		kernel.Fill(states[copy(states, m.states):], kernel.Unknown)
+		mem.Fill(states[copy(states, m.states):], kernel.Unknown)
 		if known > 0 {
 			vec.Copy(values, m.values)
 		}
@@ -153,7 +177,7 @@ func (w *worker) codeMemo(n *expr.Node) (*memo, vec.Vector) {
 func (w *worker) lookUp(n *expr.Node, m *memo, v vec.Vector) []uint64 {
 	codes, mask := vec.Values[int32](v), masked.New(w.s, w.n)
 	if m.single.Len() == 0 && !v.NoNulls && (n.Safe() || kernel.AnyNull(codes)) {
-		if result := w.evaluateOn(n, w.s.Nulls(dtype.String, 1)); !w.stopped() {
+		if result := w.evaluateOn(w.s, n, w.s.Nulls(dtype.String, 1)); !w.stopped() {
 			m.single = expr.Scalar(n.Type, result.Get(0))
 		}
 	}
@@ -179,15 +203,12 @@ func (w *worker) learn(n *expr.Node, m *memo, v vec.Vector) {
 	}
 	texts := vec.OfCodes(v.Dict, fresh).Flat(w.s)
 	texts.NoNulls = true
-	results := w.evaluateOn(n, texts)
+	results := w.evaluateOn(w.s, n, texts)
 	if w.stopped() {
 		for _, code := range fresh {
 			m.states[code] = kernel.Unknown
 		}
 		return
-	}
-	if results.Len() < len(fresh) {
-		results = vec.Repeat(w.s, results, len(fresh))
 	}
 	vec.Scatter(w.s, m.values, m.stored(w.s, results), fresh)
 	if n.Type == dtype.Bool {
@@ -201,13 +222,17 @@ func (w *worker) learn(n *expr.Node, m *memo, v vec.Vector) {
 }
 
 // evaluateOn evaluates a node with other values for its sole input.
-func (w *worker) evaluateOn(n *expr.Node, texts vec.Vector) vec.Vector {
+func (w *worker) evaluateOn(s *vec.Scratch, n *expr.Node, texts vec.Vector) vec.Vector {
 	if w.filler == nil {
 		w.filler = w.newWorker()
 	}
-	w.filler.begin(w.s, soleInput{texts})
+	w.filler.begin(s, soleInput{texts})
 	defer w.filler.end()
-	return w.filler.compute(n, vec.Vector{})
+	results := w.filler.compute(n, vec.Vector{})
+	if results.Len() < texts.Len() {
+		return vec.Repeat(s, results, texts.Len())
+	}
+	return results
 }
 
 type soleInput struct{ vec.Vector }

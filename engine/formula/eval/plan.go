@@ -4,6 +4,7 @@ package eval
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
@@ -30,6 +31,9 @@ type Plan struct {
 	wholes  []*expr.Node // the whole columns that steps with perTable read
 	slots   int
 	memos   int
+	// tables has, by memo, the one that a worker last completed.
+	tables     []atomic.Pointer[codeTable]
+	valueMemos int
 
 	lanes [4]lane
 }
@@ -48,12 +52,15 @@ type step struct {
 	// A memo keeps results between chunks: per dictionary code or, with perTable, for all rows.
 	memo     int32
 	perTable bool
+	// A value memo keeps the strings that a function made of one number.
+	valueMemo int32
 }
 
 // NewPlan plans the evaluation of a node of that formula.
 func NewPlan(formula string, root *expr.Node) *Plan {
 	p := &Plan{root: root, formula: formula, steps: make([]step, root.ID+1)}
 	p.visit(root, false)
+	p.tables = make([]atomic.Pointer[codeTable], p.memos+1)
 	return p
 }
 
@@ -75,7 +82,10 @@ func (p *Plan) visit(n *expr.Node, underMemo bool) {
 	if st.seen {
 		return
 	}
-	st.seen = true
+	if st.seen = true; spelledArgument(n) >= 0 {
+		p.valueMemos++
+		st.valueMemo = int32(p.valueMemos)
+	}
 	if n.Op == expr.Read && !n.PerRow {
 		p.wholes = append(p.wholes, n)
 	}
@@ -84,7 +94,11 @@ func (p *Plan) visit(n *expr.Node, underMemo bool) {
 	}
 }
 
-func readsOneString(n *expr.Node) bool { return n.Sole != nil && n.Sole.Type == dtype.String }
+// readsOneString leaves out a column's test for null, which is faster on the codes than looking them up.
+func readsOneString(n *expr.Node) bool {
+	tested, _ := nullTest(n)
+	return n.Sole != nil && n.Sole.Type == dtype.String && tested != n.Sole
+}
 
 // PerCode returns the nodes that run once per distinct value of a dictionary column.
 func (p *Plan) PerCode() []*expr.Node {
@@ -153,7 +167,7 @@ func (p *Plan) start(s *vec.Scratch, chunk Chunk) *worker {
 	l.mutex.Unlock()
 	if w == nil {
 		w = p.newWorker()
-		w.memos = make([]memo, p.memos+1)
+		w.memos, w.byValue = make([]memo, p.memos+1), make([]valueMemo, p.valueMemos)
 	}
 	w.begin(s, chunk)
 	return w

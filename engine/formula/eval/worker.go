@@ -21,9 +21,10 @@ type worker struct {
 	args       []vec.Vector  // a stack
 	links      []kernel.Link // a stack
 
-	memos  []memo // nil in the worker that fills another's memos
-	filler *worker
-	seen   []any // the cells of Plan.wholes that the memos were computed from
+	memos   []memo // nil in the worker that fills another's memos
+	byValue []valueMemo
+	filler  *worker
+	seen    []any // the cells of Plan.wholes that the memos were computed from
 }
 
 // selection narrows evaluation to some of the rows of the selection around it.
@@ -112,6 +113,9 @@ func (w *worker) compute(n *expr.Node, dst vec.Vector) vec.Vector {
 		defer w.release(c.Args)
 		if w.stopped() {
 			return n.Nothing(w.s)
+		}
+		if at := w.steps[n.ID].valueMemo; at != 0 && w.memos != nil {
+			return w.byValue[at-1].run(c)
 		}
 		return c.Run()
 	case n.Op == expr.Not && !neverNull(n):

@@ -93,6 +93,8 @@ type Func struct {
 	InPlace bool
 	// TakesCodes lets string arguments arrive as dictionary codes.
 	TakesCodes bool
+	// TestsNull says that the function is isNull.
+	TestsNull bool
 	// Members, if set, are the values of its one argument for which the predicate holds.
 	Members vec.Vector
 	// Chained, unless it is zero, says that the function is that arithmetic on two doubles.

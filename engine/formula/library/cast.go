@@ -79,7 +79,7 @@ func Cast(b *expr.Builder, x *expr.Node, to *dtype.Type) (*expr.Node, error) {
 		return x, nil
 	case to == numberClass:
 		return Cast(b, x, dtype.Object)
-	case isBig(from) && to.IsNumeric():
+	case from.IsBig() && to.IsNumeric():
 		return Apply(b, "."+to.Name+"Value", x)
 	}
 	if conversionDistance(from, to) >= 0 || rank(from) > 0 && rank(to) > 0 || holdsAnything(from) || to == dtype.PyObject ||

@@ -66,7 +66,7 @@ func comparison(b *expr.Builder, op kernel.Cmp, x, y *expr.Node) (*expr.Node, er
 	case x.Type.Elem != nil && y.Type.Elem != nil:
 		f.Cost, f.Predicate = cellCost, ordering(op, compareObjects)
 		return b.Apply(f, x, y), nil
-	case common == nil && (isBig(x.Type) || isBig(y.Type)) && (isBig(x.Type) || x.Type.IsNumeric()) && (isBig(y.Type) || y.Type.IsNumeric()):
+	case common == nil && (x.Type.IsBig() || y.Type.IsBig()) && (x.Type.IsBig() || x.Type.IsNumeric()) && (y.Type.IsBig() || y.Type.IsNumeric()):
 		f.Cost, f.Predicate = 10*stringCost, ordering(op, compareBig)
 		return b.Apply(f, convert(b, x, dtype.Object), convert(b, y, dtype.Object)), nil
 	case common == nil:
@@ -95,47 +95,18 @@ func comparison(b *expr.Builder, op kernel.Cmp, x, y *expr.Node) (*expr.Node, er
 			}
 		}
 	case common == dtype.String:
-		f.Cost, f.Predicate = stringCost, ordering(op, dtype.CompareStrings)
+		f.Cost, f.TakesCodes, f.Predicate = stringCost, true, orderStrings(op)
 	default:
 		f.Cost, f.Predicate = stringCost, ordering(op, compareObjects)
 	}
 	return b.Apply(f, convert(b, x, common), convert(b, y, common)), nil
 }
 
-func equalStrings(c expr.Call, mask []uint64) {
-	x, y := c.Args[0], read[string](c.Args[1].Flat(c.S))
-	if wanted := y.at(0); x.Dict != nil && len(y.values) == 1 && wanted != "" {
-		codes := vec.Values[int32](x)
-		offsets, bytes := x.Dict.Layout()
-		if len(offsets) == 1 {
-			clear(mask)
-			return
-		}
-		// Lengths rule most rows out without a branch, which nulls would mispredict.
-		masked.Where(mask, c.N, func(row int) bool {
-			code := codes[row] &^ (codes[row] >> 31) // max would compile to a branch
-			return offsets[code+1]-offsets[code] == int64(len(wanted))
-		})
-		for row := range masked.Rows(mask) {
-			if code := codes[row]; code < 0 || string(bytes[offsets[code]:offsets[code+1]]) != wanted {
-				mask[row>>6] &^= 1 << (row & 63)
-			}
-		}
-		return
-	}
-	texts := read[string](x.Flat(c.S))
-	masked.Where(mask, c.N, func(row int) bool {
-		a, b := texts.at(row), y.at(row)
-		return a == b && dtype.IsNullString(a) == dtype.IsNullString(b)
-	})
-}
-
-func isBig(t *dtype.Type) bool { return t == dtype.BigDecimal || t == dtype.BigInteger }
-
 func (loops[T]) compare(op kernel.Cmp, mask []uint64, a, b vec.Vector) {
 	kernel.Compare(op, mask, vec.Values[T](a), vec.Values[T](b))
 }
 
+//go:noinline
 func ordering[A, B any](op kernel.Cmp, compare func(A, B) int) func(expr.Call, []uint64) {
 	return func(c expr.Call, mask []uint64) {
 		x, y := read[A](c.Args[0]), read[B](c.Args[1])

@@ -16,13 +16,11 @@ import (
 func contains() signature {
 	sig := fn2(".contains", "Whether the string has that part.", strings.Contains)
 	byRow := sig.Kernel
-	sig.TakesCodes = true
 	sig.Kernel = func(c expr.Call) vec.Vector {
 		texts, parts := c.Args[0], c.Args[1].Flat(c.S)
 		if part := vec.Values[string](parts)[0]; parts.Len() == 1 && part != "" && texts.Dict != nil {
 			return containsByCode(c, texts, part)
 		}
-		c.Args = []vec.Vector{texts.Flat(c.S), parts}
 		return byRow(c)
 	}
 	return sig

@@ -47,6 +47,11 @@ func (sig signature) inPlace() signature {
 	return sig
 }
 
+func (sig signature) takingCodes() signature {
+	sig.TakesCodes = true
+	return sig
+}
+
 func (sig signature) repeating() signature {
 	sig.variadic = true
 	return sig
@@ -62,11 +67,24 @@ func (sig signature) returning(t *dtype.Type) signature {
 	return sig
 }
 
-// strict makes a kernel that sees no nulls give null wherever an argument is null.
+// strict makes a kernel that sees no nulls give null wherever an argument is null. Its function may take codes, among
+// which nulls are found faster: the kernel gets strings.
 func strict(k expr.Kernel) expr.Kernel {
+	return strictOnCodes(func(c expr.Call) vec.Vector {
+		for i := range c.Args {
+			if c.Args[i].Dict != nil {
+				c.Args[i] = c.Args[i].Flat(c.S)
+			}
+		}
+		return k(c)
+	})
+}
+
+// strictOnCodes is strict for a kernel that reads codes.
+func strictOnCodes(k expr.Kernel) expr.Kernel {
 	return func(c expr.Call) vec.Vector {
 		var valid []uint64
-		for _, arg := range c.Args {
+		for i, arg := range c.Args {
 			if arg.NoNulls {
 				continue
 			}
@@ -75,10 +93,12 @@ func strict(k expr.Kernel) expr.Kernel {
 			switch count := kernel.Count(nulls); {
 			case count == arg.Len():
 				return c.Node.Nothing(c.S)
-			case count > 0 && valid == nil:
+			case count == 0:
+				c.Args[i].NoNulls = true
+			case valid == nil:
 				valid = nulls
 				kernel.MaskNot(valid, nulls, c.N)
-			case count > 0:
+			default:
 				kernel.MaskAndNot(valid, valid, nulls)
 			}
 		}

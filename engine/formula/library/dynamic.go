@@ -118,7 +118,7 @@ func ForgetTypeOfNulls(b *expr.Builder, x *expr.Node) *expr.Node {
 
 // InstanceOf builds x instanceof class.
 func InstanceOf(b *expr.Builder, x *expr.Node, class *dtype.Type) *expr.Node {
-	belongs := func(t *dtype.Type) bool { return t == class || class == numberClass && (t.IsNumeric() || isBig(t)) }
+	belongs := func(t *dtype.Type) bool { return t == class || class == numberClass && (t.IsNumeric() || t.IsBig()) }
 	if belongs(x.Type) || class == dtype.Object {
 		return b.Not(call(b, "isNull", x))
 	}

@@ -28,6 +28,7 @@ func Formatter(v vec.Vector) func(text []byte, row int) []byte { return formatte
 // appender appends the text of one row.
 type appender func(text []byte, row int) []byte
 
+//go:noinline
 func formatted[S dtype.Number](v vec.Vector, write func([]byte, S) []byte) appender {
 	values, null := read[S](v), dtype.Null[S]()
 	return func(text []byte, row int) []byte {
@@ -146,29 +147,60 @@ func appendText(text []byte, s string) []byte {
 	return append(text, s...)
 }
 
-var concatenation = expr.Func{Name: "concatenate", Result: dtype.String, Cost: 2 * stringCost, Kernel: func(c expr.Call) vec.Vector {
-	parts := make([]struct {
+var concatenation = expr.Func{Name: "concatenate", Result: dtype.String, Cost: 2 * stringCost, Kernel: joinArguments}
+
+// mostSpelled bounds the arguments of which the numbers are spelled ahead, since each takes room in the scratch.
+const mostSpelled = 16
+
+func joinArguments(c expr.Call) vec.Vector {
+	type part struct {
 		texts operand[string]
-		write appender // nil if texts can be taken as they are
-	}, len(c.Args))
-	for i, arg := range c.Args {
-		if arg.Type == dtype.String && arg.NoNulls {
-			parts[i].texts = read[string](arg)
-		} else {
-			parts[i].write = formatter(arg)
+		write appender // nil for strings
+	}
+	parts, lone := make([]part, 0, len(c.Args)), vec.Vector{}
+	for _, arg := range c.Args {
+		if len(c.Args) <= mostSpelled {
+			arg = spelled(c.S, arg)
 		}
+		if arg.Type != dtype.String {
+			parts, lone = append(parts, part{write: formatter(arg)}), arg
+		} else if arg.Len() > 1 || !arg.NoNulls || vec.Values[string](arg)[0] != "" {
+			parts, lone = append(parts, part{texts: read[string](arg)}), arg
+		}
+	}
+	if len(parts) == 1 && lone.Type == dtype.String && lone.NoNulls {
+		return lone
 	}
 	return texts(c, func(text []byte, row int) ([]byte, error) {
 		for i := 0; i < len(parts) && len(text) <= largestChunk; i++ {
-			if part := &parts[i]; part.write != nil {
-				text = part.write(text, row)
-			} else {
-				text = appendText(text, part.texts.at(row))
+			if write := parts[i].write; write != nil {
+				text = write(text, row)
+				continue
 			}
+			piece := parts[i].texts.at(row)
+			if dtype.IsNullString(piece) {
+				piece = "null"
+			}
+			text = appendText(text, piece)
 		}
 		return text, nil
 	})
-}}
+}
+
+// spelled returns the texts of integers and doubles, which are made faster in bulk, and any other vector as it is.
+func spelled(s *vec.Scratch, v vec.Vector) vec.Vector {
+	if v.Type != dtype.Double && !v.Type.IsIntegral() {
+		return v
+	}
+	out, room := s.New(dtype.String, v.Len()), vec.Take[byte](s, printf.RoomFor(v.Len()))[:0]
+	if out.NoNulls = true; v.Type == dtype.Double {
+		printf.Doubles(vec.Values[string](out), room, vec.Values[float64](v))
+	} else {
+		longs, _ := castInto(s.New(dtype.Long, v.Len()), v)
+		printf.Longs(vec.Values[string](out), room, vec.Values[int64](longs))
+	}
+	return out
+}
 
 // concatenate joins the texts of its arguments. A chain of + becomes one call, with no strings in between.
 func concatenate(b *expr.Builder, args []*expr.Node) *expr.Node {

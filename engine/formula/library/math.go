@@ -29,25 +29,25 @@ func power(c expr.Call) vec.Vector {
 	return out
 }
 
-// roundHalfUp leaves whole doubles. Adding a half first would misround the double just below it.
-func roundHalfUp(c expr.Call) vec.Vector {
-	out, x := c.S.New(dtype.Double, c.N), vec.Values[float64](c.Args[0])
-	floors := vec.Values[float64](out)
-	vmath.Floor(floors, x)
-	for i, floor := range floors {
-		var up int
-		if x[i]-floor >= 0.5 {
-			up = 1
+// tanh takes the arguments near zero first. Go's function treats them apart, by a branch that mixed ones mispredict.
+func tanh(c expr.Call) vec.Vector {
+	const nearZero = 0.625
+	out, x := c.Out(), vec.Values[float64](c.Args[0])
+	results, rows := vec.Values[float64](out), masked.New(c.S, c.N)
+	masked.Where(rows, c.N, func(row int) bool { return math.Abs(x[row]) < nearZero })
+	for range 2 {
+		for row := range masked.Rows(rows) {
+			results[row] = math.Tanh(x[row])
 		}
-		floors[i] = floor + float64(up)
+		kernel.MaskNot(rows, rows, c.N)
 	}
 	return out
 }
 
 func rounding(names, doc string, from, to *dtype.Type) signature {
-	whole := &expr.Func{Name: "round", Result: dtype.Double, Cost: 1, Kernel: roundHalfUp}
+	whole := elementary("round", "", simdCost, vmath.Round).Func
 	return macro(names, doc, types(from), to, func(b *expr.Builder, args []*expr.Node) *expr.Node {
-		return convert(b, b.Apply(whole, convert(b, args[0], dtype.Double)), to)
+		return convert(b, b.Apply(&whole, convert(b, args[0], dtype.Double)), to)
 	})
 }
 
@@ -79,6 +79,8 @@ func asin(x float64) float64 { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) }
 func acos(x float64) float64 { return 2 * math.Atan2(math.Sqrt(1-x), math.Sqrt(1+x)) }
 
 // floatTest defines a test that null and every integer answer alike.
+//
+//go:noinline
 func floatTest(names, doc string, test func(x float64) bool) signature {
 	sig := chunked(names, doc, types(dtype.Double), dtype.Bool, 1, nil)
 	sig.Predicate = func(c expr.Call, mask []uint64) {
@@ -106,7 +108,8 @@ func mathFunctions() []signature {
 		elementary(both("cos"), "", 1.5, vmath.Cos), elementary(both("tan"), "", 3, vmath.Tan),
 		fn1(both("asin"), "", asin), fn1(both("acos"), "", acos), fn1(both("atan"), "", math.Atan),
 		fn2(both("atan2"), "", math.Atan2),
-		fn1(both("sinh"), "Hyperbolic functions.", math.Sinh), fn1(both("cosh"), "", math.Cosh), fn1(both("tanh"), "", math.Tanh),
+		fn1(both("sinh"), "Hyperbolic functions.", math.Sinh), fn1(both("cosh"), "", math.Cosh),
+		chunked(both("tanh"), "", types(dtype.Double), dtype.Double, scalarCost, strict(tanh)),
 		fn1(both("toRadians"), "Converts an angle.", func(x float64) float64 { return x * (math.Pi / 180) }),
 		fn1(both("toDegrees"), "", func(x float64) float64 { return x * (180 / math.Pi) }),
 		elementary(both("exp"), "Powers and roots.", 1.5, vmath.Exp), fn1(both("expm1"), "", math.Expm1),

@@ -46,7 +46,8 @@ func testNaN(b *expr.Builder, x *expr.Node) *expr.Node {
 
 func nullFunctions() []signature {
 	isNull := chunked("isNull,Objects.isNull", "Whether the value is null, or is not.", types(anything), dtype.Bool, simdCost, nil)
-	isNull.TakesCodes, isNull.Predicate = true, func(c expr.Call, mask []uint64) { masked.Nulls(mask, c.Args[0]) }
+	isNull.TakesCodes, isNull.TestsNull = true, true
+	isNull.Predicate = func(c expr.Call, mask []uint64) { masked.Nulls(mask, c.Args[0]) }
 	return []signature{
 		isNull,
 		macro("Objects.nonNull", "", types(anything), dtype.Bool, func(b *expr.Builder, args []*expr.Node) *expr.Node {

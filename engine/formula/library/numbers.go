@@ -119,7 +119,7 @@ func numberFunctions() []signature {
 	doc := "The same as a cast."
 	for _, to := range types(dtype.Byte, dtype.Short, dtype.Int, dtype.Long, dtype.Float, dtype.Double, dtype.Char) {
 		casts = append(casts, macro(to.Name+"Cast,."+to.Name+"Value", doc, types(anyNumber), to, func(b *expr.Builder, args []*expr.Node) *expr.Node {
-			if isBig(args[0].Type) {
+			if args[0].Type.IsBig() {
 				return convert(b, bigAsPrimitive(b, args[0], to), to)
 			}
 			return convert(b, args[0], to)

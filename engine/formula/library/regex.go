@@ -40,7 +40,7 @@ func (p *patterns) polled(c *expr.Call, row int) (*regex.Pattern, error) {
 // withPattern defines a method whose first argument is a regular expression, compiled once if it is constant.
 func withPattern(names, doc string, params []*dtype.Type, result *dtype.Type, run func(c expr.Call, p *patterns) vec.Vector) signature {
 	return checkedMacro(names, doc, params, result, func(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
-		f := &expr.Func{Name: names, Result: result, Cost: 10 * stringCost, Traits: expr.CanFail}
+		f := &expr.Func{Name: names, Result: result, Cost: 10 * stringCost, Traits: expr.CanFail, TakesCodes: true}
 		var constant *regex.Pattern
 		if source, ok := constantOf[string](args[1]); ok {
 			var err error
@@ -63,16 +63,19 @@ var twoStrings = types(dtype.String, dtype.String)
 // pollRows is how many rows of text are searched between two questions of whether to stop.
 const pollRows = 32
 
-func matching(names, doc string, test func(*regex.Pattern, string) bool) signature {
+func matching(names, doc string, test func(p *regex.Pattern, results []bool, texts []string)) signature {
 	return withPattern(names, doc, twoStrings, dtype.Bool, func(c expr.Call, p *patterns) vec.Vector {
-		subjects := read[string](c.Args[0])
+		subjects, step := vec.Values[string](expanded(c.S, c.Args[0], c.N)), 1
+		if p.constant != nil {
+			step = pollRows
+		}
 		return produce(c, func(out []bool) error {
-			for row := range out {
+			for row := 0; row < len(out); row += step {
 				pattern, err := p.polled(&c, row)
 				if err != nil {
 					return err
 				}
-				out[row] = test(pattern, subjects.at(row))
+				test(pattern, out[row:], subjects[row:min(row+step, len(out))])
 			}
 			return nil
 		})
@@ -149,7 +152,7 @@ func ofMatcher(name string, method signature) signature {
 }
 
 func regexFunctions() []signature {
-	matches := matching(".matches", "Whether a regular expression matches the whole string.", (*regex.Pattern).Matches)
+	matches := matching(".matches", "Whether a regular expression matches the whole string.", (*regex.Pattern).MatchEach)
 	all := substituting(".replaceAll", "Replaces matches of a regular expression. $1 is its first group.", true)
 	first := substituting(".replaceFirst", "", false)
 	parts := dtype.ArrayOf(dtype.String)
@@ -164,7 +167,7 @@ func regexFunctions() []signature {
 		alias(".split", "", twoStrings, parts, ".split", int32(0)),
 		retyping("Pattern.compile", "The same by way of a Pattern, which is its text here. find looks for a match anywhere.", dtype.String, dtype.String),
 		macro(".matcher", "", twoStrings, matcher.Result, func(b *expr.Builder, args []*expr.Node) *expr.Node { return b.Apply(&matcher, args[1], args[0]) }),
-		ofMatcher(".find", matching("find", "", (*regex.Pattern).Finds)), ofMatcher(".matches", matches),
+		ofMatcher(".find", matching("find", "", (*regex.Pattern).FindInEach)), ofMatcher(".matches", matches),
 		ofMatcher(".replaceAll", all), ofMatcher(".replaceFirst", first),
 		fn1("Pattern.quote", "A regular expression for exactly that text.", func(text string) string {
 			return `\Q` + strings.ReplaceAll(text, `\E`, `\E\\E\Q`) + `\E`

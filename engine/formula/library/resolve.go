@@ -43,7 +43,7 @@ func isNumber(t *dtype.Type) bool { return rank(t) > 0 }
 
 var families = map[*dtype.Type]family{
 	number:    {isNumber, dtype.Int},
-	anyNumber: {func(t *dtype.Type) bool { return isNumber(t) || isBig(t) || t == dtype.Object }, dtype.Int},
+	anyNumber: {func(t *dtype.Type) bool { return isNumber(t) || t.IsBig() || t == dtype.Object }, dtype.Int},
 	moment:    among(dtype.Instant, dtype.ZonedDateTime),
 	anyDate:   among(dtype.LocalDate, dtype.String, dtype.Instant, dtype.ZonedDateTime),
 	bigNumber: among(dtype.BigDecimal, dtype.BigInteger),

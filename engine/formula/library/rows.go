@@ -18,6 +18,9 @@ type operand[T any] struct {
 
 func (o operand[T]) at(row int) T { return o.values[row&o.keep] }
 
+// The compiler inlines nothing into the closures of a function that it has itself inlined. So some that return a loop over
+// rows are marked noinline.
+
 // read views an argument. Objects must not be null, unless T is any.
 func read[T any](v vec.Vector) operand[T] {
 	o := operand[T]{keep: -min(v.Len()-1, 1)}
@@ -59,7 +62,7 @@ func perRow[R any](names, doc string, params []*dtype.Type, fill func(args []vec
 	}
 	return chunked(names, doc, params, result, cost, strict(func(c expr.Call) vec.Vector {
 		return produce(c, func(out []R) error { return fill(c.Args, out) })
-	}))
+	})).takingCodes()
 }
 
 // fn1 defines a function by its value for one row. Null gives null.
@@ -157,7 +160,7 @@ func text1[A any](names, doc string, f func([]byte, A) []byte) signature {
 	return chunked(names, doc, types(typeOf[A]()), dtype.String, 2*stringCost, strict(func(c expr.Call) vec.Vector {
 		a := read[A](c.Args[0])
 		return texts(c, func(text []byte, row int) ([]byte, error) { return f(text, a.at(row)), nil })
-	}))
+	})).takingCodes()
 }
 
 // slow runs a kernel on a few rows at a time, so that it can be stopped even if each row takes milliseconds.

@@ -1,7 +1,6 @@
 package library
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,23 +82,6 @@ func isWhitespace(r rune) bool {
 	return 0x1C <= r && r <= ' ' || unicode.IsSpace(r) && r != 0x85 && r != 0xA0 && r != 0x2007 && r != 0x202F
 }
 
-// recase flips the 26 letters from first, and leaves text beyond ASCII to general.
-func recase(first uint64, general func(string) string) func([]byte, string) []byte {
-	return func(text []byte, s string) []byte {
-		if !isASCII(s) {
-			return append(text, general(s)...)
-		}
-		text = append(append(text, s...), 0, 0, 0, 0, 0, 0, 0)
-		for rest := text; len(rest) >= 8; rest = rest[8:] {
-			// The top bit of a byte tells whether it has reached first, and then whether it has passed the letters.
-			word := binary.LittleEndian.Uint64(rest)
-			letters := (word + (0x80-first)*eachByte) &^ (word + (0x80-first-26)*eachByte) & (0x80 * eachByte)
-			binary.LittleEndian.PutUint64(rest, word^letters>>2)
-		}
-		return text[:len(s)]
-	}
-}
-
 func compareFolded(a, b string) int32 {
 	for a != "" && b != "" {
 		x, xSize := utf8.DecodeRuneInString(a)
@@ -154,11 +136,11 @@ func stringFunctions() []signature {
 		retyping("new String,.intern", "", text, text),
 		fn1(".toCharArray", "", func(s string) vec.Vector { return vec.Of(dtype.Char, utf16Of(s)) }).returning(dtype.ArrayOf(dtype.Char)),
 		fn1(".getBytes", "", func(s string) vec.Vector { return vec.Of(dtype.Byte, []byte(s)) }).returning(dtype.ArrayOf(dtype.Byte)),
-		fn1(".length", "The number of UTF-16 units, which all positions count.", textLength),
+		fn1(".length", "The number of UTF-16 units, which all positions count.", textLength).onASCII(asciiLengths),
 		fn1(".isEmpty", "Whether there is no text, or only white space.", func(s string) bool { return s == "" }),
 		fn1(".isBlank", "", func(s string) bool { return strings.TrimLeftFunc(s, isWhitespace) == "" }),
 		contains(),
-		fn2(".startsWith", "", strings.HasPrefix), fn2(".endsWith", "", strings.HasSuffix),
+		startsWith(), fn2(".endsWith", "", strings.HasSuffix),
 		fn3(".startsWith", "", startsAt),
 		macro(".equalsIgnoreCase", "Equality that ignores case. Null gives false.", twoStrings, dtype.Bool, func(b *expr.Builder, args []*expr.Node) *expr.Node {
 			return orFalse(b, equalFold.on(b, args...))
@@ -182,16 +164,16 @@ func stringFunctions() []signature {
 			r, _ := utf8.DecodeRuneInString(s[byteOffset(s, position):])
 			return r, nil
 		}),
-		try3(".substring,.subSequence", "The text from a position up to another, or to the end.", substring),
-		try2(".substring", "", func(s string, from int32) (string, error) { return substring(s, from, textLength(s)) }),
-		text1(".toUpperCase", "Changes case.", recase('a', func(s string) string { return strings.ToUpper(strings.ReplaceAll(s, "ß", "SS")) })),
-		text1(".toLowerCase", "", recase('A', strings.ToLower)),
+		try3(".substring,.subSequence", "The text from a position up to another, or to the end.", substring).onASCII(asciiSubstrings),
+		try2(".substring", "", func(s string, from int32) (string, error) { return substring(s, from, textLength(s)) }).onASCII(asciiSubstrings),
+		recasing(".toUpperCase", "Changes case.", 'a', func(s string) string { return strings.ToUpper(strings.ReplaceAll(s, "ß", "SS")) }),
+		recasing(".toLowerCase", "", 'A', strings.ToLower),
 		fn1(".trim", "Removes white space from the ends.", trim),
 		fn1(".strip", "", func(s string) string { return strings.TrimFunc(s, isWhitespace) }),
 		fn1(".stripLeading", "", func(s string) string { return strings.TrimLeftFunc(s, isWhitespace) }),
 		fn1(".stripTrailing", "", func(s string) string { return strings.TrimRightFunc(s, isWhitespace) }),
 		chunked(".concat", "Joins two strings.", types(text, text), text, 2*stringCost, strict(concatenation.Kernel)),
-		chunked(".replace", "Replaces each occurrence of a part.", types(text, text, text), text, 2*stringCost, strict(replaceParts)).with(expr.CanFail),
+		chunked(".replace", "Replaces each occurrence of a part.", types(text, text, text), text, 2*stringCost, strict(replaceParts)).takingCodes().with(expr.CanFail),
 		withChar(".replace", types(text, dtype.Char, dtype.Char), text),
 		growing(try2(".repeat", "Repeats the string.", repeat), repeatedSize),
 		fn1(".hashCode", "Java's hash of the string.", hashCode),

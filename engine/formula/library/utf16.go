@@ -1,37 +1,20 @@
 package library
 
 import (
-	"encoding/binary"
 	"fmt"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
-	"unsafe"
+
+	"deephavengo/engine/dtype"
 )
 
 // Positions in strings count UTF-16 units, as in Java. For ASCII those are bytes.
 
-func isASCII(text string) bool {
-	var union uint64
-	if bytes := unsafe.Slice(unsafe.StringData(text), len(text)); len(bytes) >= 8 {
-		for union = binary.LittleEndian.Uint64(bytes[len(bytes)-8:]); len(bytes) > 8; bytes = bytes[8:] {
-			union |= binary.LittleEndian.Uint64(bytes)
-		}
-	} else {
-		for _, b := range bytes {
-			union |= uint64(b)
-		}
-	}
-	return union&(utf8.RuneSelf*eachByte) == 0
-}
-
-// eachByte, times a byte, is a word full of that byte.
-const eachByte = 0x0101010101010101
-
 func utf16Of(text string) []uint16 { return utf16.Encode([]rune(text)) }
 
 func textLength(text string) int32 {
-	if isASCII(text) {
+	if dtype.IsASCII(text) {
 		return int32(len(text))
 	}
 	length := 0
@@ -60,7 +43,7 @@ func positionOf(text string, offset int) int32 {
 }
 
 func substring(text string, from, to int32) (string, error) {
-	if 0 <= from && from <= to && int(to) <= len(text) && isASCII(text[:to]) {
+	if 0 <= from && from <= to && int(to) <= len(text) && dtype.IsASCII(text[:to]) {
 		return text[from:to], nil
 	}
 	if length := textLength(text); from < 0 || from > to || to > length {
@@ -73,7 +56,7 @@ func charAt(text string, position int32) (uint16, error) {
 	switch length := textLength(text); {
 	case position < 0 || position >= length:
 		return 0, fmt.Errorf("position %d is outside a string of length %d", position, length)
-	case isASCII(text):
+	case dtype.IsASCII(text):
 		return uint16(text[position]), nil
 	}
 	return utf16Of(text)[position], nil

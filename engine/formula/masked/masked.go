@@ -8,6 +8,7 @@ import (
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -25,13 +26,12 @@ func Fill(mask []uint64, n int, set bool) {
 
 // Where sets the mask at the rows that pass a test. Once inlined, it inlines the test too.
 func Where(mask []uint64, n int, passes func(row int) bool) {
-	clear(mask)
-	for row := range n {
-		var bit uint64
-		if passes(row) {
-			bit = 1
+	var word uint64
+	for row := n - 1; row >= 0; row-- {
+		if word += word; passes(row) {
+			word++
 		}
-		mask[row>>6] |= bit << (row & 63)
+		mask[row>>6] = word
 	}
 }
 
@@ -81,6 +81,15 @@ func Blend(dst vec.Vector, mask []uint64, yes, no vec.Vector) {
 	byKind[dst.Kind()].blend(dst, mask, yes, no)
 }
 
+// BlendNulls is Blend under the nulls of tested, for vectors of one fixed kind. It reports whether dst holds a null.
+func BlendNulls(dst, tested, yes, no vec.Vector) bool {
+	return byKind[dst.Kind()].(fixedKind).blendNulls(dst, tested, yes, no)
+}
+
+type fixedKind interface {
+	blendNulls(dst, tested, yes, no vec.Vector) bool
+}
+
 var byKind = [...]interface {
 	nulls(mask []uint64, v vec.Vector)
 	compress(dst vec.Vector, mask []uint64, v vec.Vector) int
@@ -106,6 +115,10 @@ func (numbers[T]) expand(dst vec.Vector, mask []uint64, v vec.Vector) {
 
 func (numbers[T]) blend(dst vec.Vector, mask []uint64, yes, no vec.Vector) {
 	kernel.Blend(vec.Values[T](dst), mask, vec.Values[T](yes), vec.Values[T](no))
+}
+
+func (numbers[T]) blendNulls(dst, tested, yes, no vec.Vector) bool {
+	return kernel.BlendNulls(vec.Values[T](dst), vec.Values[T](tested), vec.Values[T](yes), vec.Values[T](no))
 }
 
 type texts struct{ pointers[string] }
@@ -144,6 +157,10 @@ func (pointers[T]) expand(dst vec.Vector, mask []uint64, v vec.Vector) {
 
 func (pointers[T]) blend(dst vec.Vector, mask []uint64, yes, no vec.Vector) {
 	into, sides := vec.Values[T](dst), [2][]T{vec.Values[T](no), vec.Values[T](yes)}
+	if yes.Len() == 1 && no.Len() == 1 && vec.SameMemory(yes, no) {
+		mem.Fill(into, sides[0][0])
+		return
+	}
 	for row := range into {
 		side := sides[mask[row>>6]>>(row&63)&1]
 		into[row] = side[min(row, len(side)-1)]

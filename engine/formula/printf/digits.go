@@ -41,30 +41,47 @@ func (r *room) putShort(at int, digits uint64) int {
 	return r.put(at, digits>>(spare&63)) - spare>>3
 }
 
+func (r *room) putInteger(at int, n uint64) int {
+	switch {
+	case n < 1e8:
+		return r.putShort(at, spellEight(n))
+	case n < 1e16:
+		return r.put(r.putShort(at, spellEight(n/1e8)), spellEight(n%1e8))
+	}
+	return r.put(r.put(r.putShort(at, spellEight(n/1e16)), spellEight(n/1e8%1e8)), spellEight(n%1e8))
+}
+
 // AppendInteger writes n in decimal. It may overwrite the spare capacity of text.
 func AppendInteger(text []byte, n int64) []byte {
 	text, r := roomAfter(text)
 	r[0] = '-'
-	at, size := int(uint64(n)>>63), uint64(n^n>>63-n>>63)
-	switch {
-	case size < 1e8:
-		at = r.putShort(at, spellEight(size))
-	case size < 1e16:
-		at = r.put(r.putShort(at, spellEight(size/1e8)), spellEight(size%1e8))
-	default:
-		at = r.put(r.put(r.putShort(at, spellEight(size/1e16)), spellEight(size/1e8%1e8)), spellEight(size%1e8))
-	}
-	return text[:len(text)+at]
+	return text[:len(text)+r.putInteger(int(uint64(n)>>63), uint64(n^n>>63-n>>63))]
 }
 
-// appendOrdinary writes the shortest digits that read back as x, if it is in the range that gets no exponent. There
-// x times a power of ten is exact in 128 bits, which makes this several times as fast as strconv. It chooses with
-// arithmetic, since no branch on the digits can be predicted.
+// isOrdinary reports whether x is in the range that gets no exponent.
+func isOrdinary(x float64) bool {
+	const lowest, tooLarge = 0x3F50624DD2F1A9FC, 0x416312D000000000 // the bits of 1e-3 and 1e7
+	return math.Float64bits(x)&(1<<63-1)-lowest < tooLarge-lowest
+}
+
+// appendOrdinary writes the shortest digits that read back as x, if it is ordinary.
 func appendOrdinary(text []byte, x float64) (_ []byte, ok bool) {
-	size := math.Abs(x)
-	if !(size >= 1e-3 && size < 1e7) {
+	if !isOrdinary(x) {
 		return text, false
 	}
+	var d digitGroups
+	d.split(x)
+	d.spell()
+	return d.appendTo(text, x), true
+}
+
+// digitGroups is an ordinary number's whole part, and then eight, eight and three digits after the point.
+type digitGroups struct{ whole, first, second, last uint64 }
+
+// split finds the shortest digits. An ordinary x times a power of ten is exact in 128 bits, which makes this several
+// times as fast as strconv. It chooses with arithmetic, since no branch on the digits can be predicted.
+func (d *digitGroups) split(x float64) {
+	size := math.Abs(x)
 	mantissa, shift := math.Float64bits(size)&(1<<52-1)|1<<52, uint(1075-math.Float64bits(size)>>52)&63
 	// So many places make a step of the last digit just smaller than the gap between two doubles.
 	places := int(shift*78913>>18) + 1
@@ -80,20 +97,51 @@ func appendOrdinary(text []byte, x float64) (_ []byte, ok bool) {
 	whole := uint64(int64(size))
 	rest := (digits - whole*scale) * PowersOfTen[mostPlaces-places]
 	upper := rest / 1e3
-	first, second, last := spellEight(upper/1e8), spellEight(upper%1e8), uint64(threeDigits[rest%1e3])
+	d.whole, d.first, d.second, d.last = whole, upper/1e8, upper%1e8, rest%1e3
+}
+
+func (d *digitGroups) spell() {
+	d.whole, d.first, d.second, d.last = spellEight(d.whole), spellEight(d.first), spellEight(d.second), uint64(threeDigits[d.last])
+}
+
+// appendTo writes spelled groups with the sign of x.
+func (d *digitGroups) appendTo(text []byte, x float64) []byte {
 	text, r := roomAfter(text)
 	r[0] = '-'
-	at := r.putShort(int(math.Float64bits(x)>>63), spellEight(whole))
+	at := r.putShort(int(math.Float64bits(x)>>63), d.whole)
 	r[at&31] = '.'
-	r.put(r.put(r.put(at+1, first), second), last)
-	used := bits.Len64(first | 1)
-	if longer := 64 + bits.Len64(second); second != 0 {
-		used = longer
+	r.put(r.put(r.put(at+1, d.first), d.second), d.last)
+	final, before := d.first|1, 0
+	if second := d.second; second != 0 {
+		final, before = second, 8
 	}
-	if longer := 128 + bits.Len64(last); last != 0 {
-		used = longer
+	if last := d.last; last != 0 {
+		final, before = last, 16
 	}
-	return text[:len(text)+at+1+(used+7)>>3], true
+	return text[:len(text)+at+1+before+(bits.Len64(final)+7)>>3]
+}
+
+// appendRounded writes x with one to eight places, halves up. It refuses a large x, and one so near a half that its
+// shortest digits could be on the other side.
+func appendRounded(text []byte, x float64, places int) (_ []byte, ok bool) {
+	size, scale := math.Abs(x), int64(PowersOfTen[places])
+	scaled := float64(size * float64(scale))
+	if !(scaled < 1e14) {
+		return text, false
+	}
+	floor := int64(scaled)
+	beyondHalf := scaled - float64(floor) - 0.5
+	if math.Abs(beyondHalf) <= scaled*0x1p-50 {
+		return text, false
+	}
+	rounded := uint64(floor) + 1 - math.Float64bits(beyondHalf)>>63
+	whole, rest := rounded/uint64(scale), rounded%uint64(scale)
+	text, r := roomAfter(text)
+	r[0] = '-'
+	at := r.putInteger(int(math.Float64bits(x)>>63), whole)
+	r[at&31] = '.'
+	r.put(at+1, spellEight(rest)>>(8*(8-places)&63))
+	return text[:len(text)+at+1+places], true
 }
 
 // AppendThree writes a number below 1000 as three digits.

@@ -39,6 +39,11 @@ func AppendFloat(text []byte, x float64, bits int) []byte {
 
 // Float appends x. Like Java, it rounds the shortest digits half up, so that 2.675 gives 2.68.
 func (d *Directive) Float(text []byte, x float64) []byte {
+	if d.Verb == 'f' && d.Precision >= 1 && d.Precision <= 8 {
+		if longer, ok := appendRounded(text, x, d.Precision); ok {
+			return d.Number(longer, len(text))
+		}
+	}
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return d.Number(AppendFloat(text, x, 64), len(text))
 	}

@@ -28,15 +28,28 @@ func (t *tester) decide(text string) uint8 {
 	return undecided
 }
 
-func (t *tester) test(text string) bool {
-	verdict := t.decide(text)
-	return verdict == accepted || verdict == undecided && t.MatchString(text)
+func (t *tester) testEach(results []bool, texts []string) {
+	settle := func(row int, verdict uint8) {
+		if results[row] = verdict == accepted; verdict == undecided {
+			results[row] = t.MatchString(texts[row])
+		}
+	}
+	row := 0
+	for a := t.automaton.Load(); a != nil && row+4 <= len(texts); row += 4 {
+		states, read := a.startFour((*[4]string)(texts[row:]))
+		for i, state := range states {
+			settle(row+i, a.finish(state, texts[row+i][read:]))
+		}
+	}
+	for ; row < len(texts); row++ {
+		settle(row, t.decide(texts[row]))
+	}
 }
 
 // automaton decides whether a pattern matches ASCII text with one table lookup a byte, where Go's engine takes thirty
 // times as long. It leaves other text undecided.
 type automaton struct {
-	// next has the state after each state and byte. The states before the initial one are final.
+	// next has the state after each state and byte. The states before the initial one are final, and lead to themselves.
 	next [][256]uint8
 	// atEnd has the final state that each reaches when the text ends.
 	atEnd []uint8
@@ -46,18 +59,31 @@ const (
 	rejected = iota
 	accepted
 	undecided
-	initial
+	initial    = 4 // a power of two, so that one test tells whether several states are all final
 	mostStates = 256
 	// mostInstructions bounds the work of building an automaton.
 	mostInstructions = 500
 )
 
-func (a *automaton) decide(text string) uint8 {
-	state, next := uint8(initial), a.next
+func (a *automaton) decide(text string) uint8 { return a.finish(initial, text) }
+
+func (a *automaton) finish(state uint8, text string) uint8 {
+	next := a.next
 	for i := 0; i < len(text) && state >= initial; i++ {
 		state = next[state][text[i]]
 	}
 	return a.atEnd[state]
+}
+
+// startFour reads four texts side by side, as far as the shortest goes, since each step waits for the one before.
+func (a *automaton) startFour(texts *[4]string) (states [4]uint8, read int) {
+	n, next := min(len(texts[0]), len(texts[1]), len(texts[2]), len(texts[3])), a.next
+	w, x, y, z := texts[0][:n], texts[1][:n], texts[2][:n], texts[3][:n]
+	p, q, r, s := uint8(initial), uint8(initial), uint8(initial), uint8(initial)
+	for i := 0; i < len(w) && p|q|r|s >= initial; i++ {
+		p, q, r, s = next[p][w[i]], next[q][x[i]], next[r][y[i]], next[s][z[i]]
+	}
+	return [4]uint8{p, q, r, s}, n
 }
 
 // newAutomaton returns nil for a pattern that needs too many states, or looks at lines or word boundaries.
@@ -72,7 +98,10 @@ func newAutomaton(pattern string) *automaton {
 	}) {
 		return nil
 	}
-	a := &automaton{next: make([][256]uint8, initial), atEnd: []uint8{rejected, accepted, undecided}}
+	a := new(automaton)
+	for final := range uint8(initial) {
+		a.next, a.atEnd = append(a.next, [256]uint8(slices.Repeat([]uint8{final}, 256))), append(a.atEnd, final)
+	}
 	anchored := program.StartCond()&syntax.EmptyBeginText != 0
 	// A state is the instructions that its threads are about to run.
 	states, known := [][]uint32{initial: {uint32(program.Start)}}, map[string]uint8{"": rejected}

@@ -18,9 +18,8 @@ const longestPattern = 10_000
 
 // Pattern is a compiled regular expression. Any number of goroutines may use it.
 type Pattern struct {
-	source string
-	find   *tester
-	whole  func() *tester
+	find  *tester
+	whole func() *tester
 	// resumed finds a match after one character of context, which ^ and \b look at. Its first group is the match.
 	resumed *regexp.Regexp
 	literal string // set if the pattern matches only this
@@ -46,7 +45,7 @@ func Compile(source string) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{source: strings.Clone(source), find: &tester{Regexp: find}, resumed: resumed, contextFree: !looksAround(translated)}
+	p := &Pattern{find: &tester{Regexp: find}, resumed: resumed, contextFree: !looksAround(translated)}
 	p.class = classOf(translated)
 	p.whole = sync.OnceValue(func() *tester { return &tester{Regexp: regexp.MustCompile(`\A(?:` + translated + `)\z`)} })
 	if prefix, complete := find.LiteralPrefix(); complete && find.NumSubexp() == 0 && p.contextFree {
@@ -61,13 +60,11 @@ func looksAround(pattern string) bool {
 	return slices.ContainsFunc([]string{"^", "$", `\A`, `\z`, `\b`, `\B`}, func(mark string) bool { return strings.Contains(pattern, mark) })
 }
 
-func (p *Pattern) String() string { return p.source }
+// MatchEach tells for each text whether all of it matches.
+func (p *Pattern) MatchEach(results []bool, texts []string) { p.whole().testEach(results, texts) }
 
-// Matches reports whether the whole text matches.
-func (p *Pattern) Matches(text string) bool { return p.whole().test(text) }
-
-// Finds reports whether some part of the text matches.
-func (p *Pattern) Finds(text string) bool { return p.find.test(text) }
+// FindInEach tells for each text whether some part of it matches.
+func (p *Pattern) FindInEach(results []bool, texts []string) { p.find.testEach(results, texts) }
 
 // from returns the offsets of the groups of the first match at or after an offset, or nil.
 func (p *Pattern) from(text string, start int, buffer []int) []int {

@@ -22,7 +22,13 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 func checkAutomata(t *testing.T, p *Pattern, texts ...string) (decided int) {
 	for _, expression := range []*tester{p.find, p.whole()} {
 		a := newAutomaton(expression.String())
+		results := make([]bool, len(texts))
+		expression.automaton.Store(a)
+		expression.testEach(results, texts)
 		for i := 0; i < len(texts) && a != nil; i++ {
+			if results[i] != expression.MatchString(texts[i]) {
+				t.Fatalf("among others, %s is wrong about %q", expression, texts[i])
+			}
 			if verdict := a.decide(texts[i]); verdict != undecided {
 				if decided++; (verdict == accepted) != expression.MatchString(texts[i]) {
 					t.Fatalf("the automaton of %s is wrong about %q", expression, texts[i])
@@ -71,7 +77,10 @@ func FuzzCompile(f *testing.F) {
 			t.Fatalf("got %q, %v", got, err)
 		}
 		checkAutomata(t, p, text)
-		if p.Matches(text) && !p.Finds(text) || len(p.Split(nil, text, 2)) > 2 {
+		var matches, finds [1]bool
+		p.MatchEach(matches[:], []string{text})
+		p.FindInEach(finds[:], []string{text})
+		if matches[0] && !finds[0] || len(p.Split(nil, text, 2)) > 2 {
 			t.Fatal("the methods disagree")
 		}
 	})

@@ -102,6 +102,9 @@ func exactVectors(fn function, dst, src []float64) (i int) {
 			x = x.Ceil()
 		case fnRint:
 			x = x.RoundToEven()
+		case fnRound:
+			floor := x.Floor()
+			x = floor.Add(wideOne.vec().Masked(floor.Sub(x).LessEqual(wideMinusHalf.vec())))
 		default:
 			x = x.Merge(x.Sqrt(), x.Equal(wideNull.vec()))
 		}

@@ -3,7 +3,7 @@
 // Null gives null, and dst may be the very slice that an argument is. A result depends on its arguments alone: the
 // AVX2 and portable paths take the same steps, so they give the same bits (NaN payloads aside) on every machine.
 //
-// Sqrt, Floor, Ceil and Rint are exact. The others are within 1 ULP of the true value over the whole range, huge
+// Sqrt, Floor, Ceil, Rint and Round are exact. The others are within 1 ULP of the true value over the whole range, huge
 // angles and subnormals included. The worst errors in TestAccuracy and TestPowAccuracy with -samples 40000 are,
 // in ULP: Sin 0.69, Cos 0.73, Tan 0.81, Exp 0.75, Log 0.62, Log10 0.59, Pow 0.75.
 package vmath
@@ -13,6 +13,7 @@ import (
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 )
 
 const null = dtype.NullDouble
@@ -30,6 +31,7 @@ const (
 	fnFloor
 	fnCeil
 	fnRint
+	fnRound
 )
 
 // Sin sets dst[i] to the sine of x[i].
@@ -61,6 +63,18 @@ func Ceil(dst, x []float64) { apply(fnCeil, dst, x, math.Ceil) }
 
 // Rint rounds to the nearest whole number, and ties to the even one.
 func Rint(dst, x []float64) { apply(fnRint, dst, x, math.RoundToEven) }
+
+// Round rounds to the nearest whole number, and ties up.
+func Round(dst, x []float64) { apply(fnRound, dst, x, round) }
+
+// round does not add a half first, which would misround the double just below it.
+func round(x float64) float64 {
+	floor, up := math.Floor(x), 0.0
+	if x-floor >= 0.5 {
+		up = 1
+	}
+	return floor + up
+}
 
 // lanes is the width of a vector. A vector loop stops at the first one that holds a rare argument, such as a
 // subnormal; the portable code does that one, and the loop resumes.
@@ -111,7 +125,7 @@ func rows(operand []float64, from int, room []float64) []float64 {
 		return operand[from : from+len(room) : len(operand)]
 	}
 	if from == 0 {
-		kernel.Fill(room, operand[0])
+		mem.Fill(room, operand[0])
 	}
 	return room
 }

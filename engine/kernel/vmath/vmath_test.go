@@ -60,6 +60,18 @@ var functions = []struct {
 	{"Floor", Floor, math.Floor, nil, angles},
 	{"Ceil", Ceil, math.Ceil, nil, angles},
 	{"Rint", Rint, math.RoundToEven, nil, angles},
+	{"Round", Round, roundHalfUp, nil, append([]source{halves}, angles...)},
+}
+
+func halves(r *rand.Rand) float64 {
+	return math.Nextafter(float64(r.IntN(9))-4.5, float64(r.IntN(9))-4.5)
+}
+
+func roundHalfUp(x float64) float64 {
+	if x-math.Trunc(x) == -0.5 {
+		x += 0.5
+	}
+	return math.Round(x) + 0 // no negative zero
 }
 
 var specials = []float64{

@@ -7,6 +7,7 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exact"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -185,7 +186,7 @@ func planWeightedAverage(g *groups, a Aggregation, in input) (output, error) {
 		return output{}, err
 	}
 	products, p := g.products(in, weight)
-	ones := mapped(valuesOf[float64](in), func(ones, _ []float64) { kernel.Fill(ones, 1) })
+	ones := mapped(valuesOf[float64](in), func(ones, _ []float64) { mem.Fill(ones, 1) })
 	weights, _ := g.doubleSum(stateKey{"weights", in.position, weight.position}, combined(kernel.Mul, ones, valuesOf[float64](weight)))
 	return output{typ: dtype.Double, from: p, read: func(s *vec.Scratch, slots []int32) vec.Vector {
 		means := products.totals(s, slots)

@@ -56,7 +56,7 @@ func collect(ctx *exec.Context, source column.Column, rows rowset.Sequence, walk
 	switch {
 	case source.Type() == formula.Dynamic:
 		return collectDynamic(ctx, rows, walk, read)
-	case !isFormula || !source.Type().Kind.Fixed():
+	case !isFormula:
 		return column.Collect(ctx, source.Type(), rows, walk, read)
 	}
 	b, err := column.NewBuilder(ctx, f.Type(), rows.Len())
@@ -64,11 +64,19 @@ func collect(ctx *exec.Context, source column.Column, rows rowset.Sequence, walk
 		return nil, err
 	}
 	defer b.Discard()
-	if !f.Program.WantsLongChunks() && f.Program.Cost < costlierThanCopy && f.Evaluations == 1 {
-		ctx = scan.Widened(ctx, rows.Len())
+	b.SpareRareRepeats()
+	if f.Type().Kind.Fixed() {
+		read = func(s *vec.Scratch, c scan.Chunk) vec.Vector {
+			return f.ReadInto(s, c.Keys, b.Window(c.Start, c.End()))
+		}
+		if !f.Program.WantsLongChunks() && f.Program.Cost < costlierThanCopy && f.Evaluations == 1 {
+			ctx = scan.Widened(ctx, rows.Len())
+		}
 	}
 	err = walk(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
-		b.Write(s, c.Worker, c.Start, f.ReadInto(s, c.Keys, b.Window(c.Start, c.End())))
+		if values := read(s, c); s.Err() == nil {
+			b.Write(s, c.Worker, c.Start, values)
+		}
 		return nil
 	})
 	if err != nil {

@@ -40,20 +40,13 @@ func (a arithmetic) mul(x, y dtype.Decimal) dtype.Decimal { return a.rounded(dec
 func (a arithmetic) div(x, y dtype.Decimal) dtype.Decimal { return a.rounded(a.context().Div(x, y)) }
 func (a arithmetic) sqrt(x dtype.Decimal) dtype.Decimal   { return a.rounded(a.context().Sqrt(x)) }
 
-func asDecimal(x any) dtype.Decimal {
-	if integer, ok := x.(*big.Int); ok {
-		return dtype.Decimal{Unscaled: integer}
-	}
-	return x.(dtype.Decimal)
-}
-
 // combining applies an operation to two big numbers of one type. Integers are never rounded.
 func combining(operation func(a arithmetic, x, y dtype.Decimal) dtype.Decimal, digits int) combiner[any] {
 	return func(s *vec.Scratch, x, y any) any {
 		if _, integers := x.(*big.Int); integers {
-			return operation(arithmetic{s, 0}, asDecimal(x), asDecimal(y)).Unscaled
+			return operation(arithmetic{s, 0}, dtype.AsDecimal(x), dtype.AsDecimal(y)).Unscaled
 		}
-		return operation(arithmetic{s, digits}, asDecimal(x), asDecimal(y))
+		return operation(arithmetic{s, digits}, dtype.AsDecimal(x), dtype.AsDecimal(y))
 	}
 }
 
@@ -65,7 +58,7 @@ var (
 
 // decimals returns any numbers as big ones.
 func (in input) decimals() input {
-	if isBig(in.typ) {
+	if in.typ.IsBig() {
 		return in
 	}
 	return in.as(widest(in.typ)).mapped(dtype.BigDecimal, func(s *vec.Scratch, out, v vec.Vector) {
@@ -105,7 +98,7 @@ func bigMoments(s *vec.Scratch, inputs []vec.Vector, row int) bigSums {
 	if x == nil {
 		return bigSums{}
 	}
-	return bigSums{1, asDecimal(x), arithmetic{s, 0}.mul(asDecimal(x), asDecimal(x))}
+	return bigSums{1, dtype.AsDecimal(x), arithmetic{s, 0}.mul(dtype.AsDecimal(x), dtype.AsDecimal(x))}
 }
 
 func bigAverage(s *vec.Scratch, m bigSums) any {
@@ -130,7 +123,7 @@ func bigWeighted(s *vec.Scratch, inputs []vec.Vector, row int) bigSums {
 	if x == nil || weight == nil {
 		return bigSums{}
 	}
-	return bigSums{1, arithmetic{s, 0}.mul(asDecimal(x), asDecimal(weight)), asDecimal(weight)}
+	return bigSums{1, arithmetic{s, 0}.mul(dtype.AsDecimal(x), dtype.AsDecimal(weight)), dtype.AsDecimal(weight)}
 }
 
 func bigWeightedMean(s *vec.Scratch, m bigSums) any {
@@ -169,17 +162,17 @@ func (d decay) smoothBig(s *vec.Scratch, c steps, alphas []float64) {
 			levels[slot], past = nil, nil
 		case alphas[i] < 0:
 		case past == nil:
-			levels[slot] = asDecimal(value)
+			levels[slot] = dtype.AsDecimal(value)
 		default:
 			alpha = arithmetic{s, 0}.rounded(decimal.FromFloat(alphas[i]))
-			levels[slot] = d.nextLevel(a, alpha, asDecimal(past), asDecimal(value))
+			levels[slot] = d.nextLevel(a, alpha, dtype.AsDecimal(past), dtype.AsDecimal(value))
 		}
 		if outLevels[i] = levels[slot]; levelPart > 0 {
 			variances, outVariances := part[any](c, 2)
 			if past == nil {
 				variances[slot] = nil
 			} else if alphas[i] >= 0 {
-				gap, variance := a.sub(asDecimal(value), asDecimal(past)), asDecimal(cmp.Or(variances[slot], any(decimal.FromInt(0))))
+				gap, variance := a.sub(dtype.AsDecimal(value), dtype.AsDecimal(past)), dtype.AsDecimal(cmp.Or(variances[slot], any(decimal.FromInt(0))))
 				variances[slot] = a.mul(alpha, a.add(variance, a.mul(a.sub(decimal.FromInt(1), alpha), a.mul(gap, gap))))
 			}
 			outVariances[i] = variances[slot]
@@ -206,5 +199,5 @@ func bigRoot(a arithmetic, x any) any {
 	if x == nil {
 		return nil
 	}
-	return arithmetic{a.s, cmp.Or(a.digits, exponentialDigits)}.sqrt(asDecimal(x))
+	return arithmetic{a.s, cmp.Or(a.digits, exponentialDigits)}.sqrt(dtype.AsDecimal(x))
 }

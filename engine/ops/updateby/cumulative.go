@@ -20,7 +20,7 @@ func byWidth[K any](t *dtype.Type, forLongs, forDoubles K) K {
 type byKind [dtype.Text]func(*vec.Scratch, steps)
 
 func planCumSum(_ planner, source input) (*output, error) {
-	if isBig(source.typ) {
+	if source.typ.IsBig() {
 		return runningOutput(accumulate(bigSum), []input{source}, source.typ), nil
 	}
 	t := widest(source.typ)
@@ -57,7 +57,7 @@ func plus[T int64 | float64](sum, x, null T) T {
 }
 
 func planCumProd(_ planner, source input) (*output, error) {
-	if isBig(source.typ) {
+	if source.typ.IsBig() {
 		return runningOutput(accumulate(bigProduct), []input{source}, source.typ), nil
 	}
 	t := widest(source.typ)

@@ -25,7 +25,7 @@ func cumCount(_ *vec.Scratch, c steps) {
 }
 
 func planCumAvg(_ planner, source input) (*output, error) {
-	if isBig(source.typ) {
+	if source.typ.IsBig() {
 		return cumBigMoments(source, bigAverage), nil
 	}
 	return runningOutput(cumAvg, []input{source.as(dtype.Double)}, dtype.Double, dtype.Double, dtype.Long), nil
@@ -48,7 +48,7 @@ func cumAvg(_ *vec.Scratch, c steps) {
 }
 
 func planCumStd(_ planner, source input) (*output, error) {
-	if isBig(source.typ) {
+	if source.typ.IsBig() {
 		return cumBigMoments(source, bigDeviation), nil
 	}
 	return runningOutput(cumStd, []input{source.as(dtype.Double)}, dtype.Double, dtype.Double, dtype.Double, dtype.Long), nil

@@ -17,7 +17,7 @@ func planDelta(p planner, source input) (*output, error) {
 	case dtype.BigInteger:
 		step = bigDelta(after, new(big.Int))
 	case dtype.BigDecimal:
-		step = bigDelta(after, asDecimal(new(big.Int)))
+		step = bigDelta(after, dtype.AsDecimal(new(big.Int)))
 	default:
 		step = byKind{
 			delta[int8](after), delta[uint16](after), delta[int16](after), delta[int32](after),

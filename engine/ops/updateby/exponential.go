@@ -36,7 +36,7 @@ func planExponential(p planner, source input) (*output, error) {
 	d := decay{p.Operation, source.name}
 	inputs, parts := []input{source}, []*dtype.Type{dtype.BigDecimal}
 	var smooth func(s *vec.Scratch, c steps, alphas []float64)
-	if isBig(source.typ) {
+	if source.typ.IsBig() {
 		smooth = d.smoothBig
 	} else {
 		inputs[0], parts[0], smooth = source.as(dtype.Double), dtype.Double, smoothers[p.Kind]

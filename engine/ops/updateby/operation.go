@@ -108,14 +108,13 @@ var kinds = map[string]kind{
 }
 
 func anything(*dtype.Type) bool       { return true }
-func isBig(t *dtype.Type) bool        { return t == dtype.BigDecimal || t == dtype.BigInteger }
 func primitive(t *dtype.Type) bool    { return t.IsNumeric() || t == dtype.Char }
-func number(t *dtype.Type) bool       { return primitive(t) || isBig(t) }
+func number(t *dtype.Type) bool       { return primitive(t) || t.IsBig() }
 func summable(t *dtype.Type) bool     { return number(t) || t == dtype.Bool }
 func subtractable(t *dtype.Type) bool { return number(t) || t == dtype.Instant }
 
 func ordered(t *dtype.Type) bool {
-	return t.Kind != dtype.Any || isBig(t) || t == dtype.ZonedDateTime
+	return t.Kind != dtype.Any || t.IsBig() || t == dtype.ZonedDateTime
 }
 
 // planner turns an operation into outputs.

@@ -6,7 +6,7 @@ import (
 )
 
 func planRollingProd(p planner, source input) (*output, error) {
-	if isBig(source.typ) {
+	if source.typ.IsBig() {
 		return p.windowOutput(source.typ, reducingObjects(bigProduct), source)
 	}
 	return p.windowOutput(dtype.Double, func() slider { return new(products) }, source.as(dtype.Double))
@@ -54,7 +54,7 @@ func planRollingWavg(p planner, source input) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	if isBig(source.typ) || isBig(weight.typ) {
+	if source.typ.IsBig() || weight.typ.IsBig() {
 		return p.windowOutput(dtype.BigDecimal, joining(bigWeighted, joinSums, bigWeightedMean), source.decimals(), weight.decimals())
 	}
 	return p.windowOutput(dtype.Double, func() slider { return new(weightedMeans) }, source.as(dtype.Double), weight.as(dtype.Double))

@@ -7,7 +7,7 @@ import (
 )
 
 func planRollingSum(p planner, source input) (*output, error) {
-	if isBig(source.typ) {
+	if source.typ.IsBig() {
 		return p.windowOutput(source.typ, reducingObjects(bigSum), source)
 	}
 	t := widest(source.typ)
@@ -15,7 +15,7 @@ func planRollingSum(p planner, source input) (*output, error) {
 }
 
 func planRollingAvg(p planner, source input) (*output, error) {
-	if isBig(source.typ) {
+	if source.typ.IsBig() {
 		return p.windowOutput(dtype.BigDecimal, joining(bigMoments, joinSums, bigAverage), source)
 	}
 	return p.windowOutput(dtype.Double, totalling[float64](theMean), source.as(dtype.Double))
@@ -91,7 +91,7 @@ func (t *totals[T]) slide(s *vec.Scratch, c windows, out vec.Vector) {
 }
 
 func planRollingStd(p planner, source input) (*output, error) {
-	if isBig(source.typ) {
+	if source.typ.IsBig() {
 		return p.windowOutput(dtype.BigDecimal, joining(bigMoments, joinSums, bigDeviation), source)
 	}
 	return p.windowOutput(dtype.Double, func() slider { return new(deviations) }, source.as(dtype.Double))

@@ -91,7 +91,7 @@ func TestBigNumbers(t *testing.T) {
 		"cum_avg": "3.333333333333333E+19", "cum_std": "5.773502691896258E+19", "rolling_avg": "2.5", "rolling_std": "0.7071067811865475",
 	} {
 		got := of[any](w, Operation{Kind: kind, Rev: 2}, dtype.BigInteger, huge, nil, big.NewInt(2), big.NewInt(3))
-		if last := asDecimal(got[3]).String(); last != want {
+		if last := dtype.AsDecimal(got[3]).String(); last != want {
 			t.Errorf("%s gives %s, want %s", kind, last, want)
 		}
 	}
