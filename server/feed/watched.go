@@ -7,45 +7,78 @@ import (
 
 const nearSlots = 1 << 16
 
-// watched has the rows that any window of a table shows, with when each last changed. A cycle stamps them once,
-// however many windows there are.
+// An event is something that happens to a row.
+type event int
+
+const (
+	displaced event = iota // removed or moved
+	modified
+	events
+)
+
+// watched has the rows that any window of a table shows, with when each changed. A cycle stamps them once, however
+// many windows there are. A stamp tells every window that has looked so far, so the row then waits for no further event
+// of that kind until one looks again.
 type watched struct {
 	rows map[int64]*stamps
-	// near counts the rows by their keys' low bits, which spares most changed rows a look into the map.
-	near []int32
+	// near counts the waiting rows by their keys' low bits, which spares most changed rows a look into the map.
+	near    [events][nearSlots]int32
+	waiting [events]int
 	// columns has the cycle that last modified each column.
 	columns []uint64
 }
 
 type stamps struct {
-	windows int
-	// displaced is the last cycle that removed or moved the row.
-	displaced, modified uint64
+	windows int32
+	waits   [events]bool
+	cycle   [events]uint64
 }
 
 func newWatched(columns int) *watched {
-	return &watched{rows: map[int64]*stamps{}, near: make([]int32, nearSlots), columns: make([]uint64, columns)}
+	return &watched{rows: map[int64]*stamps{}, columns: make([]uint64, columns)}
 }
 
-func (ws *watched) watch(key int64) {
-	if ws.rows[key] == nil {
-		ws.rows[key] = &stamps{}
-		ws.near[key%nearSlots]++
+// look notes that a window has seen the row as it is now, and whether the row has just entered that window.
+func (ws *watched) look(key int64, enters bool) {
+	s := ws.rows[key]
+	if s == nil {
+		s = new(stamps)
+		ws.rows[key] = s
 	}
-	ws.rows[key].windows++
+	if enters {
+		s.windows++
+	}
+	for e := range events {
+		ws.wait(key, s, e, true)
+	}
 }
 
 func (ws *watched) unwatch(key int64) {
-	if ws.rows[key].windows--; ws.rows[key].windows == 0 {
+	s := ws.rows[key]
+	if s.windows--; s.windows == 0 {
 		delete(ws.rows, key)
-		ws.near[key%nearSlots]--
+		for e := range events {
+			ws.wait(key, s, e, false)
+		}
 	}
 }
 
+func (ws *watched) wait(key int64, s *stamps, e event, waits bool) {
+	if s.waits[e] == waits {
+		return
+	}
+	change := -1
+	if s.waits[e] = waits; waits {
+		change = 1
+	}
+	ws.near[e][key%nearSlots] += int32(change)
+	ws.waiting[e] += change
+}
+
 func (ws *watched) note(d table.Delta, cycle uint64) {
-	ws.each(d.Removed, func(s *stamps) { s.displaced = cycle })
-	ws.each(d.Reordered, func(s *stamps) { s.displaced = cycle })
-	ws.each(d.Modified, func(s *stamps) { s.modified = cycle })
+	ws.stamp(d.Removed, displaced, cycle)
+	ws.stamp(d.Reordered, displaced, cycle)
+	ws.stamp(d.Modified, modified, cycle)
 	for c := range ws.columns {
 		if d.Columns.Has(c) {
 			ws.columns[c] = cycle
@@ -53,20 +86,24 @@ func (ws *watched) note(d table.Delta, cycle uint64) {
 	}
 }
 
-func (ws *watched) each(changed rowset.Keys, visit func(*stamps)) {
+func (ws *watched) stamp(changed rowset.Keys, e event, cycle uint64) {
 	const searchCost = 32 // of one watched row among the changed ones, against a look at near
-	if changed.Len() > searchCost*len(ws.rows) {
+	switch {
+	case ws.waiting[e] == 0:
+	case changed.Len() > searchCost*len(ws.rows):
 		for key, s := range ws.rows {
-			if changed.Contains(key) {
-				visit(s)
+			if s.waits[e] && changed.Contains(key) {
+				s.cycle[e] = cycle
+				ws.wait(key, s, e, false)
 			}
 		}
-		return
-	}
-	for i := range changed.Len() {
-		if key := changed.At(i); ws.near[key%nearSlots] > 0 {
-			if s := ws.rows[key]; s != nil {
-				visit(s)
+	default:
+		for i := range changed.Len() {
+			if key := changed.At(i); ws.near[e][key%nearSlots] > 0 {
+				if s := ws.rows[key]; s != nil {
+					s.cycle[e] = cycle
+					ws.wait(key, s, e, false)
+				}
 			}
 		}
 	}
@@ -74,8 +111,8 @@ func (ws *watched) each(changed rowset.Keys, visit func(*stamps)) {
 
 func (ws *watched) modifiedSince(cycle uint64) table.ColumnSet {
 	var positions []int
-	for c, modified := range ws.columns {
-		if modified > cycle {
+	for c, last := range ws.columns {
+		if last > cycle {
 			positions = append(positions, c)
 		}
 	}

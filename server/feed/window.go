@@ -143,7 +143,7 @@ func (w *Window) show(keys []int64) Change {
 	slices.Sort(ascending)
 	stays := func(key int64, others []int64) bool {
 		_, found := slices.BinarySearch(others, key)
-		return found && (w.member == nil || w.watched.rows[key].displaced <= w.shownAfter)
+		return found && (w.member == nil || w.watched.rows[key].cycle[displaced] <= w.shownAfter)
 	}
 	for i, key := range w.keys {
 		if !stays(key, ascending) {
@@ -151,16 +151,17 @@ func (w *Window) show(keys []int64) Change {
 		}
 	}
 	for i, key := range keys {
-		if !stays(key, w.ascending) {
+		enters := !stays(key, w.ascending)
+		if enters {
 			c.Added = c.Added.With(int64(i), int64(i+1))
-		} else if w.member != nil && w.watched.rows[key].modified > w.shownAfter {
+		} else if w.member != nil && w.watched.rows[key].cycle[modified] > w.shownAfter {
 			c.Modified = c.Modified.With(int64(i), int64(i+1))
+		}
+		if w.member != nil {
+			w.watched.look(key, enters)
 		}
 	}
 	if w.member != nil {
-		for i := range c.Added.All {
-			w.watched.watch(keys[i])
-		}
 		for i := range c.Removed.All {
 			w.watched.unwatch(w.keys[i])
 		}

@@ -16,8 +16,12 @@ import (
 // ListenerLabel names a plot's listener in the graph.
 const ListenerLabel = "plot"
 
-// stepRows is how much of an append-only table is read before the graph may tick again: about 3 ms.
-const stepRows = 1 << 19
+const (
+	// stepRows is how much of an append-only table is read before the graph may tick again: about 1 ms.
+	stepRows = 1 << 19
+	// Up to mostCopiedRows are copied, and reduced while the graph goes on. The copy takes 4 bytes a row, and 8 a value.
+	mostCopiedRows = 1 << 22
+)
 
 // follower keeps the summary of one trace up to date. The graph only notes whether a cycle did more than append.
 type follower struct {
@@ -32,8 +36,8 @@ type follower struct {
 	// over is the range of all values that even bins last saw.
 	over *reduce.Range
 	sent sentTrace
-	// held adds up the time for which the table was kept still.
-	held time.Duration
+	// worked adds up the time spent on the summary, without the waits for the graph.
+	worked time.Duration
 	// due says that the summary may be behind.
 	due atomic.Bool
 
@@ -111,14 +115,19 @@ func (f *follower) catchUp(ctx *exec.Context) (err error) {
 }
 
 func (f *follower) step(ctx *exec.Context) (done bool, err error) {
-	t := f.table
-	leave, err := t.Observe(ctx)
+	leave, err := f.table.Observe(ctx)
 	if err != nil {
 		f.due.Store(false)
 		return false, err
 	}
-	defer leave()
-	defer func(start time.Time) { f.held += time.Since(start) }(time.Now())
+	var finish func()
+	defer func(start time.Time) {
+		if leave(); finish != nil {
+			finish()
+		}
+		f.worked += time.Since(start)
+	}(time.Now())
+	t := f.table
 	if t.Live() {
 		f.listen()
 	}
@@ -130,17 +139,28 @@ func (f *follower) step(ctx *exec.Context) (done bool, err error) {
 	if t.Live() && t.AppendOnly {
 		end = min(end, f.summary.rows+stepRows)
 	}
-	if err := f.read(ctx, end); err != nil || end < t.Size() {
+	rows, err := f.unread(ctx, end)
+	if err != nil {
 		return false, err
 	}
-	// Even bins move with the extremes, so a new extreme means counting again.
-	if bins, ok := f.summary.reducer.(*reduce.EvenBins); ok && f.trace.Over == nil && !reflect.DeepEqual(bins.Seen(), f.over) {
-		f.over = bins.Seen()
-		f.discard()
-		f.summary = newSummary(f.trace, t, f.view, f.over)
-		return true, f.read(ctx, end)
+	done = end == t.Size()
+	bins, isBins := f.summary.reducer.(*reduce.EvenBins)
+	if t.Live() && !isBins && rows.Len() <= mostCopiedRows {
+		finish, err = f.summary.addLater(ctx, rows)
+		return done, err
 	}
-	return true, nil
+	// Even bins move with the extremes, so a new extreme means counting again.
+	err = f.summary.add(ctx, rows)
+	if err != nil || !done || !isBins || f.trace.Over != nil || reflect.DeepEqual(bins.Seen(), f.over) {
+		return done, err
+	}
+	f.over = bins.Seen()
+	f.discard()
+	f.summary = newSummary(f.trace, t, f.view, f.over)
+	if rows, err = f.unread(ctx, end); err != nil {
+		return false, err
+	}
+	return true, f.summary.add(ctx, rows)
 }
 
 // listen starts the listener if need be, and drops a summary whose rows have changed.
@@ -161,20 +181,18 @@ func (f *follower) listen() {
 	}
 }
 
-func (f *follower) read(ctx *exec.Context, end int) error {
+// unread returns the rows from the summary's end up to that position.
+func (f *follower) unread(ctx *exec.Context, end int) (rowset.Sequence, error) {
 	start := f.summary.rows
 	if start > 0 && f.table.Order != nil { // listing all of an order takes as long as the table is
 		keys, err := f.table.Between(ctx, start, end)
-		if err != nil {
-			return err
-		}
-		return f.summary.add(ctx, rowset.List(keys))
+		return rowset.List(keys), err
 	}
 	rows, err := f.table.InOrder(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return f.summary.add(ctx, rowset.Stretch(rows, start, end))
+	return rowset.Stretch(rows, start, end), nil
 }
 
 func (f *follower) close() {

@@ -155,11 +155,11 @@ func (s *Session) restart() error {
 func (s *Session) frames(ctx *exec.Context) (frames []traceFrame, spent time.Duration) {
 	for i, f := range s.followers {
 		if f.due.Load() {
-			f.held = 0
+			f.worked = 0
 			failure := f.catchUp(ctx)
 			start := time.Now()
 			frames = append(frames, f.frame(i, failure))
-			spent += f.held + time.Since(start)
+			spent += f.worked + time.Since(start)
 		}
 	}
 	return frames, spent

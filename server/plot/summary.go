@@ -9,6 +9,7 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/keys"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
 	"deephavengo/engine/table"
@@ -62,6 +63,46 @@ func newSummary(trace Trace, t *table.Table, view viewport, over *reduce.Range) 
 
 // add takes in the next rows.
 func (m *summary) add(ctx *exec.Context, rows rowset.Sequence) error {
+	return m.read(ctx, rows, func(_ int, series []int32, values [][]float64) { m.reducer.Add(series, values) })
+}
+
+// addLater copies the next rows, which takes a fraction of the time of add. finish then takes them in, while the table
+// may change. It is nil after an error.
+func (m *summary) addLater(ctx *exec.Context, rows rowset.Sequence) (finish func(), err error) {
+	n := rows.Len()
+	allSeries, err := mem.Make[int32](n)
+	if err != nil {
+		return nil, err
+	}
+	all, err := mem.Make[float64](n * len(m.columns))
+	if err == nil {
+		err = m.read(ctx, rows, func(start int, series []int32, values [][]float64) {
+			copy(allSeries.Values[start:], series)
+			for i, column := range values {
+				copy(all.Values[i*n+start:], column)
+			}
+		})
+	}
+	free := func() { allSeries.Free(); all.Free() }
+	if err != nil {
+		free()
+		return nil, err
+	}
+	return func() {
+		defer free()
+		values := make([][]float64, len(m.columns))
+		for start := 0; start < n; start += ctx.ChunkRows {
+			end := min(n, start+ctx.ChunkRows)
+			for i := range values {
+				values[i] = all.Values[i*n:][start:end]
+			}
+			m.reducer.Add(allSeries.Values[start:end], values)
+		}
+	}, nil
+}
+
+// read counts the next rows, and passes on each chunk's position among them, its series and its values by column.
+func (m *summary) read(ctx *exec.Context, rows rowset.Sequence, take func(start int, series []int32, values [][]float64)) error {
 	if m.rows += rows.Len(); m.trace.Kind == Category && m.rows > 4*MostCategories {
 		return fault.Input("a plot by category takes at most %d rows; aggregate or filter the table", 4*MostCategories)
 	}
@@ -78,7 +119,7 @@ func (m *summary) add(ctx *exec.Context, rows rowset.Sequence) error {
 			}
 		}
 		if series := m.series.number(s, chunk.Keys); s.Err() == nil {
-			m.reducer.Add(series, values)
+			take(chunk.Start, series, values)
 		}
 		return nil
 	})
