@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 
 	"deephavengo/engine/dtype"
@@ -15,6 +16,8 @@ import (
 	"deephavengo/engine/vec"
 	"deephavengo/udf"
 )
+
+const arrayCallsModule = "deephaven_go._functions.array_calls"
 
 // arrayCallCost is in nanoseconds per row.
 const arrayCallCost = 10
@@ -49,6 +52,9 @@ func (p *plan) skippingNulls(call udf.Call) udf.Call {
 		result = formula.Null
 	}
 	return func(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector) (vec.Vector, error) {
+		if !slices.ContainsFunc(args, func(arg vec.Vector) bool { return !arg.NoNulls }) {
+			return call(s, n, args, dst)
+		}
 		valid, nulls := masked.New(s, n), masked.New(s, n)
 		kernel.MaskAll(valid, n)
 		for i, arg := range args {
@@ -122,7 +128,7 @@ func (p *plan) askType(site formula.CallSite) error {
 		defer decref(array)
 		arguments[i] = borrowed{array}
 	}
-	name, err := callPython("deephaven_go._functions.array_calls", "type_without_rows", p.callable.reference(), arguments, p.scalars)
+	name, err := callPython(arrayCallsModule, "type_without_rows", p.callable.reference(), arguments, p.scalars)
 	defer decref(name)
 	if err == nil && name != none {
 		p.result, err = typeNamed(name)

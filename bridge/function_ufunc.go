@@ -1,6 +1,6 @@
 package main
 
-// #include "bridge.h"
+// #include "function_ufunc.h"
 import "C"
 
 import (
@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula"
 	"deephavengo/engine/formula/library"
@@ -19,6 +20,8 @@ import (
 type ufunc struct {
 	*plan
 	fromBuffer object
+	// loop is nil unless the ufunc has one for exactly these types. It lasts as long as the callable.
+	loop *C.dh_ufunc_loop
 	// mostRows is how many rows are known to take less than longestUfuncCall.
 	mostRows atomic.Int64
 }
@@ -26,13 +29,21 @@ type ufunc struct {
 // longestUfuncCall keeps a slow ufunc open to Ctrl-C.
 const longestUfuncCall = 20 * time.Millisecond
 
-func bindUfunc(bound *formula.Bound, p *plan) error {
-	fromBuffer, err := imported("numpy", "frombuffer")
-	bound.Cost, bound.Call = arrayCallCost, p.skippingNulls((&ufunc{plan: p, fromBuffer: fromBuffer}).call)
-	if !p.Parallel {
+func bindUfunc(bound *formula.Bound, p *plan) (err error) {
+	u := &ufunc{plan: p}
+	if u.fromBuffer, err = imported("numpy", "frombuffer"); err != nil {
+		return err
+	}
+	if bound.Cost, bound.Call = arrayCallCost, p.skippingNulls(u.call); !p.Parallel {
 		bound.Call = oneAtATime(bound.Call)
 	}
-	return err
+	callable := p.callable.reference()
+	defer decref(callable)
+	capsule, err := attribute(callable, "loop")
+	if err == nil && len(p.Nulls) < C.DH_MOST_OPERANDS {
+		u.loop = C.dh_ufunc_loop_of(capsule)
+	}
+	return discard(capsule, err)
 }
 
 var numpyTypes = map[*dtype.Type]object{} // guarded by the GIL
@@ -64,20 +75,63 @@ func (u *ufunc) call(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (
 	for _, operand := range operands {
 		pinner.Pin(addressOf(operand))
 	}
+	callOn, noNulls := u.callOn, u.loop != nil
+	if u.loop != nil {
+		callOn = func(operands []vec.Vector, start, end int) error { return u.runLoop(operands, start, end, &noNulls) }
+	}
 	for start := 0; ; {
 		const firstRows = 4096
 		end, began := min(n, start+max(int(u.mostRows.Load()), firstRows)), time.Now()
-		if err := withGIL(s.Ctx, func() error { return u.callOn(operands, start, end) }); err != nil {
+		if err := withGIL(s.Ctx, func() error { return callOn(operands, start, end) }); err != nil {
 			return out, err
 		}
 		u.mostRows.Store(int64(end-start) * int64(longestUfuncCall) / (int64(time.Since(began)) + 1))
 		if start = end; start == n {
+			out.NoNulls = noNulls
 			return out, nil
 		}
 		if err := s.Ctx.Err(); err != nil {
 			return out, err
 		}
 	}
+}
+
+// runLoop is callOn without Python objects. It holds the GIL only for moments, so threads seldom wait for each other.
+// It looks for nulls among the results while those are in the cache.
+func (u *ufunc) runLoop(operands []vec.Vector, start, end int, noNulls *bool) error {
+	const blockRows = 16384
+	callable, err := u.callable.get()
+	if err != nil {
+		return err
+	}
+	defer decref(callable)
+	var block C.dh_operands
+	for i, operand := range operands {
+		if operand.Len() > 1 {
+			block.strides[i] = C.Py_ssize_t(operand.Kind().Width())
+		}
+		block.starts[i] = C.uintptr_t(uintptr(addressOf(operand))) + C.uintptr_t(start)*C.uintptr_t(block.strides[i])
+	}
+	out, met := operands[len(operands)-1], C.int(0)
+	out.NoNulls = false
+	err = withoutGIL(func() error {
+		for ; start < end && met&C.DH_LOOP_FAILED == 0; start += blockRows {
+			rows := min(blockRows, end-start)
+			met |= C.dh_run_ufunc(u.loop, block, C.Py_ssize_t(rows))
+			*noNulls = *noNulls && !column.HasNulls(out.Slice(start, start+rows))
+			for i := range operands {
+				block.starts[i] += C.uintptr_t(blockRows * block.strides[i])
+			}
+		}
+		return nil
+	})
+	switch {
+	case C.PyErr_Occurred() != nil || met&C.DH_LOOP_FAILED != 0:
+		return takeException()
+	case err != nil || met == 0:
+		return err
+	}
+	return discard(callPython(arrayCallsModule, "warn_of_errors", borrowed{callable}, int(met)))
 }
 
 // callOn passes some rows of the arguments and, last, of the result.

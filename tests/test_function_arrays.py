@@ -1,6 +1,7 @@
 """Ufuncs, vectorized functions, and arrays as arguments and results."""
 
 import contextlib
+import warnings
 
 import numba
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 import scipy.special
 
 from deephaven_go import DHError, dtypes, empty_table, garbage_collect, input_table, new_table, vectorized
+from deephaven_go.constants import NULL_LONG
 from deephaven_go.updateby import rolling_group_tick
 from tests.generated_functions import explained, values
 
@@ -43,6 +45,25 @@ def test_ufuncs_with_constants_keywords_and_untyped_arguments(table):
     assert values(table.head(100), "np.multiply(B, B)") == [b * b for b in range(100)]
     with pytest.raises(DHError, match="takes 1 argument"):
         table.select("Y = np.sin(X, X)")
+
+
+@pytest.mark.parametrize("rows", [1, 4097, 300_000])
+def test_a_ufunc_warns_raises_and_gives_nulls_wherever_the_row_is(rows):
+    @numba.vectorize(["int64(int64)"])
+    def checked(n):
+        if n < 0:
+            raise ValueError("negative")
+        return NULL_LONG if n == 0 else n
+
+    table = empty_table(rows).select(["N = rows - 1 - ii", "X = (double)N"])
+    with pytest.warns(RuntimeWarning, match="divide by zero encountered in log"):
+        assert table.select("Y = np.log(X)").where("isInf(Y)").size == 1
+    with warnings.catch_warnings(action="error"):
+        assert values(table.select("Y = np.subtract(2.5, X)").tail(1), "Y") == [2.5]
+    assert table.select("Y = checked(N)").where("isNull(Y)").size == 1
+    for call, message in [("checked(N - 1)", "negative"), ("np.power(N, N - 1)", "negative integer powers")]:
+        with pytest.raises(DHError, match=message):
+            table.select(f"Y = {call}")
 
 
 def test_the_callers_error_state_holds_on_all_threads(table):

@@ -25,6 +25,7 @@ type compiler struct {
 	skipped, tried mask
 	// surprising is set if a row that is left over may well give another kind than the others.
 	surprising bool
+	meetsNone  bool // some step adds to typeErrors
 	err        error
 }
 

@@ -132,6 +132,7 @@ func (c *compiler) blendMasks(condition, yes, no mask) mask {
 // collect adds to a register those of the rows that reach the current operation.
 func (c *compiler) collect(into, rows mask) {
 	if rows = c.and(c.active, rows); rows != noRows {
+		c.meetsNone = c.meetsNone || into == typeErrors
 		c.emit(func(f *frame) { kernel.MaskOr(f.mask(into), f.mask(into), f.mask(rows)) })
 	}
 }

@@ -66,17 +66,22 @@ func (p *Program) Call(s *vec.Scratch, n int, args []vec.Vector, dst vec.Vector,
 	return out, s.Err()
 }
 
-// blockRows keeps the registers in the cache, however long the chunk.
-const blockRows = 4096
+const (
+	// fewestRowsWithoutNulls repays compiling the shorter program.
+	fewestRowsWithoutNulls = 1024
+	// A block's buffers hold about cachedValues together, which keeps them in the cache however long the chunk.
+	cachedValues, shortestBlock = 48 << 10, 4096
+)
 
 // runInBlocks returns writable results, and the rows where they mean nothing.
 func (p *Program) runInBlocks(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (vec.Vector, []uint64) {
 	if out.Len() != n {
 		out = s.New(p.Type, n)
 	}
-	if n >= blockRows/4 && !slices.ContainsFunc(args, func(arg vec.Vector) bool { return !arg.NoNulls }) {
+	if n >= fewestRowsWithoutNulls && !slices.ContainsFunc(args, func(arg vec.Vector) bool { return !arg.NoNulls }) {
 		p = p.withoutNulls()
 	}
+	blockRows := max(cachedValues/(p.bufferCount+len(args))/shortestBlock, 1) * shortestBlock
 	if out.NoNulls = false; n <= blockRows {
 		left, noNulls := p.run(s, n, args, out)
 		out.NoNulls = noNulls
@@ -125,7 +130,7 @@ func (p *Program) run(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) 
 		results = f.values[p.result.register]
 	}
 	nulls := f.mask(p.nulls)
-	anyNull := kernel.Count(nulls) > 0
+	anyNull := p.nulls != noRows && kernel.Count(nulls) > 0
 	if anyNull || !vec.SameMemory(results, out) {
 		masked.Blend(out, nulls, s.Nulls(p.Type, 1), results)
 	}

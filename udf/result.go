@@ -55,10 +55,14 @@ func (c *compiler) finish(v value) *Program {
 		return nil
 	}
 	c.active = c.not(c.tried)
-	c.leave(typeErrors)
+	failed := noRows
+	if c.meetsNone {
+		failed = typeErrors
+	}
+	c.leave(failed)
 	p := &Program{
 		Type: k.dtype(), Surprising: c.surprising, result: converted[k].operand, parameters: c.Parameters,
-		nulls: c.or(c.or(c.skipped, typeErrors), c.not(converted[k].when)), left: c.and(leftOver, c.not(c.skipped)),
+		nulls: c.or(c.or(c.skipped, failed), c.not(converted[k].when)), left: c.and(leftOver, c.not(c.skipped)),
 	}
 	c.joinChains(p.result)
 	p.steps, p.initial, p.maskCount = c.steps, c.initial, int(c.maskCount)

@@ -147,7 +147,9 @@ func (p *Program) BareColumn() (name string, ok bool) {
 // WantsLongChunks reports whether entering a Scope's function, which may wait for a lock, costs the program more
 // than leaving the cache: the function is slow, or it is all that the program does.
 func (p *Program) WantsLongChunks() bool {
-	return p.Foreign && (p.Serial || !slices.ContainsFunc(p.root.Args, func(arg *expr.Node) bool { return arg.Op > expr.Read }))
+	const leastLockingCost = 5 // a cheaper function is compiled, and takes no lock
+	alone := !slices.ContainsFunc(p.root.Args, func(arg *expr.Node) bool { return arg.Op > expr.Read })
+	return p.Foreign && (p.Serial || alone && p.Cost >= leastLockingCost)
 }
 
 // Constant returns the program's one value if it is the same for all rows of all tables.

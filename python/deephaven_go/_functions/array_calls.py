@@ -1,9 +1,11 @@
 """Plans for functions that take whole arrays: ufuncs of numpy, scipy and numba, and vectorized functions."""
 
+import contextlib
+import functools
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -92,7 +94,34 @@ def plan_ufunc(function: Any, arguments: Sequence[Argument]) -> Plan | None:
         return None
     if dtype != DTYPES.get(result) or np.geterr() != _DEFAULT_ERRORS:
         return copying._replace(result=result)
-    return plan._replace(function=getattr(function, "ufunc", function), result=result)
+    exact = (*[DTYPES[name] for name in names], dtype)
+    return plan._replace(function=Ufunc(getattr(function, "ufunc", function), exact), result=result)
+
+
+class Ufunc(functools.partial[Any]):
+    """A ufunc with its inner loop for some types, if numpy offers one that needs no cast.
+
+    As a partial it calls the ufunc without a Python frame, which a traceback could keep with the engine's memory in it.
+    """
+
+    loop: object = None
+
+    def __new__(cls, ufunc: Any, dtypes: tuple[np.dtype[Any], ...]) -> Self:
+        self = super().__new__(cls, ufunc)
+        # numpy calls these methods unstable. The capsule's name tells the extension whether it knows the layout.
+        with contextlib.suppress(AttributeError, TypeError, ValueError):
+            resolved, loop = ufunc._resolve_dtypes_and_context((*dtypes[:-1], None))
+            if resolved == dtypes:
+                ufunc._get_strided_loop(loop)
+                self.loop = loop
+        return self
+
+
+def warn_of_errors(ufunc: Ufunc, bits: int) -> None:
+    """Give the warnings that numpy would have, had it run the loop itself."""
+    for bit, error in enumerate(("divide by zero", "overflow", "invalid value")):
+        if bits >> bit & 1:
+            warnings.warn(f"{error} encountered in {ufunc.func.__name__}", RuntimeWarning, stacklevel=2)
 
 
 def _in_error_state(call: Callable[..., Any]) -> Callable[..., Any]:
