@@ -40,7 +40,13 @@ func init() {
 	register("db_close_all", func(c *call) (any, error) { return nil, c.run(db.CloseAll) })
 
 	registerDB("db_catalog", func(c dbCall) (any, error) { return c.Catalog(c.ctx) })
-	registerDB("db_definition", func(c dbCall) (any, error) { return c.Definition(c.ctx, c.namespace, c.name) })
+	registerDB("db_definition", func(c dbCall) (any, error) {
+		t, partitionColumn, err := c.Definition(c.ctx, c.namespace, c.name)
+		if err != nil {
+			return nil, err
+		}
+		return tuple{t, partitionColumn}, nil
+	})
 	registerDB("db_live_table", func(c dbCall) (any, error) { return c.LiveTable(c.ctx, c.namespace, c.name, c.flag) })
 	registerDB("db_historical_table", func(c dbCall) (any, error) { return c.HistoricalTable(c.ctx, c.namespace, c.name) })
 	registerDB("db_partition_column", func(c dbCall) (any, error) {

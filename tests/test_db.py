@@ -119,14 +119,24 @@ def test_a_full_disk_fails_the_append_and_nothing_else(tmp_path: Path) -> None:
         db = dh.db.open(sys.argv[1])
         db.add_partitioned_table_schema("M", "T", "Date", {"N": dh.dtypes.int64})
         db.append_live_table("M", "T", "d", dh.empty_table(5).update("N = ii"))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, -1))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, -1))  # room for a part of the next
         try:
-            db.append_live_table("M", "T", "d", dh.empty_table(100_000).update("N = -1L"))
+            db.append_live_table("M", "T", "d", dh.empty_table(1_000_000).update("N = -1L"))
         except dh.DHError:
             db.append_live_table("M", "T", "d", dh.empty_table(5).update("N = ii + 5"))"""
     subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
     with dh.db.open(tmp_path) as db:
-        assert column(db.live_table("M", "T")) == list(range(10))
+        assert column(db.live_table("M", "T")) == column(db.live_table("M", "T", False)) == list(range(10))
+        assert db.merge_partition("M", "T", "d") == 10
+
+
+def test_a_large_append_shows_in_one_cycle(db: Database) -> None:
+    live, added = db.live_table("M", "T"), []
+    listener = dh.table_listener.listen(live, lambda update, is_replay: added.append(len(update.added("N")["N"])))
+    db.append_live_table("M", "T", "d", numbers(0, 1_500_000))
+    until(lambda: sum(added) == 1_500_000)
+    listener.stop()
+    assert len(added) == 1
 
 
 def test_a_partition_can_be_deleted_from_a_full_disk(db: Database, tmp_path: Path) -> None:
@@ -258,7 +268,7 @@ def test_tables_that_are_made_during_merges_keep_their_rows(db: Database) -> Non
 
 def test_a_merge_that_stopped_shows_nothing_and_doubles_nothing(db: Database, tmp_path: Path) -> None:
     db.append_live_table("M", "T", "d", numbers(0, 9))
-    obstacle = tmp_path / "History/M/T/_index/.d.0.tmp"
+    obstacle = tmp_path / "History/M/T/_index/.d.0.pending.tmp"
     obstacle.mkdir(parents=True)
     with pytest.raises(DHError):
         db.merge_partition("M", "T", "d")
@@ -268,6 +278,27 @@ def test_a_merge_that_stopped_shows_nothing_and_doubles_nothing(db: Database, tm
     assert db.merge_partition("M", "T", "d") == 10
     assert column(db.historical_table("M", "T")) == list(range(10))
     assert len(list(tmp_path.rglob("*.parquet"))) == 1
+
+
+def test_a_file_that_lost_its_entry_is_an_error_and_one_that_never_had_it_is_not(db: Database, tmp_path: Path) -> None:
+    for partition in "ab":
+        db.append_live_table("M", "T", partition, numbers(0, 9))
+        db.merge_partition("M", "T", partition, keep_live=True)
+    entry = tmp_path / "History/M/T/_index/a.0"
+    entry.rename(f"{entry}.pending")  # as after a crash just before the merge's last step
+    assert db.historical_table("M", "T").size == 9
+    assert db.merge_partition("M", "T", "a") == 9
+    entry.unlink()
+    for call in (lambda: db.historical_table("M", "T"), lambda: db.merge_partition("M", "T", "a")):
+        with pytest.raises(DHError, match=r"a\.0 is missing, so the rows of .*000000\.parquet"):
+            call()
+    assert db.delete_table_partition("M", "T", "a")
+    assert column(db.historical_table("M", "T"), "Date") == ["b"] * 9
+
+    db.add_unpartitioned_table("M", "Whole", numbers(0, 1))
+    shutil.rmtree(tmp_path / "History/M/Whole/_index")
+    with pytest.raises(DHError, match="is missing"):
+        db.historical_table("M", "Whole")
 
 
 def test_a_filter_on_partitions_opens_no_other(db: Database, tmp_path: Path) -> None:
@@ -369,7 +400,10 @@ def test_the_catalog_and_deletion(db: Database) -> None:
     db.append_live_table("M", "T", "d", numbers(2, 4))
     assert rows(db.catalog_table()) == [("A", "Whole", "User", "unpartitioned"), ("M", "T", "User", "partitioned")]
     assert (db.namespaces(), db.table_names("M"), db.table_names("None")) == (["A", "M"], ["T"], [])
-    assert list(db.table_definition("M", "T")) == ["Date", "N", "Sym"]
+    roles = [(name, c.column_type.value) for name, c in db.table_definition("M", "T").items()]
+    assert roles == [("Date", "Partitioning"), ("N", "Normal"), ("Sym", "Normal")]
+    assert db.table_definition("A", "Whole") == numbers(0, 0).definition
+    assert not db.add_partitioned_table_schema("M", "T", "Date", db.table_definition("M", "T"))
     assert rows(db.historical_table("A", "Whole")) == rows(numbers(0, 3))
     assert [part.size for part in db.historical_partitioned_table("M", "T").constituent_tables] == [2]
     with pytest.raises(DHError, match="delete it first"):
@@ -410,6 +444,32 @@ def test_input_tables_are_durable(db: Database, tmp_path: Path) -> None:
         with pytest.raises(DHError, match="no table"):
             keyed.add(numbers(0, 1))
         assert again.input_table("M", "Keyed", numbers(0, 0), "Sym").size == 0
+
+
+def test_a_keyed_input_table_drops_the_edits_that_no_longer_count(db: Database, tmp_path: Path) -> None:
+    def edits(turn: int) -> Table:
+        return empty_table(20_000).update([f"N = ii + {turn}", "Sym = `k` + (ii * 7 + 3) % 10"])
+
+    keyed, other = db.input_table("M", "Keyed", numbers(0, 0), "Sym"), db.input_table("M", "Keyed")
+    keyed.add(numbers(0, 3))
+    keyed.delete(new_table({"Sym": ["s1"]}))
+    modified: list[int] = []
+    untouched = other.where("Sym.startsWith(`s`)")
+    until(lambda: untouched.size == 2)
+    listener = dh.table_listener.listen(untouched, lambda update, is_replay: modified.append(1))
+    for turn in range(30):
+        keyed.add(edits(turn))
+    wanted = [(0, "s0"), (2, "s2"), *rows(edits(29).last_by("Sym").view(["N", "Sym"]))]
+    until(lambda: rows(keyed) == rows(other) == wanted)
+    listener.stop()
+    assert not modified
+    db.close()
+    assert sum(path.stat().st_size for path in tmp_path.rglob("*.log")) < 3_000_000  # of 13 MB
+    with dh.db.open(tmp_path) as again:
+        assert rows(again.live_table("M", "Keyed", False)) == wanted
+        keyed = again.input_table("M", "Keyed")
+        keyed.add(numbers(4, 5))
+        assert rows(keyed) == [wanted[0], (4, "s1"), *wanted[1:]]
 
 
 def test_handles_share_a_folder(db: Database, tmp_path: Path) -> None:

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -16,10 +15,8 @@ import (
 type Batch struct {
 	// Durable waits for the disk, so that a committed file also survives a power cut.
 	Durable bool
-	staged  []staged
+	drafts  []disk.Draft
 }
-
-type staged struct{ hidden, path string }
 
 // Replace is a batch of one file.
 func Replace(path string, fill func(io.Writer) error) error {
@@ -41,42 +38,33 @@ func (b *Batch) Stage(path string, fill func(io.Writer) error) error {
 }
 
 func (b *Batch) stage(path string, fill func(io.Writer) error) (err error) {
-	old, missing := os.Stat(path)
-	name, flags := path, os.O_WRONLY // a pipe or a device is written in place, and a folder refused
-	if missing != nil || old.Mode().IsRegular() {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			path = target
-		}
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		name, flags = filepath.Join(filepath.Dir(path), "."+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL
-		b.staged = append(b.staged, staged{name, path})
+	if old, missing := os.Stat(path); missing == nil && !old.Mode().IsRegular() {
+		return writeInPlace(path, fill)
 	}
-	file, err := os.OpenFile(name, flags, 0o666)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	draft, err := disk.Stage(path, disk.Options{Durable: b.Durable}, func(file *os.File) error { return fill(file) })
+	if err == nil {
+		b.drafts = append(b.drafts, draft)
+	}
+	return err
+}
+
+// writeInPlace is for a pipe or a device. It refuses a folder.
+func writeInPlace(path string, fill func(io.Writer) error) (err error) {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	if missing == nil && name != path {
-		if err := file.Chmod(old.Mode().Perm()); err != nil {
-			return err
-		}
-	}
-	if err := fill(file); err != nil || !b.Durable {
-		return err
-	}
-	return file.Sync()
+	defer disk.CloseInto(&err, file)
+	return fill(file)
 }
 
 // Commit renames the files.
 func (b *Batch) Commit() error {
-	for ; len(b.staged) > 0; b.staged = b.staged[1:] {
-		err := os.Rename(b.staged[0].hidden, b.staged[0].path)
-		if err == nil && b.Durable {
-			err = disk.SyncFolder(filepath.Dir(b.staged[0].path))
-		}
-		if err != nil {
+	for ; len(b.drafts) > 0; b.drafts = b.drafts[1:] {
+		if err := b.drafts[0].Commit(); err != nil {
 			return Blame(err)
 		}
 	}
@@ -85,8 +73,8 @@ func (b *Batch) Commit() error {
 
 // Discard removes the files that were not committed.
 func (b *Batch) Discard() {
-	for _, s := range b.staged {
-		_ = os.Remove(s.hidden)
+	for _, draft := range b.drafts {
+		draft.Discard()
 	}
-	b.staged = nil
+	b.drafts = nil
 }

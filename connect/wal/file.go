@@ -3,11 +3,9 @@ package wal
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"hash/crc32"
 	"io"
 	"os"
-	"path/filepath"
 
 	"deephavengo/connect/disk"
 	"deephavengo/engine/fault"
@@ -59,23 +57,6 @@ func ReadFile(path, kind string, newest uint32) (data []byte, version uint32, er
 
 func filePrefix(kind string) []byte { return []byte(fileMagic + kind + "\x00") }
 
-// replace stages under a fixed name, so that what a crash leaves behind is overwritten by the next attempt.
 func replace(path string, fill func(io.Writer) error) error {
-	dir := filepath.Dir(path)
-	staged := filepath.Join(dir, "."+filepath.Base(path)+".tmp")
-	file, err := os.Create(staged)
-	if err != nil {
-		return err
-	}
-	if err = fill(file); err == nil {
-		err = file.Sync()
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(staged, path)
-	}
-	if err != nil {
-		_ = os.Remove(staged)
-		return err
-	}
-	return disk.SyncFolder(dir)
+	return disk.Replace(path, disk.Options{Durable: true, Sole: true}, func(draft *os.File) error { return fill(draft) })
 }

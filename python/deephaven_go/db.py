@@ -7,10 +7,11 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from deephaven_go import _core
+from deephaven_go import _core, dtypes
 from deephaven_go._base import names
 from deephaven_go._definition import TableDefinition, TableDefinitionLike
 from deephaven_go._input_table import InputTable
+from deephaven_go.column import ColumnType, col_def
 from deephaven_go.table import Table
 
 if TYPE_CHECKING:
@@ -91,8 +92,12 @@ class Database(_Closing):
         return [row["TableName"] for row in self.catalog_table().iter_dict() if row["Namespace"] == namespace]
 
     def table_definition(self, namespace: str, table_name: str) -> TableDefinition:
-        """Return a table's columns, the partition column first."""
-        return self._call(_core.db_definition, namespace, table_name).definition
+        """Return a table's columns, the partition column first and marked as partitioning."""
+        empty, partition_column = self._call(_core.db_definition, namespace, table_name)
+        columns = dict(empty.definition)
+        if partition_column:
+            columns[partition_column] = col_def(partition_column, dtypes.string, column_type=ColumnType.PARTITIONING)
+        return TableDefinition(columns)
 
     def live_table(self, namespace: str, table_name: str, is_refreshing: bool = True) -> Table:
         """Return a table's intraday rows, and those that come later if it refreshes. Rows load when first used."""
@@ -129,7 +134,7 @@ class Database(_Closing):
         return self._call(_core.db_define_partitioned, namespace, table_name, _as_table(prototype), flag=True)
 
     def append_live_table(self, namespace: str, table_name: str, partition_column_value: str, table: Table) -> None:
-        """Add the rows that the table has now to an intraday partition, and wait until they are on disk."""
+        """Add the rows that the table has now to an intraday partition, all or none, and wait for the disk."""
         self._call(_core.db_append, namespace, table_name, table, text=partition_column_value)
 
     def append_live_table_incremental(

@@ -5,10 +5,10 @@ package admin
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"strings"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/fault"
 	"deephavengo/routing/config"
 	"deephavengo/routing/config/sources"
@@ -61,7 +61,7 @@ func Run(ctx context.Context, r Request) (_ string, err error) {
 	if s.store, s.folder, err = sources.OpenStore(r.Address); err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, s.store.Close()) }()
+	defer disk.CloseInto(&err, s.store)
 	command := map[string]func() (string, error){
 		"routing import": s.importDocument, "routing export": s.export, "routing validate": s.validate, "routing explain": s.explain,
 		"dis import": s.importDocument, "dis export": s.export, "dis add": s.add, "dis delete": s.delete, "dis list": s.list,

@@ -92,7 +92,7 @@ func (s *session) checkCopied(network *link.Network, leaving, staying []*config.
 				}
 			}
 			sole = slices.DeleteFunc(sole, func(own store.Status) bool {
-				return copies[own.Location].State == store.Dropped || copies[own.Location].Rows >= own.Rows
+				return copies[own.Location].State == store.Dropped || copies[own.Location].Rows >= own.Whole()
 			})
 		}
 		if len(sole) > 0 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"deephavengo/connect/disk"
 	"deephavengo/routing/config/sources"
 	"deephavengo/routing/schema"
 )
@@ -14,12 +15,12 @@ func (s *session) copySchemas() (_ string, err error) {
 	if err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, from.Close()) }()
+	defer disk.CloseInto(&err, from)
 	to, err := sources.OpenExisting(s.ctx, s.Address, silent)
 	if err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, to.Close()) }()
+	defer disk.CloseInto(&err, to)
 	names, err := schema.Names(s.ctx, from)
 	for _, name := range names {
 		defined, failure := schema.Get(s.ctx, from, name[0], name[1])

@@ -125,7 +125,7 @@ func (s *session) checkpoints() (string, error) {
 				source = fmt.Sprintf("%x", k.Source)
 			}
 			rows = append(rows, []string{
-				k.Server, table, k.Partition, k.Internal, fmt.Sprint(k.Generation), k.State.String(), fmt.Sprint(k.Rows), fmt.Sprint(k.Bytes), source,
+				k.Server, table, k.Partition, k.Internal, fmt.Sprint(k.Generation), k.State.String(), fmt.Sprint(k.Whole()), fmt.Sprint(k.Bytes), source,
 			})
 		}
 	}

@@ -45,6 +45,8 @@ type Aggregator struct {
 	end     context.CancelFunc
 	running sync.WaitGroup
 	failure atomic.Pointer[failure]
+	// heldUp has an error for each location that waits for the import servers.
+	heldUp sync.Map
 
 	lock   sync.Mutex
 	spools map[store.Location]*spool
@@ -123,14 +125,21 @@ func (*Aggregator) Settle(_ context.Context, to store.Status) (store.Status, err
 }
 
 func (a *Aggregator) fail(l store.Location, cause error) {
-	if a.Problem() == nil && a.life.Err() == nil {
+	if a.recentFailure() == nil && a.life.Err() == nil {
 		a.network.Log.Error("cannot log or forward rows; will try again", "location", l.String(), "error", cause)
 	}
 	a.failure.Store(&failure{cause, time.Now()})
 }
 
-// Problem is nil unless something failed just now.
+// Problem is nil unless rows wait for an import server, or something failed just now.
 func (a *Aggregator) Problem() error {
+	for l, err := range a.heldUp.Range {
+		return errors.Join(a.recentFailure(), fmt.Errorf("%v: %w", l, err.(error)))
+	}
+	return a.recentFailure()
+}
+
+func (a *Aggregator) recentFailure() error {
 	if f := a.failure.Load(); f != nil && time.Since(f.at) < illFor {
 		return f.cause
 	}

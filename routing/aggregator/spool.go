@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"sync"
 	"time"
 
+	"deephavengo/connect/disk"
 	"deephavengo/connect/wal"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/waits"
@@ -21,6 +21,8 @@ const (
 	trimEvery  = time.Second
 	idleTime   = time.Minute
 	retryEvery = 500 * time.Millisecond
+	// patience is how long the import servers may take before the aggregator reports that it waits.
+	patience = 2 * time.Second
 )
 
 // spool is one location's log. Each row before rows is in it, or on an import server's disk.
@@ -112,18 +114,24 @@ func (s *spool) send(log *wal.Log) (err error) {
 		return err
 	}
 	defer reader.Close() //nolint:errcheck // only read
-	writer, err := s.network.OpenWriter(s.life, s.location, link.WriterOptions{})
-	if err != nil {
+	var writer *link.Writer
+	if err := s.patiently(func() (err error) {
+		writer, err = s.network.OpenWriter(s.life, s.location, link.WriterOptions{})
+		return err
+	}); err != nil {
 		return err
 	}
 	defer writer.Close()
 	trims, grew := time.NewTicker(trimEvery), time.Now()
 	defer trims.Stop()
-	for sent := int64(-1); ; {
+	for at := (place{sent: -1, wholeEnd: reader.Position()}); ; {
 		record, err := reader.Next()
 		wake := s.grown
 		if err == nil {
-			sent, err = s.sendRecord(writer, record, sent)
+			err = s.patiently(func() error { return s.sendRecord(writer, record, &at) })
+			if at.unfinished == 0 {
+				at.wholeEnd = reader.Position()
+			}
 			wake, grew = ready, time.Now()
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -134,13 +142,13 @@ func (s *spool) send(log *wal.Log) (err error) {
 		case <-s.life.Done():
 			return s.life.Err()
 		case <-trims.C:
-			if err := writer.Flush(s.life); err != nil {
+			if err := s.patiently(func() error { return writer.Flush(s.life) }); err != nil {
 				return err
 			}
-			if time.Since(grew) > idleTime && s.retire(reader.Position()) {
+			if time.Since(grew) > idleTime && s.retire(reader.Position(), at.unfinished > 0) {
 				return nil
 			}
-			if err := log.Drop(reader.Position()); err != nil {
+			if err := log.Drop(at.wholeEnd); err != nil {
 				return err
 			}
 		}
@@ -153,35 +161,58 @@ var ready = func() chan struct{} {
 	return closed
 }()
 
-func (s *spool) sendRecord(writer *link.Writer, record []byte, sent int64) (int64, error) {
-	b, err := block.Parse(record)
-	if err != nil || b.End() <= sent {
-		return sent, err
-	}
-	if b.First() > sent {
-		err = writer.SkipTo(s.life, b.First())
-	} else {
-		b, err = b.Between(sent, store.Follow)
-	}
-	if err != nil {
-		return sent, err
-	}
-	s.Forwarded.Add(int64(b.Rows()))
-	return b.End(), writer.Append(s.life, b.Project(nil), nil)
+// patiently reports a call that takes long as a problem, for as long as it lasts.
+func (s *spool) patiently(call func() error) error {
+	return link.Patiently(patience, func(err error) {
+		if err == nil {
+			s.heldUp.Delete(s.location)
+			return
+		}
+		s.heldUp.Store(s.location, err)
+		s.network.Log.Warn("rows wait in the log", "location", s.location.String(), "error", err)
+	}, call)
 }
 
-// retire deletes the log, unless it has grown past what is forwarded.
-func (s *spool) retire(forwarded wal.Position) bool {
+// place is how far a log has been given to a writer.
+type place struct {
+	// The writer holds back the last unfinished of the sent rows.
+	sent, unfinished int64
+	// wholeEnd is the position before those.
+	wholeEnd wal.Position
+}
+
+func (s *spool) sendRecord(writer *link.Writer, record []byte, at *place) error {
+	b, err := block.Parse(record)
+	if err != nil || b.End() <= at.sent {
+		return err
+	}
+	if b.First() > at.sent {
+		at.unfinished, err = 0, writer.SkipTo(s.life, b.First())
+	} else {
+		b, err = b.Between(at.sent, store.Follow)
+	}
+	if err != nil {
+		return err
+	}
+	if at.sent, at.unfinished = b.End(), at.unfinished+int64(b.Rows()); !b.Unfinished() {
+		at.unfinished = 0
+	}
+	s.Forwarded.Add(int64(b.Rows()))
+	return writer.Append(s.life, b.Project(nil), nil)
+}
+
+// retire deletes the log, unless it has grown past what is forwarded. An unfinished append at its end is given up.
+func (s *spool) retire(forwarded wal.Position, unfinished bool) bool {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	if s.log.End() != forwarded {
 		return false
 	}
-	// A name that is no log's goes first, so that a crash leaves no half of one.
-	removed := s.dir + ".removed"
-	if err := errors.Join(s.log.Close(), os.RemoveAll(removed), os.Rename(s.dir, removed), os.RemoveAll(removed)); err != nil {
+	if err := errors.Join(s.log.Close(), disk.Remove(s.dir)); err != nil {
 		s.fail(s.location, err)
 	}
-	s.log = nil
+	if s.log = nil; unfinished {
+		s.rows = 0 // the next append asks the import servers
+	}
 	return true
 }

@@ -10,7 +10,6 @@ import (
 
 	"deephavengo/connect/wal"
 	"deephavengo/engine/exec"
-	"deephavengo/engine/fault"
 	"deephavengo/engine/table"
 	"deephavengo/routing/block"
 	"deephavengo/routing/store"
@@ -62,7 +61,7 @@ func Open(folder string, l store.Location) (*Writer, error) {
 	return &Writer{log: log}, nil
 }
 
-// Append logs t's rows now. With wait, it returns when they are on disk. After an error the log may have the first rows.
+// Append logs t's rows now. With wait, it returns when they are on disk. A tailer sends all of them or none.
 func (w *Writer) Append(ctx *exec.Context, t *table.Table, wait bool) error {
 	t, err := t.Snapshot(ctx) // before the lock, since it may wait for a cycle whose listener appends
 	if err != nil {
@@ -71,22 +70,14 @@ func (w *Writer) Append(ctx *exec.Context, t *table.Table, wait bool) error {
 	defer t.Release()
 	w.appending.Lock()
 	defer w.appending.Unlock()
-	logged := 0
-	err = block.Encode(ctx, t, func(b block.Block) (err error) {
-		if wait && logged+b.Rows() == t.Size() {
+	return block.EncodeWhole(ctx, t, func(b block.Block) (err error) {
+		if wait && !b.Unfinished() {
 			_, err = w.log.Commit(context.Background(), b)
 		} else {
 			_, err = w.log.Append(b)
 		}
-		if err == nil {
-			logged += b.Rows()
-		}
 		return err
 	})
-	if err != nil && logged > 0 && ctx.Err() == nil {
-		return fault.Input("logged only the first %d of %d rows: %w", logged, t.Size(), err)
-	}
-	return err
 }
 
 // Flush returns when all that was appended is on disk.

@@ -15,7 +15,7 @@ const (
 	version     = 1
 	headerBytes = 24
 	// The places of the header's fields, after the version.
-	rowsAt, firstAt, columnsAt, sourceAt = 4, 8, 16, 20
+	flagsAt, rowsAt, firstAt, columnsAt, sourceAt = 2, 4, 8, 16, 20
 
 	// MostBytes is the limit on a block, and so on a row.
 	MostBytes = 128 << 20
@@ -53,7 +53,7 @@ func Parse(data []byte) (Block, error) {
 	if len(data) < headerBytes || len(data) > MostBytes {
 		return nil, errMalformed
 	}
-	if found := little.Uint32(data); found != version {
+	if found := little.Uint32(data) &^ (unfinished << (8 * flagsAt)); found != version {
 		return nil, fault.Input("a block of rows has the format version %d, and this release reads only %d", found, version)
 	}
 	b, in := Block(data), cursor{rest: data[headerBytes:]}

@@ -105,7 +105,9 @@ func (b Block) Slice(lo, hi int) (Block, error) {
 	if hi < b.Rows() {
 		source = nil
 	}
-	return build(s, columns, vectors, hi-lo, len(b)/b.Rows()*(hi-lo)).Stamp(b.First()+int64(lo), source), s.Err()
+	slice := build(s, columns, vectors, hi-lo, len(b)/b.Rows()*(hi-lo))
+	slice[flagsAt] = b[flagsAt]
+	return slice.Stamp(b.First()+int64(lo), source), s.Err()
 }
 
 // Between is Slice for positions in the location. The block must have a row between them.

@@ -168,6 +168,13 @@ func TestFolderFollowsChangesAndKeepsTheLastGood(t *testing.T) {
 	}
 	lapse()
 	await(func(c *Config) bool { _, up := c.Endpoint("n0"); return !up })
+
+	if err := os.RemoveAll(folder); err != nil {
+		t.Fatal(err)
+	}
+	if err := source.(*fileSource).refresh(ctx, false); !strings.Contains(fmt.Sprint(source.Problem()), "has been deleted or moved") {
+		t.Errorf("the problem is %v, after %v", source.Problem(), err)
+	}
 }
 
 func FuzzParse(f *testing.F) {

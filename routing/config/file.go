@@ -56,6 +56,11 @@ func (s *fileSource) refresh(ctx context.Context, settle bool) error {
 		s.seen = documents
 		documents, err = s.Read(ctx)
 	}
+	if err == nil && documents.Routing == "" {
+		if _, err = os.Stat(filepath.Join(string(s.Folder), MainDocument)); errors.Is(err, fs.ErrNotExist) {
+			err = fault.Input("%s, or the %s in it, has been deleted or moved", s.Folder, MainDocument)
+		}
+	}
 	registered, unlisted := s.Registered(ctx)
 	if err = cmp.Or(err, unlisted, ctx.Err()); err != nil {
 		if ctx.Err() == nil && s.Current() != nil {

@@ -141,11 +141,19 @@ func (f Folder) write(before, after Documents) (err error) {
 // Register implements Store.
 func (f Folder) Register(ctx context.Context, name string, e Endpoint) error {
 	text, _ := json.Marshal(e) // plain fields
-	file, err := replace(filepath.Join(string(f), "registry", name+".json"), string(text), 0o644)
+	var locked *os.File
+	err := replace(filepath.Join(string(f), "registry", name+".json"), 0o644, func(draft *os.File) (err error) {
+		if locked, err = os.OpenFile(draft.Name(), os.O_WRONLY, 0); err != nil {
+			return err
+		}
+		_, err = draft.Write(text)
+		return errors.Join(err, syscall.Flock(int(locked.Fd()), syscall.LOCK_EX))
+	})
 	if err != nil {
+		_ = locked.Close()
 		return fault.Input("cannot register %s: %w", name, err)
 	}
-	context.AfterFunc(ctx, func() { _ = file.Close() })
+	context.AfterFunc(ctx, func() { _ = locked.Close() })
 	return nil
 }
 
@@ -154,32 +162,15 @@ func (Folder) Close() error { return nil }
 
 // WriteFile replaces a file in one step. A new one gets that mode.
 func WriteFile(path, text string, mode fs.FileMode) error {
-	file, err := replace(path, text, mode)
-	if err != nil {
+	return replace(path, mode, func(draft *os.File) error {
+		_, err := draft.WriteString(text)
 		return err
-	}
-	return file.Close()
+	})
 }
 
-// replace returns the new file, open and locked.
-func replace(path, text string, mode fs.FileMode) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, err
+func replace(path string, mode fs.FileMode, fill func(*os.File) error) error {
+	if err := disk.MakeFolder(filepath.Dir(path)); err != nil {
+		return err
 	}
-	if old, err := os.Stat(path); err == nil {
-		mode = old.Mode().Perm()
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return nil, err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Chmod(mode), file.Sync(), syscall.Flock(int(file.Fd()), syscall.LOCK_EX)); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return nil, errors.Join(err, file.Close(), os.Remove(file.Name()))
-	}
-	_ = disk.SyncFolder(filepath.Dir(path)) // some network file systems cannot sync a folder
-	return file, nil
+	return disk.Replace(path, disk.Options{Mode: mode, Durable: true}, fill)
 }

@@ -99,8 +99,8 @@ func (d *DB) write(ctx *exec.Context, key partitionKey, viaAggregator bool, rows
 	return a.writer.Await(ctx)
 }
 
-// Append adds a table's rows now to an intraday partition, and returns when they are on disk. After an error any
-// number of the first rows may be stored.
+// Append adds a table's rows now to an intraday partition, and returns when they are on disk. After an error all
+// of them may be stored, or none.
 func (d *DB) Append(ctx *exec.Context, namespace, name, partition string, rows *table.Table) error {
 	key := partitionKey{tableKey{namespace, name}, partition}
 	if err := d.admit(ctx, key.tableKey, rows); err != nil {

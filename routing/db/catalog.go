@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"deephavengo/engine/exec"
@@ -81,7 +82,7 @@ func (d *DB) Define(ctx *exec.Context, namespace, name string, defined schema.Sc
 		defined.PartitionColumn, defined.Keys = old.PartitionColumn, old.Keys
 	}
 	for _, c := range columns {
-		if defined.Kind == schema.Input && (c.Name == editTime.Name || c.Name == editDeletes.Name) {
+		if defined.Kind == schema.Input && slices.Contains(editNames, c.Name) {
 			return false, fault.Input("an input table cannot have a column %s", c.Name)
 		}
 		if defined.PartitionColumn == "" || c != defined.All()[0] {
@@ -131,13 +132,14 @@ func (d *DB) Names(ctx *exec.Context) (names [][2]string, err error) {
 	return names, err
 }
 
-// Definition returns a table with a stored table's columns and no rows.
-func (d *DB) Definition(ctx *exec.Context, namespace, name string) (*table.Table, error) {
+// Definition returns a table with a stored table's columns and no rows, and its partition column if it has one.
+func (d *DB) Definition(ctx *exec.Context, namespace, name string) (_ *table.Table, partitionColumn string, _ error) {
 	defined, err := d.Schema(ctx, namespace, name, "")
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	return block.Table(ctx, defined.All())
+	t, err := block.Table(ctx, defined.All())
+	return t, defined.PartitionColumn, err
 }
 
 // DeleteTable removes a table of a kind with all its rows, and reports whether there was one.

@@ -8,7 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"deephavengo/engine/exec"
+	"deephavengo/engine/fault"
+	"deephavengo/engine/table"
 	"deephavengo/engine/waits"
+	"deephavengo/routing/block"
 	"deephavengo/routing/link"
 	"deephavengo/routing/store"
 )
@@ -63,7 +67,7 @@ func closeLocations(ctx context.Context, n *link.Network, namespace, name, parti
 		// Once sealed it must be closed, so an interrupt has to wait.
 		status, err := c.settle(context.WithoutCancel(ctx), store.Status{Location: l, State: store.Sealed})
 		if err == nil && status.State == store.Sealed {
-			status.State, status.Final = store.Closed, store.Ending{Progress: status.Progress, At: time.Now()}
+			status.State, status.Final = store.Closed, store.Ending{Progress: status.Finished(), At: time.Now()}
 		}
 		if err == nil {
 			status, err = c.settle(context.WithoutCancel(ctx), status)
@@ -92,6 +96,33 @@ func (c *closure) settle(ctx context.Context, to store.Status) (store.Status, er
 		joined = joined.Join(status)
 	}
 	return joined, nil
+}
+
+// withRows lists the locations that have rows and are not dropped.
+func (c *closure) withRows() []store.Status {
+	return slices.DeleteFunc(slices.Clone(c.closed), func(s store.Status) bool { return s.State != store.Closed || s.Final.Rows == 0 })
+}
+
+// load returns the reader's columns of some of the locations. It fails if they have other columns.
+func (c *closure) load(call context.Context, r *reader, statuses []store.Status) (*table.Table, error) {
+	var stretches []*stretch
+	for _, status := range statuses {
+		stretches = append(stretches, stretchesOf(status.Location, status.Final.Rows, len(r.columns))...)
+	}
+	packed, count, err := r.load(exec.From(call), r.columns, stretches, func(s *stretch, each func(block.Block) error) error {
+		return c.fullest[s.Location].Read(call, s.Range, func(b block.Block) error {
+			for _, own := range b.Columns() {
+				if !slices.Contains(r.columns, own) {
+					return fault.Input("the column %s of %v would be lost: the schema does not have it as %v", own.Name, s.Location, own.Type)
+				}
+			}
+			return each(b)
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return table.Flat(count, block.Names(r.columns), packed, table.Describe("stored rows")), nil
 }
 
 func (c *closure) drop(ctx context.Context) error {

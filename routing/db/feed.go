@@ -3,6 +3,7 @@ package db
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -36,6 +37,8 @@ type feed struct {
 	queue     []arrival
 	bytes     int
 	failure   error
+	// compacts says that what counts of a dropped location comes again in another.
+	compacts bool
 }
 
 // followed has how many of a location's rows were taken, and how many there are known to be.
@@ -105,21 +108,21 @@ func (f *feed) note(statuses []store.Status) (isFirst bool) {
 	}
 	for _, status := range statuses {
 		l := cmp.Or(f.locations[status.Location], new(followed))
-		f.locations[status.Location], l.known = l, max(l.known, status.Rows, status.Final.Rows)
+		f.locations[status.Location], l.known = l, max(l.known, status.Whole(), status.Final.Rows)
 		if status.State == store.Dropped && (isFirst || l.taken == 0 && status.Final.At.Before(f.opened)) {
 			l.taken = l.known
 		} else if isFirst {
-			l.taken = status.Rows
+			l.taken = status.Whole()
 		}
 		f.pursue(status.Location, l)
 	}
 	return isFirst
 }
 
-func (f *feed) start(node *graph.Node) {
+func (f *feed) start(node *graph.Node, compacts bool) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	f.node = node
+	f.node, f.compacts = node, compacts
 	for location, l := range f.locations {
 		f.pursue(location, l)
 	}
@@ -140,9 +143,14 @@ func (f *feed) pursue(location store.Location, l *followed) {
 		defer rest()
 		idle := time.AfterFunc(idleTime, rest)
 		defer idle.Stop()
+		var gathered block.Gatherer
 		err := f.holder.Read(ctx, wanted, func(b block.Block) error {
 			idle.Reset(idleTime)
-			return f.push(ctx, l, arrival{b, location.Partition})
+			blocks, err := gathered.Add(b)
+			if blocks == nil {
+				return err
+			}
+			return f.push(ctx, l, location.Partition, blocks)
 		})
 		if ctx.Err() != nil {
 			return nil
@@ -150,6 +158,9 @@ func (f *feed) pursue(location store.Location, l *followed) {
 		f.mutex.Lock()
 		defer f.mutex.Unlock()
 		l.known = l.taken // the location has ended
+		if f.compacts && errors.Is(err, store.ErrGone) {
+			return nil
+		}
 		return err
 	}, func() {
 		l.reading = false
@@ -157,7 +168,8 @@ func (f *feed) pursue(location store.Location, l *followed) {
 	})
 }
 
-func (f *feed) push(ctx context.Context, l *followed, a arrival) error {
+// push queues the blocks of one append, so that one cycle has them all.
+func (f *feed) push(ctx context.Context, l *followed, partition string, blocks []block.Block) error {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	for f.bytes >= mostQueuedBytes {
@@ -168,7 +180,9 @@ func (f *feed) push(ctx context.Context, l *followed, a arrival) error {
 			return err
 		}
 	}
-	f.queue, f.bytes, l.taken = append(f.queue, a), f.bytes+len(a.Block), a.End()
+	for _, b := range blocks {
+		f.queue, f.bytes, l.taken = append(f.queue, arrival{b, partition}), f.bytes+len(b), b.End()
+	}
 	f.wake()
 	return nil
 }

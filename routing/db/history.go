@@ -3,9 +3,9 @@ package db
 import (
 	"cmp"
 	"errors"
-	"io"
 	"slices"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/table"
@@ -105,7 +105,7 @@ func (d *DB) writeHistory(ctx *exec.Context, namespace, name string, defined *sc
 	if err != nil {
 		return err
 	}
-	defer closeInto(&err, lock)
+	defer disk.CloseInto(&err, lock)
 	return write(folder, rows)
 }
 
@@ -130,5 +130,3 @@ func (d *DB) deleteHistory(ctx *exec.Context, namespace, name string, defined *s
 	}
 	return found, nil
 }
-
-func closeInto(err *error, c io.Closer) { *err = errors.Join(*err, c.Close()) }

@@ -11,12 +11,6 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
-	"deephavengo/engine/ops"
-	"deephavengo/engine/ops/aggregate"
-	"deephavengo/engine/ops/bind"
-	"deephavengo/engine/ops/derive"
-	"deephavengo/engine/ops/filter"
-	"deephavengo/engine/ops/ordering"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
 	"deephavengo/engine/table"
@@ -25,19 +19,13 @@ import (
 	"deephavengo/routing/schema"
 )
 
-// An input table is stored as its edits, in one partition. Of a key's edits the latest counts, so that all processes
-// come to the same rows in whatever order the edits reach them.
 const editsPartition = "edits"
 
-var (
-	editTime    = block.Column{Name: "_EditTime", Type: dtype.Long}
-	editDeletes = block.Column{Name: "_EditDeletes", Type: dtype.Bool}
-	// lastEdit keeps the process's own edits in order, whatever its clock does.
-	lastEdit struct {
-		sync.Mutex
-		at int64
-	}
-)
+// lastEdit keeps the process's own edits in order, whatever its clock does.
+var lastEdit struct {
+	sync.Mutex
+	at int64
+}
 
 // Input is a durable input table. It is a server.Writer, and lasts as long as its table.
 type Input struct {
@@ -48,8 +36,8 @@ type Input struct {
 	key     tableKey
 	defined *schema.Schema
 	feed    *feed
-	// byTime has the edits in order, for a table with keys.
-	byTime *table.Table
+	// log is for a table with keys.
+	log *editLog
 }
 
 // InputTable returns a live table of all that any process has written to an input table.
@@ -75,23 +63,8 @@ func (d *DB) openInput(ctx *exec.Context, key tableKey, defined *schema.Schema, 
 		in.Table, in.feed, err = d.intraday(ctx, key, defined.Columns, false, refreshing)
 		return in, err
 	}
-	edits, feed, err := d.intraday(ctx, key, append(slices.Clone(defined.Columns), editTime, editDeletes), false, refreshing)
-	if err != nil {
-		return nil, err
-	}
-	defer edits.Release()
-	env := ops.Env{Graph: d.graph}
-	if in.byTime, err = ops.Run(ctx, env, ordering.Sort{By: []string{editTime.Name}}, edits); err != nil {
-		return nil, err
-	}
-	defer in.byTime.Release() // the table holds it
-	in.feed = feed
-	in.Table, err = ops.Chain(ctx, env, []ops.Spec{
-		aggregate.AllBy{Aggregation: aggregate.Aggregation{Kind: "last"}, By: defined.Keys},
-		filter.Where{Filters: bind.Filters("!" + editDeletes.Name)},
-		derive.View{Formulas: block.Names(defined.Columns)},
-	}, in.byTime)
-	return in, err
+	in.log = new(editLog)
+	return in, in.openKeyed(ctx, refreshing)
 }
 
 // KeyColumns is empty for an append-only table.
@@ -135,7 +108,10 @@ func (in *Input) edit(ctx *exec.Context, t *table.Table, names []string, deletes
 	if err != nil {
 		return err
 	}
-	return in.feed.await(ctx, location, end, patience)
+	if err := in.feed.await(ctx, location, end, patience); err != nil || in.log == nil {
+		return err
+	}
+	return in.compactIfDue(ctx)
 }
 
 // check refuses edits whose first columns do not fit, or whose table has failed or been deleted.
@@ -156,12 +132,8 @@ func (in *Input) check(ctx *exec.Context, rows *table.Table, own int) error {
 
 // stamp adds the columns that make rows edits, with a time after that of all edits seen so far.
 func (in *Input) stamp(ctx *exec.Context, shape *table.Shape, deletes bool) error {
-	seen, err := in.latestEdit(ctx)
-	if err != nil {
-		return err
-	}
 	lastEdit.Lock()
-	at := max(time.Now().UnixNano(), seen+1, lastEdit.at+1)
+	at := max(time.Now().UnixNano(), in.log.latest.Load()+1, lastEdit.at+1)
 	lastEdit.at = at
 	lastEdit.Unlock()
 	flag := int8(0)
@@ -179,20 +151,4 @@ func (in *Input) stamp(ctx *exec.Context, shape *table.Shape, deletes bool) erro
 		shape.Names, shape.Columns = append(shape.Names, name), append(shape.Columns, constant)
 	}
 	return nil
-}
-
-func (in *Input) latestEdit(ctx *exec.Context) (int64, error) {
-	leave, err := table.Enter(ctx, in.byTime)
-	if err != nil {
-		return 0, err
-	}
-	defer leave()
-	keys, err := in.byTime.Between(ctx, max(in.byTime.Size()-1, 0), in.byTime.Size())
-	if err != nil || len(keys) == 0 {
-		return 0, err
-	}
-	s := vec.NewScratch(ctx)
-	defer s.Close()
-	at, _ := in.byTime.Lookup(editTime.Name)
-	return vec.Values[int64](in.byTime.Columns[at].Read(s, rowset.List(keys), column.Current))[0], s.Err()
 }

@@ -14,7 +14,6 @@ import (
 	"deephavengo/engine/vec"
 	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
-	"deephavengo/routing/link"
 	"deephavengo/routing/schema"
 	"deephavengo/routing/store"
 )
@@ -35,30 +34,48 @@ func (d *DB) LiveTable(ctx *exec.Context, namespace, name string, refreshing boo
 	return t, err
 }
 
-func (d *DB) intraday(ctx *exec.Context, key tableKey, columns []block.Column, partitioned, refreshing bool) (*table.Table, *feed, error) {
-	r, plan := &reader{db: d, key: key, columns: columns, partitioned: partitioned}, table.Describe("db.live_table", key.namespace, key.name)
-	defer r.Release()
-	release, err := d.holdDrops(ctx)
+// list is open for the locations as they are now. If the rows refresh, the reader has a feed afterwards.
+func (r *reader) list(ctx *exec.Context, refreshing bool) (columns []column.Column, rows int64, err error) {
+	release, err := r.db.holdDrops(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, 0, err
 	}
+	defer release()
 	var statuses []store.Status
 	if refreshing {
-		r.feed, statuses, err = openFeed(ctx, d.sources, key)
+		r.feed, statuses, err = openFeed(ctx, r.db.sources, r.key)
 	} else {
 		err = waits.Join(ctx, func(call context.Context) (err error) {
-			statuses, err = link.List(call, d.sources, key.namespace, key.name)
+			statuses, err = r.db.sources.Snapshot(call, r.key.namespace, r.key.name)
 			return err
 		})
 	}
 	if err != nil {
-		release()
+		return nil, 0, err
+	}
+	columns, rows = r.open(statuses)
+	return columns, rows, nil
+}
+
+func (r *reader) plan() *table.Plan {
+	return table.Describe("db.live_table", r.key.namespace, r.key.name)
+}
+
+// stop gives up the reference of a live table.
+func (r *reader) stop() {
+	r.feed.stop()
+	r.Release()
+}
+
+func (d *DB) intraday(ctx *exec.Context, key tableKey, columns []block.Column, partitioned, refreshing bool) (*table.Table, *feed, error) {
+	r := &reader{db: d, key: key, columns: columns, partitioned: partitioned}
+	defer r.Release()
+	earlier, rows, err := r.list(ctx, refreshing)
+	if err != nil {
 		return nil, nil, err
 	}
-	earlier, rows := r.open(statuses)
-	release()
 	if !refreshing {
-		return table.Flat(int(rows), block.Names(columns), earlier, plan), nil, nil
+		return table.Flat(int(rows), block.Names(columns), earlier, r.plan()), nil, nil
 	}
 	stored := table.NewStored(block.Types(columns))
 	stored.Next = rows
@@ -72,15 +89,15 @@ func (d *DB) intraday(ctx *exec.Context, key tableKey, columns []block.Column, p
 		}
 	}
 	r.Retain()
-	t := table.Source(d.graph, shape, plan, table.Operator{
-		Update: func(ctx *exec.Context) (table.Delta, error) { return r.update(ctx, stored) }, Stores: stored.Stores,
-		Close: func() { r.feed.stop(); r.Release() },
+	t := table.Source(d.graph, shape, r.plan(), table.Operator{
+		Update: func(ctx *exec.Context) (table.Delta, error) { return r.update(ctx, stored, nil) }, Stores: stored.Stores, Close: r.stop,
 	})
-	r.feed.start(t.Node())
+	r.feed.start(t.Node(), false)
 	return t, r.feed, nil
 }
 
-func (r *reader) update(ctx *exec.Context, stored *table.Stored) (table.Delta, error) {
+// update stores the rows that have arrived. note, if set, is shown them.
+func (r *reader) update(ctx *exec.Context, stored *table.Stored, note func(*vec.Scratch, arrival)) (table.Delta, error) {
 	arrivals, err := r.feed.drain()
 	first, s := stored.Next, vec.NewScratch(ctx)
 	defer s.Close()
@@ -90,6 +107,9 @@ func (r *reader) update(ctx *exec.Context, stored *table.Stored) (table.Delta, e
 			if v := values(s, r.columns[c]); s.Err() == nil {
 				stored.Stores[c].Add(s, keys, v)
 			}
+		}
+		if note != nil {
+			note(s, a)
 		}
 		if s.Fail(ctx.Err()); s.Err() != nil {
 			return table.Delta{}, s.Err()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/ops"
@@ -58,7 +59,7 @@ func merge(ctx *exec.Context, n *link.Network, spec MergeSpec, drop func(context
 		if err != nil {
 			return err
 		}
-		defer closeInto(&err, lock)
+		defer disk.CloseInto(&err, lock)
 		c, err := closeLocations(call, n, spec.Namespace, spec.Table, spec.Partition)
 		if err != nil {
 			return err
@@ -83,30 +84,18 @@ func copyToHistory(call context.Context, c *closure, folder history.Folder, spec
 			return 0, err
 		}
 	}
-	var stretches []*stretch
-	for _, status := range c.closed {
-		if status.State == store.Closed && !slices.Contains(merged, status.Location) {
-			fresh, stretches = append(fresh, status.Location), append(stretches, stretchesOf(status.Location, status.Final.Rows, len(folder.Schema.Columns))...)
-		}
-	}
-	if len(fresh) == 0 {
+	unmerged := slices.DeleteFunc(c.withRows(), func(s store.Status) bool { return slices.Contains(merged, s.Location) })
+	if len(unmerged) == 0 {
 		return 0, nil
 	}
-	ctx, columns := exec.From(call), folder.Schema.Columns
-	packed, count, err := new(reader).load(ctx, columns, stretches, func(s *stretch, each func(block.Block) error) error {
-		return c.fullest[s.Location].Read(call, s.Range, func(b block.Block) error {
-			if !b.Has(columns) {
-				if err := folder.Schema.Admit(b.Columns()); err != nil {
-					return fault.Input("a merge would lose a column of %v: %w", s.Location, err)
-				}
-			}
-			return each(b)
-		})
-	})
+	for _, status := range unmerged {
+		fresh = append(fresh, status.Location)
+	}
+	ctx := exec.From(call)
+	rows, err := c.load(call, &reader{columns: folder.Schema.Columns}, unmerged)
 	if err != nil {
 		return 0, err
 	}
-	rows := table.Flat(count, block.Names(columns), packed, table.Describe("merge"))
 	defer func() { rows.Release() }()
 	if len(spec.SortBy) > 0 {
 		sorted, err := sortedCopy(ctx, rows, spec.SortBy)
@@ -116,7 +105,7 @@ func copyToHistory(call context.Context, c *closure, folder history.Folder, spec
 		rows.Release()
 		rows = sorted
 	}
-	return int64(count), folder.Add(ctx, spec.Partition, rows, fresh)
+	return int64(rows.Size()), folder.Add(ctx, spec.Partition, rows, fresh)
 }
 
 func sortedCopy(ctx *exec.Context, rows *table.Table, by []string) (*table.Table, error) {

@@ -51,7 +51,7 @@ type reader struct {
 func (r *reader) open(statuses []store.Status) (columns []column.Column, rows int64) {
 	for _, status := range statuses {
 		if status.State != store.Dropped {
-			r.stretches, rows = append(r.stretches, stretchesOf(status.Location, status.Rows, len(r.columns))...), rows+status.Rows
+			r.stretches, rows = append(r.stretches, stretchesOf(status.Location, status.Whole(), len(r.columns))...), rows+status.Whole()
 		}
 	}
 	var tied []*column.Deferred

@@ -41,13 +41,24 @@ func (s *Server) keepPeers(ctx context.Context, c *config.Config, peers *link.Cr
 
 // trail fetches what another server has and this one should, for as long as that server answers.
 func (s *Server) trail(ctx context.Context, name string) {
+	var listening sync.WaitGroup
+	defer listening.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	heard := s.hearsayOf(name)
+	listening.Go(func() {
+		defer stop()
+		for heard.pulse() && waits.Sleep(ctx, compareEvery) {
+			continue
+		}
+	})
 	var mutex sync.Mutex
 	peer, news := s.network.Server(name), map[store.Location]store.Status{}
-	go func() {
+	listening.Go(func() {
 		defer stop()
+		defer heard.hangUp()
 		_ = peer.Watch(ctx, "", "", func(statuses []store.Status) error { // a server that is down is no news
+			heard.hear(statuses)
 			mutex.Lock()
 			defer mutex.Unlock()
 			for _, status := range statuses {
@@ -55,7 +66,7 @@ func (s *Server) trail(ctx context.Context, name string) {
 			}
 			return nil
 		})
-	}()
+	})
 	all, due := map[store.Location]store.Status{}, map[store.Location]store.Status{}
 	revision, warned := int64(0), false
 	for waits.Sleep(ctx, compareEvery) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -176,6 +177,64 @@ func TestAWriterGoesOnAfterItsLocationIsDropped(t *testing.T) {
 	later := here
 	later.Generation++
 	awaitCopy(c, "b", later, 30, 50)
+}
+
+func TestASnapshotIsRefusedRatherThanShort(t *testing.T) {
+	c := rt.New(t, pair...)
+	c.Start("a")
+	w, _ := openWriter(c)
+	write(t, w, 0, 50, 50)
+	w.Close()
+	c.Stop("a")
+	c.Start("b")
+	if _, err := c.Network.Sources("").Snapshot(t.Context(), "N", "T"); err == nil || !strings.Contains(err.Error(), "not caught up with a") {
+		t.Fatal(err)
+	}
+	c.Start("a")
+	awaitCopy(c, "b", here, 0, 50)
+	c.Stop("a")
+	if statuses := rt.Must(c.Network.Sources("").Snapshot(t.Context(), "N", "T"))(t); len(statuses) != 1 || statuses[0].Rows != 50 {
+		t.Fatal(statuses)
+	}
+}
+
+func TestAServerKnowsOfRowsThatItCouldNotFetch(t *testing.T) {
+	c := rt.New(t, "a: storage: one, claims: [{namespace: N}]", "b: storage: one")
+	c.Start("a", "b")
+	w, _ := openWriter(c)
+	write(t, w, 0, 50, 50)
+	w.Close()
+	rt.Check(t, os.WriteFile(filepath.Join(store.Dir(filepath.Join(c.Dir, "one"), "b"), "N"), nil, 0o666)) // in the way of its folder
+	c.Route("a: storage: one", "b: storage: one, claims: [{namespace: N}]")
+	rt.Eventually(t, "b fails to catch up", func() bool { return c.Servers["b"].Healthy() != nil })
+	c.Stop("a")
+	if survey := rt.Must(c.Network.Sources("").Survey(t.Context(), "N", "T"))(t); !slices.Equal(survey.Ahead, []string{"a"}) {
+		t.Fatal(survey)
+	}
+}
+
+func TestAnAppendThatAMergeCutsGoesWhollyToTheNextGeneration(t *testing.T) {
+	c := rt.New(t, "a: storage: one")
+	c.Start("a")
+	const n = 300_000
+	rows, a := rt.Numbers(t, 0, n), c.Servers["a"]
+	rt.Check(t, block.EncodeWhole(exec.New(nil), rows, func(b block.Block) (err error) {
+		if b.Unfinished() {
+			_, err = a.Append(t.Context(), here, []block.Block{b})
+		}
+		return err
+	}))
+	cut := rt.Must(a.Settle(t.Context(), store.Status{Location: here, State: store.Sealed}))(t)
+	if cut.Rows == 0 || cut.Whole() != 0 {
+		t.Fatal(cut)
+	}
+	w, _ := openWriter(c)
+	rt.Check(t, w.Queue(exec.New(nil), rows))
+	rt.Must(a.Settle(t.Context(), store.Status{Location: here, State: store.Closed, Final: store.Ending{Progress: cut.Finished()}}))(t)
+	rt.Check(t, w.Flush(t.Context()))
+	later := here
+	later.Generation++
+	rt.ExpectNumbers(t, a, later, n)
 }
 
 func TestAServerRefusesAnotherType(t *testing.T) {

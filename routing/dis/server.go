@@ -26,7 +26,7 @@ const (
 	illFor = 10 * time.Second
 )
 
-// Server is a store.Holder and a store.Acceptor.
+// Server is a link.Server.
 type Server struct {
 	*storage
 	name    string
@@ -38,6 +38,8 @@ type Server struct {
 	storageProblem, writeProblem                            atomic.Pointer[problem]
 	// admitted has an admission for each table, by namespace and name.
 	admitted sync.Map
+	// hearsay has a *hearsay for each other server, by name.
+	hearsay sync.Map
 	// topicProblems has a text for each *config.KafkaSource that does not flow.
 	topicProblems sync.Map
 }

@@ -8,11 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"net/url"
-	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -73,9 +69,9 @@ func (f Folder) partitionDir(partition string) string {
 	return filepath.Join(f.Dir, f.Schema.PartitionColumn+"="+value)
 }
 
-func (f File) path() string {
-	return filepath.Join(f.partitionDir(f.Partition), fmt.Sprintf("%06d.parquet", f.Number))
-}
+func (f File) name() string { return fmt.Sprintf("%06d.parquet", f.Number) }
+
+func (f File) path() string { return filepath.Join(f.partitionDir(f.Partition), f.name()) }
 
 func (f File) entryPath() string {
 	return filepath.Join(f.Dir, indexName, store.Escape(f.Partition)+"."+strconv.Itoa(f.Number))
@@ -93,25 +89,6 @@ func (f File) Entry() (entry Entry, err error) {
 // Compare orders by partition and number.
 func (f File) Compare(other File) int {
 	return cmp.Or(cmp.Compare(f.Partition, other.Partition), cmp.Compare(f.Number, other.Number))
-}
-
-// Files lists the files of a partition, or of all if that is empty, in order.
-func (f Folder) Files(partition string) (found []File, err error) {
-	entries, err := os.ReadDir(filepath.Join(f.Dir, indexName))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, files.Blame(err)
-	}
-	for _, entry := range entries {
-		name, number, _ := strings.Cut(entry.Name(), ".")
-		file := File{Folder: f}
-		file.Partition, _ = url.PathUnescape(name)
-		file.Number, _ = strconv.Atoi(number)
-		if filepath.Base(file.entryPath()) == entry.Name() && (partition == "" || partition == file.Partition) {
-			found = append(found, file)
-		}
-	}
-	slices.SortFunc(found, File.Compare)
-	return found, nil
 }
 
 // Lock waits until nobody else changes the folder, in any process.

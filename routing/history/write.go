@@ -38,31 +38,33 @@ func (f Folder) Add(ctx *exec.Context, partition string, rows *table.Table, merg
 		err = validate(ctx, indexed, rows)
 	}
 	if err == nil {
+		err = wal.WriteFile(file.pendingPath(), entryKind, entryVersion, func(w io.Writer) error {
+			return json.NewEncoder(w).Encode(Entry{indexed.Size, indexed.Footer, indexed.Checksums, merged})
+		})
+	}
+	if err == nil {
 		err = publish(staged, file.path())
 	}
 	if err != nil {
 		return err
 	}
-	return wal.WriteFile(file.entryPath(), entryKind, entryVersion, func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(Entry{indexed.Size, indexed.Footer, indexed.Checksums, merged})
-	})
+	return publish(file.pendingPath(), file.entryPath())
 }
 
-func publish(staged, path string) error {
-	dir := filepath.Dir(path)
-	err := os.MkdirAll(dir, 0o777)
+func publish(from, to string) error {
+	err := disk.MakeFolder(filepath.Dir(to))
 	if err == nil {
-		err = os.Rename(staged, path)
+		err = os.Rename(from, to)
 	}
 	if err == nil {
-		err = errors.Join(disk.SyncFolder(dir), disk.SyncFolder(filepath.Dir(dir)))
+		err = disk.SyncFolder(filepath.Dir(to))
 	}
 	return files.Blame(err)
 }
 
 // Delete removes a partition, or all if that is empty, and reports whether there was one.
 func (f Folder) Delete(ctx *exec.Context, partition string) (found bool, err error) {
-	if list, err := f.Files(partition); err != nil || len(list) == 0 {
+	if list, err := f.traces(partition); err != nil || len(list) == 0 {
 		return false, err
 	}
 	lock, err := f.Lock(ctx)
@@ -75,9 +77,13 @@ func (f Folder) Delete(ctx *exec.Context, partition string) (found bool, err err
 
 // Clear is Delete for a caller that holds the lock.
 func (f Folder) Clear(partition string) (found bool, err error) {
-	list, err := f.Files(partition)
+	list, err := f.traces(partition)
+	if err != nil {
+		return false, err
+	}
 	for _, file := range list {
-		err = errors.Join(err, os.Remove(file.entryPath()))
+		failure := os.Rename(file.entryPath(), file.pendingPath())
+		found, err = found || failure == nil || file.isOrphan(), errors.Join(err, unlessGone(failure))
 	}
 	if err == nil {
 		err = disk.SyncFolder(filepath.Join(f.Dir, indexName))
@@ -86,10 +92,27 @@ func (f Folder) Clear(partition string) (found bool, err error) {
 		return false, files.Blame(err)
 	}
 	for _, file := range list {
-		if gone := os.Remove(file.path()); !errors.Is(gone, os.ErrNotExist) {
-			err = errors.Join(err, gone)
-		}
-		_ = os.Remove(f.partitionDir(file.Partition)) // only if it is empty now
+		err = errors.Join(err, file.remove())
 	}
-	return len(list) > 0, files.Blame(err)
+	return found, files.Blame(err)
+}
+
+// remove takes the pending entry last, so that no crash leaves the file alone.
+func (f File) remove() error {
+	dir := f.partitionDir(f.Partition)
+	if err := unlessGone(os.Remove(f.path())); err != nil {
+		return err
+	}
+	if err := unlessGone(disk.SyncFolder(dir)); err != nil {
+		return err
+	}
+	_ = os.Remove(dir) // only if it is empty now
+	return unlessGone(os.Remove(f.pendingPath()))
+}
+
+func unlessGone(err error) error {
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	return err
 }

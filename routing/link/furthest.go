@@ -31,7 +31,7 @@ func progressAt(ctx context.Context, server Server, l store.Location) (total sto
 		if err != nil {
 			return total
 		}
-		p := status.Progress
+		p := status.Finished()
 		if status.State >= store.Closed {
 			p = status.Final.Progress
 		}

@@ -29,6 +29,7 @@ var ErrUnreachable = fault.Input("cannot reach")
 type Server interface {
 	store.Holder
 	store.Acceptor
+	Surveyor
 }
 
 // Network reaches the servers of a configuration by name.

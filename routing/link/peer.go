@@ -77,6 +77,14 @@ func (p peer) Watch(ctx context.Context, namespace, table string, each func([]st
 	})
 }
 
+func (p peer) Survey(ctx context.Context, namespace, table string) (result Survey, err error) {
+	err = p.call(ctx, config.TableDataPort, surveyCall, store.Location{Namespace: namespace, Table: table}, func(s stream) (err error) {
+		result, err = receive[Survey](s)
+		return err
+	})
+	return result, err
+}
+
 func (p peer) Read(ctx context.Context, r store.Range, each func(block.Block) error) error {
 	return p.call(ctx, config.TableDataPort, readCall, r, func(s stream) error {
 		return receiveBlocks(s, func(b block.Block) error {

@@ -20,6 +20,7 @@ import (
 // frame's metadata, and blocks are frames' bodies.
 const (
 	watchCall  = "routing.1.watch"
+	surveyCall = "routing.1.survey"
 	readCall   = "routing.1.read"
 	appendCall = "routing.1.append"
 	settleCall = "routing.1.settle"
@@ -106,8 +107,15 @@ func handle[Request any](s *server.Server, name string, answer func(*server.Call
 	})
 }
 
-// ServeReads lets the server's clients watch and read a holder's locations.
-func ServeReads(s *server.Server, holder store.Holder) {
+// ServeReads lets the server's clients watch, survey and read a holder's locations.
+func ServeReads(s *server.Server, holder store.Holder, surveyor Surveyor) {
+	handle(s, surveyCall, func(c *server.Call, l store.Location) error {
+		survey, err := surveyor.Survey(c.Context(), l.Namespace, l.Table)
+		if err != nil {
+			return err
+		}
+		return send(c, survey)
+	})
 	handle(s, watchCall, func(c *server.Call, l store.Location) error {
 		return holder.Watch(c.Context(), l.Namespace, l.Table, func(statuses []store.Status) error { return send(c, statuses) })
 	})

@@ -83,10 +83,8 @@ func (v *view) listen(ctx context.Context, name string, r *report) {
 				*r = report{statuses: map[store.Location]store.Status{}}
 			}
 			for _, status := range statuses {
-				joined := status.Join(v.known[status.Location])
-				if r.statuses[status.Location], v.known[status.Location] = status, joined; len(v.routed(status.Location)) > 0 {
-					v.changes.Tell(joined)
-				}
+				r.statuses[status.Location] = status
+				v.learn(status)
 			}
 			v.changed.Fire()
 			return nil
@@ -96,6 +94,13 @@ func (v *view) listen(ctx context.Context, name string, r *report) {
 		v.changed.Fire()
 		v.mutex.Unlock()
 		waits.Sleep(ctx, retryPause)
+	}
+}
+
+func (v *view) learn(status store.Status) {
+	joined := status.Join(v.known[status.Location])
+	if v.known[status.Location] = joined; len(v.routed(status.Location)) > 0 {
+		v.changes.Tell(joined)
 	}
 }
 

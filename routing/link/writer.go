@@ -42,6 +42,9 @@ type Writer struct {
 	options WriterOptions
 	end     context.CancelFunc
 
+	// gathered belongs to the goroutine that appends.
+	gathered block.Gatherer
+
 	mutex    sync.Mutex
 	changed  waits.Signal
 	location store.Location
@@ -49,7 +52,8 @@ type Writer struct {
 	failure  error
 	// Rows count from the writer's first ever, and base is the first of the location's generation.
 	base, next, acknowledged int64
-	// window has the blocks that some target lacks, and waiting a mark for each that is not acknowledged.
+	// window has the blocks that some target lacks, and waiting a mark for each append that is not acknowledged. An
+	// append stays in the window until then, since a merge leaves an unfinished one to the next generation.
 	window                  []block.Block
 	waiting                 []mark
 	keptBytes, waitingBytes int
@@ -59,7 +63,7 @@ type Writer struct {
 	progressedAt time.Time
 }
 
-// mark is the end of a block.
+// mark is the end of an append.
 type mark struct {
 	rows   int64
 	bytes  int
@@ -144,7 +148,7 @@ func (w *Writer) Acknowledged() (rows int64, source []byte) {
 }
 
 // Append takes over a block, and gives its rows the next positions. source is where the source stands after them, or
-// nil. It blocks only while too many rows wait for their acknowledgement.
+// nil. An unfinished block waits for the rest of its append. It blocks only while too many rows are not acknowledged.
 func (w *Writer) Append(ctx context.Context, b block.Block, source []byte) error {
 	return w.add(waiter(ctx), b, source)
 }
@@ -152,9 +156,10 @@ func (w *Writer) Append(ctx context.Context, b block.Block, source []byte) error
 // Flush waits until all rows are acknowledged.
 func (w *Writer) Flush(ctx context.Context) error { return w.flush(waiter(ctx)) }
 
-// Queue is Append for a table's rows, without a source.
+// Queue is Append for a table's rows, without a source. After an error none of them are stored.
 func (w *Writer) Queue(ctx *exec.Context, t *table.Table) error {
-	return block.Encode(ctx, t, func(b block.Block) error { return w.add(ctx.Wait, b, nil) })
+	defer func() { w.gathered = block.Gatherer{} }()
+	return block.EncodeWhole(ctx, t, func(b block.Block) error { return w.add(ctx.Wait, b, nil) })
 }
 
 // Await is Flush. It also returns the location that is written now, and how many of its rows are acknowledged.
@@ -180,6 +185,10 @@ func (w *Writer) flush(wait wait) error {
 }
 
 func (w *Writer) add(wait wait, b block.Block, source []byte) error {
+	blocks, err := w.gathered.Add(b)
+	if blocks == nil {
+		return err
+	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if err := w.await(wait, func() bool { return w.waitingBytes < windowBytes && w.failure == nil }); err != nil || b.Rows() == 0 {
@@ -188,10 +197,15 @@ func (w *Writer) add(wait wait, b block.Block, source []byte) error {
 	if len(w.waiting) == 0 {
 		w.progressedAt = time.Now()
 	}
-	b = b.Stamp(w.next-w.base, source)
-	w.next += int64(b.Rows())
-	w.waiting, w.waitingBytes = append(w.waiting, mark{w.next, len(b), slices.Clone(source)}), w.waitingBytes+len(b)
-	w.keep(b)
+	bytes := 0
+	for _, b := range blocks {
+		if b = b.Stamp(w.next-w.base, nil); !b.Unfinished() {
+			b = b.Stamp(b.First(), source)
+		}
+		w.next, bytes = w.next+int64(b.Rows()), bytes+len(b)
+		w.keep(b)
+	}
+	w.waiting, w.waitingBytes = append(w.waiting, mark{w.next, bytes, slices.Clone(source)}), w.waitingBytes+bytes
 	w.settle()
 	return w.failure
 }

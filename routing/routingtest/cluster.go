@@ -64,7 +64,7 @@ func (c *Cluster) Start(names ...string) {
 		network := link.NewNetwork(c.Source, quiet)
 		importer := Must(dis.Start(name, network))(c.T)
 		port := Must(server.Start(graph.New(), server.Config{Key: Must(config.ClusterKey())(c.T)}))(c.T)
-		link.ServeReads(port, importer)
+		link.ServeReads(port, importer, importer)
 		link.ServeWrites(port, importer)
 		registered, leave := context.WithCancel(context.Background())
 		Check(c.T, c.Source.Register(registered, name, config.Endpoint{Host: "127.0.0.1", Port: port.Port()}))

@@ -134,7 +134,7 @@ func (l *listeners) start(s socket) error {
 			link.ServeWrites(listener, l.role.acceptor)
 		}
 		if s.reads && l.role.holder != nil {
-			link.ServeReads(listener, l.role.holder)
+			link.ServeReads(listener, l.role.holder, l.role.surveyor)
 		}
 		listener.Mount("/", l.pages())
 	}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/waits"
@@ -88,7 +89,7 @@ func (m *merger) once(ctx context.Context) (err error) {
 			if failure != nil {
 				return failure
 			}
-			defer func() { err = errors.Join(err, embedded.Close()) }()
+			defer disk.CloseInto(&err, embedded)
 		}
 	}
 	partitions := m.Partitions

@@ -11,6 +11,7 @@ import (
 	"deephavengo/engine/waits"
 	"deephavengo/routing/aggregator"
 	"deephavengo/routing/dis"
+	"deephavengo/routing/link"
 	"deephavengo/routing/proxy"
 	"deephavengo/routing/store"
 	"deephavengo/routing/tailer"
@@ -19,6 +20,7 @@ import (
 // role is what a kind of service does, once it has started.
 type role struct {
 	holder   store.Holder
+	surveyor link.Surveyor
 	acceptor store.Acceptor
 	// work is for a service without ports.
 	work    func(context.Context) error
@@ -44,7 +46,7 @@ func startImportServer(p *process) (role, error) {
 	if err != nil {
 		return role{}, err
 	}
-	return role{holder: s, acceptor: s, problem: s.Healthy, stop: s.Close, metrics: func() []metric {
+	return role{holder: s, surveyor: s, acceptor: s, problem: s.Healthy, stop: s.Close, metrics: func() []metric {
 		stats := s.Stats()
 		return []metric{
 			{"rows_ingested_total", "Rows stored from writers.", stats.RowsIngested},
@@ -95,8 +97,9 @@ func startProxy(p *process) (role, error) {
 	if p.CacheMB < 0 || p.CacheMB > 1<<30 {
 		return role{}, fault.Input("a cache cannot have %d MB", p.CacheMB)
 	}
-	cache := proxy.New(p.network.Upstreams(p.Name), p.CacheMB<<20)
-	return role{holder: cache, problem: none, stop: none, metrics: func() []metric {
+	upstreams := p.network.Upstreams(p.Name)
+	cache := proxy.New(upstreams, p.CacheMB<<20)
+	return role{holder: cache, surveyor: upstreams, problem: none, stop: none, metrics: func() []metric {
 		return []metric{
 			{"rows_fetched_total", "Rows read from upstream.", cache.Fetched.Load()},
 			{"rows_served_total", "Rows sent to workers.", cache.Served.Load()},

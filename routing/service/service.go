@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"deephavengo/connect/disk"
 	"deephavengo/engine/fault"
 	"deephavengo/routing/config"
 	"deephavengo/routing/config/sources"
@@ -74,7 +75,7 @@ func Run(ctx context.Context, o Options, log *slog.Logger) (err error) {
 	if p.source, err = sources.OpenExisting(ctx, o.Config, sources.Options{Log: p.log}); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, p.source.Close()) }()
+	defer disk.CloseInto(&err, p.source)
 	p.network = link.NewNetwork(p.source, p.log)
 	defer p.network.Close()
 	if o.Kind != "tailer" && o.Kind != "merge" {

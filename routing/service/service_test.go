@@ -82,6 +82,23 @@ func TestAWriterMovesToAnAggregatorAndBack(t *testing.T) {
 	}
 }
 
+func TestAnAggregatorFailsWhileNoServerTakesItsRows(t *testing.T) {
+	c := rt.New(t)
+	route(c, "logAggregatorServers: {las: "+dynamic+"}}")
+	start(c, Options{Kind: "log-aggregator", Name: "las", Folders: []string{t.TempDir()}})
+	w := rt.Must(c.Network.OpenWriter(t.Context(), here, link.WriterOptions{ViaAggregator: true, Fresh: true}))(t)
+	defer w.Close()
+	const severalBlocks = 300_000
+	rt.Check(t, w.Queue(exec.New(nil), rt.Numbers(t, 0, severalBlocks)))
+	rt.Check(t, w.Flush(t.Context()))
+	rt.Eventually(t, "it says so", func() bool {
+		return strings.Contains(page(c, "las", "/health", true), "no import server takes the rows")
+	})
+	c.Start("a")
+	rt.ExpectNumbers(t, c.Servers["a"], here, severalBlocks)
+	rt.Eventually(t, "it is well", func() bool { return strings.HasPrefix(page(c, "las", "/health", true), "200") })
+}
+
 func page(c *rt.Cluster, name, path string, withKey bool) string {
 	address, up := c.Source.Current().Address(name, config.TableDataPort)
 	if !up {
@@ -112,6 +129,9 @@ func TestAProxyServesAndFollowsItsEndpoint(t *testing.T) {
 	rt.Check(t, w.Queue(exec.New(nil), rt.Numbers(t, 0, 5)))
 	rt.Check(t, w.Flush(t.Context()))
 	rt.ExpectNumbers(t, c.Network.Sources(""), here, 5)
+	if statuses := rt.Must(c.Network.Sources("").Snapshot(t.Context(), "NS", "T"))(t); len(statuses) != 1 || statuses[0].Rows != 5 {
+		t.Error(statuses)
+	}
 	for _, got := range [][2]string{
 		{page(c, "default", "/metrics", true), `deephaven_rows_served_total{service="proxy",name="default"} 5`},
 		{page(c, "a", "/health", true), `"status":"ok"`}, {page(c, "a", "/health", false), "401 "},

@@ -56,6 +56,8 @@ func (s State) String() string {
 // Progress is how far a location has got.
 type Progress struct {
 	Rows int64 `json:"rows"`
+	// Unfinished counts the last rows, if the end of their append has not come. Queries do not see them.
+	Unfinished int64 `json:"unfinished,omitempty"`
 	// Source is where the source stood after SourceRows rows.
 	Source     []byte `json:"source,omitempty"`
 	SourceRows int64  `json:"source_rows,omitempty"`
@@ -66,7 +68,7 @@ type Status struct {
 	Location
 	Progress
 	State State `json:"state,omitempty"`
-	// Final is where a closed location ends. A copy may still have fewer rows.
+	// Final is where a closed location ends. A copy may still have fewer rows, or an unfinished append after them.
 	Final Ending `json:"final,omitzero"`
 }
 
@@ -103,7 +105,19 @@ type Acceptor interface {
 	Settle(ctx context.Context, to Status) (Status, error)
 }
 
+// Whole is the number of rows that queries see.
+func (p Progress) Whole() int64 { return p.Rows - p.Unfinished }
+
+// Finished is the progress without an unfinished append.
+func (p Progress) Finished() Progress {
+	p.Rows, p.Unfinished = p.Whole(), 0
+	return p
+}
+
 func (p *Progress) advance(b block.Block) {
+	if p.Unfinished += int64(b.Rows()); !b.Unfinished() {
+		p.Unfinished = 0
+	}
 	if p.Rows = b.End(); len(b.Source()) > 0 {
 		p.Source, p.SourceRows = append([]byte(nil), b.Source()...), b.End()
 	}

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"deephavengo/connect/disk"
 	"deephavengo/connect/files"
 	"deephavengo/connect/wal"
 	"deephavengo/engine/fault"
@@ -145,12 +146,7 @@ func (s *Store) Remove(l Location) error {
 		delete(s.copies, l)
 		s.mutex.Unlock()
 		h.show(h.shown)
-		// A name that is no location's goes first, so that a crash leaves no half of one.
-		removed := h.dir + ".removed"
-		if err := errors.Join(os.RemoveAll(removed), os.Rename(h.dir, removed)); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return files.Blame(err)
-		}
-		return files.Blame(os.RemoveAll(removed))
+		return files.Blame(disk.Remove(h.dir))
 	})
 	return err
 }

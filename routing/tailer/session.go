@@ -23,10 +23,7 @@ const (
 	farewell = time.Second
 )
 
-var (
-	errOtherSource = fault.Input("the import servers have this writer's partition from another kind of source: give the log another writer's name")
-	errWaiting     = fault.Input("no import server takes the rows: see `dhconfig routing explain`, and the servers' own logs")
-)
+var errOtherSource = fault.Input("the import servers have this writer's partition from another kind of source: give the log another writer's name")
 
 // session is one log from the servers' position on.
 type session struct {
@@ -69,14 +66,7 @@ func (t *Tailer) send(ctx context.Context, l log) (err error) {
 
 // patiently reports a call that takes long as a problem, for as long as it lasts.
 func (s *session) patiently(call func() error) error {
-	noted := make(chan struct{})
-	alarm := time.AfterFunc(patience, func() { s.note(s.path(), errWaiting); close(noted) })
-	err := call()
-	if !alarm.Stop() {
-		<-noted
-		s.note(s.path(), nil)
-	}
-	return err
+	return link.Patiently(patience, func(err error) { s.note(s.path(), err) }, call)
 }
 
 func (s *session) append(ctx context.Context, b block.Block, position []byte) error {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"deephavengo/connect/wal"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/routing/binlog"
@@ -95,6 +96,23 @@ func TestBinaryLogSurvivesRestartsAndANewServer(t *testing.T) {
 	add(20, 25)
 	r.expect("b", 25)
 	rt.Check(t, log.Close())
+}
+
+func TestBinaryLogLeavesOutAnAppendThatWasCutShort(t *testing.T) {
+	r := newRig(t)
+	const severalBlocks = 300_000
+	killed := rt.Must(wal.Open(filepath.Join(r.logs, binlog.Name(here, binlog.Binary)), wal.Options{}))(t)
+	rt.Check(t, block.EncodeWhole(exec.New(nil), rt.Numbers(t, -severalBlocks, 0), func(b block.Block) (err error) {
+		if b.Unfinished() {
+			_, err = killed.Commit(t.Context(), b)
+		}
+		return err
+	}))
+	rt.Check(t, killed.Close())
+	log := rt.Must(binlog.Open(r.logs, here))(t)
+	rt.Check(t, log.Append(exec.New(nil), rt.Numbers(t, 0, severalBlocks), true))
+	rt.Check(t, log.Close())
+	r.expect("a", severalBlocks)
 }
 
 func TestBinaryLogOfVersion1(t *testing.T) {
