@@ -86,6 +86,14 @@ func TestAnEntryThatNoRowHasCannotFail(t *testing.T) {
 	check(t, "a short entry", source.describe("S.substring(1)", nil, 5), "String b|d|b|d|b")
 }
 
+func TestPlainFormatsAgreeWithOthers(t *testing.T) {
+	for _, args := range []string{"S, I, D", "D, L, F", "B, Y, I", "null, 5, D * 1e300", "Ts, I, D - 2.995"} {
+		// A width of one changes nothing, but is not plain.
+		plain := sample(t).describe("String.format(`%s: %d%% %.2f`, "+args+")", nil, 4)
+		check(t, args, plain, sample(t).describe("String.format(`%s: %1d%% %.2f`, "+args+")", nil, 4))
+	}
+}
+
 func TestNumbersThatRepeatAreSpelledAlike(t *testing.T) {
 	const chunkRows = 2048
 	r := rand.New(rand.NewPCG(1, 1))

@@ -49,6 +49,30 @@ func MaskAll(dst []uint64, n int) {
 	trim(dst, n)
 }
 
+// MaskKeep clears the rows of the mask whose bit is clear in kept, which has one for each row that the mask holds.
+func MaskKeep(mask, kept []uint64) {
+	rank := 0
+	for w, word := range mask {
+		if word == 0 {
+			continue
+		}
+		count := bits.OnesCount64(word)
+		packed := kept[rank>>6]>>(rank&63) | kept[(rank+count-1)>>6]<<1<<(^rank&63)
+		if rank += count; count > 32 { // a step for each gap
+			for gaps := ^word; gaps != 0; gaps &= gaps - 1 {
+				packed += packed & -(gaps & -gaps)
+			}
+			mask[w] = packed
+			continue
+		}
+		var spread uint64
+		for ; word != 0; word, packed = word&(word-1), packed>>1 {
+			spread |= word & -word & -(packed & 1)
+		}
+		mask[w] = spread
+	}
+}
+
 func trim(mask []uint64, n int) {
 	if n%64 != 0 {
 		mask[n/64] &= 1<<(n%64) - 1

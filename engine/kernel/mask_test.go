@@ -128,3 +128,22 @@ func TestShortOperandPanics(t *testing.T) {
 	values := make([]int64, 64)
 	Arith(Add, values, values, values[:63], false)
 }
+
+func TestMaskKeep(t *testing.T) {
+	eachCase(t, func(t *testing.T, r *rand.Rand, n int) {
+		mask, kept, want := make([]uint64, Words(n)), make([]uint64, Words(n)), make([]uint64, Words(n))
+		share, count := r.IntN(9), 0
+		for row := range n {
+			if r.IntN(8) < share {
+				passes := r.Uint64N(2)
+				mask[row/64] |= 1 << (row % 64)
+				want[row/64] |= passes << (row % 64)
+				kept[count/64] |= passes << (count % 64)
+				count++
+			}
+		}
+		if MaskKeep(mask, kept[:Words(count)]); !slices.Equal(mask, want) {
+			t.Fatalf("got %x, want %x", mask, want)
+		}
+	})
+}

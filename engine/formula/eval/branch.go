@@ -100,13 +100,8 @@ func (w *worker) restrict(mask []uint64, n *expr.Node) {
 		return
 	}
 	w.narrow(mask, count)
-	passed := w.mask(n)
+	kernel.MaskKeep(mask, w.mask(n))
 	w.widen()
-	rank := 0
-	for row := range masked.Rows(mask) {
-		mask[row>>6] &^= ^passed[rank>>6] >> (rank & 63) & 1 << (row & 63)
-		rank++
-	}
 }
 
 // branch evaluates a node for the rows of a mask. Packed tells whether the result holds only those rows.

@@ -102,6 +102,8 @@ func convert(b *expr.Builder, x *expr.Node, to *dtype.Type) *expr.Node {
 		return x
 	case x.Type == expr.Null && x.Op == expr.Constant:
 		return b.Literal(to, nil)
+	case to == dtype.Double && x.Type == dtype.Long && x.Op == expr.Apply && x.Func.Name == "cast" && x.Args[0].Func == &nearestLong:
+		return x.Args[0] // as in round(X * 100) / 100
 	case x.Type.Elem != nil && to.Elem != nil && x.Type.Elem != to.Elem:
 		return b.Apply(&expr.Func{Name: "cast", Result: to, Cost: cellCost, Kernel: cellKernel(castElements)}, x)
 	}

@@ -189,16 +189,22 @@ func joinArguments(c expr.Call) vec.Vector {
 
 // spelled returns the texts of integers and doubles, which are made faster in bulk, and any other vector as it is.
 func spelled(s *vec.Scratch, v vec.Vector) vec.Vector {
-	if v.Type != dtype.Double && !v.Type.IsIntegral() {
-		return v
-	}
-	out, room := s.New(dtype.String, v.Len()), vec.Take[byte](s, printf.RoomFor(v.Len()))[:0]
-	if out.NoNulls = true; v.Type == dtype.Double {
-		printf.Doubles(vec.Values[string](out), room, vec.Values[float64](v))
-	} else {
+	switch {
+	case v.Type == dtype.Double:
+		return inBulk(s, vec.Values[float64](v), printf.Doubles)
+	case v.Type == dtype.Long:
+		return inBulk(s, vec.Values[int64](v), printf.Longs)
+	case v.Type.IsIntegral():
 		longs, _ := castInto(s.New(dtype.Long, v.Len()), v)
-		printf.Longs(vec.Values[string](out), room, vec.Values[int64](longs))
+		return spelled(s, longs)
 	}
+	return v
+}
+
+func inBulk[T any](s *vec.Scratch, numbers []T, spell func(texts []string, buffer []byte, numbers []T)) vec.Vector {
+	out := s.New(dtype.String, len(numbers))
+	spell(vec.Values[string](out), vec.Take[byte](s, printf.RoomFor(len(numbers)))[:0], numbers)
+	out.NoNulls = true
 	return out
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strings"
+	"unsafe"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/expr"
@@ -40,12 +41,14 @@ func columnAndConstant(c expr.Call) (constant string, ok bool) {
 func compareHeads(s *vec.Scratch, v vec.Vector, constant string, width int) (below, same []uint64) {
 	var padded [headBytes]byte
 	copy(padded[:width], constant)
-	high, low := binary.BigEndian.Uint64(padded[:]), binary.BigEndian.Uint64(padded[8:])
+	h := heads{high: binary.BigEndian.Uint64(padded[:]), low: binary.BigEndian.Uint64(padded[8:]), width: int64(width)}
+	h.offsets, h.bytes = v.Dict.Layout()
+	h.tailAt = int64(max(len(h.bytes)-headBytes, 0))
+	copy(h.tail[:], h.bytes[h.tailAt:])
 	codes := vec.Values[int32](v)
-	offsets, bytes := v.Dict.Layout()
 	below, same = masked.New(s, len(codes)), masked.New(s, len(codes))
 	for word := range below {
-		below[word], same[word] = compareBlock(codes[64*word:min(64*word+64, len(codes))], offsets, bytes, high, low, int64(width))
+		below[word], same[word] = h.compare(codes[64*word : min(64*word+64, len(codes))])
 	}
 	nulls := masked.New(s, len(codes))
 	masked.Nulls(nulls, v)
@@ -54,27 +57,36 @@ func compareHeads(s *vec.Scratch, v vec.Vector, constant string, width int) (bel
 	return below, same
 }
 
-func compareBlock(codes []int32, offsets []int64, bytes []byte, high, low uint64, width int64) (below, same uint64) {
-	var heads [64][2]uint64
-	for i, code := range codes {
-		code &^= code >> 31
-		start := offsets[code]
-		beyond := offsets[code+1] - start - width
-		keep, head := &headMasks[width+beyond&(beyond>>63)], bytes[start:]
-		if len(head) < headBytes {
-			var padded [headBytes]byte
-			copy(padded[:], head)
-			head = padded[:]
+// heads is a dictionary, and the head to compare its entries with.
+type heads struct {
+	offsets []int64
+	bytes   []byte
+	// tail is a copy of the bytes from tailAt on, with room to read a head anywhere in them.
+	tail      [2 * headBytes]byte
+	tailAt    int64
+	high, low uint64
+	width     int64
+}
+
+// compare takes at most 64 codes.
+func (h *heads) compare(codes []int32) (below, same uint64) {
+	for _, code := range codes {
+		at := int(code &^ (code >> 31))
+		end, start := h.offsets[at+1], h.offsets[at]
+		beyond := end - start - h.width
+		keep := &headMasks[h.width+beyond&(beyond>>63)]
+		var head *[headBytes]byte
+		if start < h.tailAt {
+			head = (*[headBytes]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(h.bytes)), start))
+		} else {
+			head = (*[headBytes]byte)(h.tail[start-h.tailAt:])
 		}
-		heads[i&63] = [2]uint64{binary.BigEndian.Uint64(head) & keep[0], binary.BigEndian.Uint64(head[8:]) & keep[1]}
-	}
-	for i := len(codes) - 1; i >= 0; i-- {
-		x, borrow := bits.Sub64(heads[i&63][1], low, 0)
-		y, borrow := bits.Sub64(heads[i&63][0], high, borrow)
+		x, borrow := bits.Sub64(binary.BigEndian.Uint64(head[8:])&keep[1], h.low, 0)
+		y, borrow := bits.Sub64(binary.BigEndian.Uint64(head[:])&keep[0], h.high, borrow)
 		_, equal := bits.Sub64(x|y, 1, 0)
 		below, same = 2*below+borrow, 2*same+equal
 	}
-	return below, same
+	return bits.Reverse64(below) >> (64 - len(codes)), bits.Reverse64(same) >> (64 - len(codes))
 }
 
 // keepPassing clears the mask's rows, which are not null, whose strings fail a test.

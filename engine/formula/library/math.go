@@ -44,10 +44,12 @@ func tanh(c expr.Call) vec.Vector {
 	return out
 }
 
+// nearestLong gives it as a double.
+var nearestLong = elementary("round", "", simdCost, vmath.Round).Func
+
 func rounding(names, doc string, from, to *dtype.Type) signature {
-	whole := elementary("round", "", simdCost, vmath.Round).Func
 	return macro(names, doc, types(from), to, func(b *expr.Builder, args []*expr.Node) *expr.Node {
-		return convert(b, b.Apply(&whole, convert(b, args[0], dtype.Double)), to)
+		return convert(b, b.Apply(&nearestLong, convert(b, args[0], dtype.Double)), to)
 	})
 }
 

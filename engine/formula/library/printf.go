@@ -80,10 +80,47 @@ func formatRows(c expr.Call) vec.Vector {
 
 var formatFunction = expr.Func{Name: "format", Result: dtype.String, Traits: expr.CanFail, Cost: 10 * stringCost, Kernel: formatRows}
 
+// plainParts returns what to join for a format that takes each argument once, in order, and asks nothing special of
+// it. For any other it returns nil.
+func plainParts(b *expr.Builder, directives []printf.Directive, args []*expr.Node) (parts []*expr.Node) {
+	next := 0
+	for i := range directives {
+		d := &directives[i]
+		if parts = append(parts, b.Literal(dtype.String, d.Literal)); d.Verb == 0 {
+			continue
+		} else if !d.Plain() || d.Argument != next {
+			return nil
+		}
+		switch arg := args[next]; {
+		case d.Verb == 's' || d.Verb == 'd' && arg.Type.IsIntegral():
+			parts = append(parts, arg)
+		case d.Verb == 'f' && arg.Type.IsNumeric():
+			parts = append(parts, b.Apply(withPlaces(d), convert(b, arg, dtype.Double)))
+		default:
+			return nil
+		}
+		next++
+	}
+	if next < len(args) || len(parts) > mostSpelled {
+		return nil
+	}
+	return parts
+}
+
+func withPlaces(d *printf.Directive) *expr.Func {
+	return &expr.Func{Result: dtype.String, Cost: 2 * stringCost, Kernel: func(c expr.Call) vec.Vector {
+		return inBulk(c.S, vec.Values[float64](c.Args[0]), d.Floats)
+	}}
+}
+
 func formatText(b *expr.Builder, args []*expr.Node) (*expr.Node, error) {
 	if format, ok := constantOf[string](args[0]); ok {
-		if _, err := printf.Parse(format, len(args)-1); err != nil {
+		directives, err := printf.Parse(format, len(args)-1)
+		if err != nil {
 			return nil, err
+		}
+		if parts := plainParts(b, directives, args[1:]); parts != nil {
+			return b.Apply(&concatenation, parts...), nil
 		}
 	}
 	return b.If(testNull(b, args[0]), b.Literal(dtype.String, nil), b.Apply(&formatFunction, args...)), nil

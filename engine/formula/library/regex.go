@@ -82,6 +82,7 @@ func matching(names, doc string, test func(p *regex.Pattern, results []bool, tex
 	})
 }
 
+//go:noinline
 func substituting(names, doc string, all bool) signature {
 	return withPattern(names, doc, types(dtype.String, dtype.String, dtype.String), dtype.String, func(c expr.Call, p *patterns) vec.Vector {
 		subjects, replacements := read[string](c.Args[0]), read[string](c.Args[2])
@@ -111,6 +112,8 @@ func split(call expr.Call, p *patterns) vec.Vector {
 }
 
 // onePart is text.split(pattern, limit)[index], with no array in between.
+//
+//go:noinline
 func onePart() *signature {
 	params := types(dtype.String, dtype.String, dtype.Int, dtype.Long)
 	sig := withPattern("one part", "", params, dtype.String, func(c expr.Call, p *patterns) vec.Vector {

@@ -51,3 +51,27 @@ func Doubles(texts []string, buffer []byte, numbers []float64) {
 		}
 	}
 }
+
+// Floats is Doubles for a Plain %f.
+func (d *Directive) Floats(texts []string, buffer []byte, numbers []float64) {
+	var batch [64]rounded
+	scale := int64(PowersOfTen[d.Precision])
+	for lo := 0; lo < len(numbers); lo += len(batch) {
+		some := numbers[lo:min(lo+len(batch), len(numbers))]
+		for i, x := range some {
+			batch[i] = roundHalfUp(x, scale)
+		}
+		for i, x := range some {
+			start := len(buffer)
+			switch {
+			case batch[i].whole >= 0:
+				buffer = batch[i].appendTo(buffer, x, d.Precision)
+			case x == dtype.NullDouble:
+				buffer = d.Text(append(buffer, "null"...), start)
+			default:
+				buffer = d.Float(buffer, x)
+			}
+			texts[lo+i] = unsafe.String(&buffer[start], len(buffer)-start)
+		}
+	}
+}

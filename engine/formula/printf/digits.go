@@ -15,12 +15,16 @@ var PowersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e
 // spellEight gives the digits of a number below 10^8 as bytes from 0 to 9, the first one lowest.
 func spellEight(n uint64) uint64 {
 	upper := n * 109951163 >> 40
-	fours := upper | (n-1e4*upper)<<32
-	hundreds := fours * 10486 >> 20 & 0x0000007F0000007F
-	twos := hundreds | (fours-100*hundreds)<<16
-	tens := twos * 103 >> 10 & 0x000F000F000F000F
-	return tens | (twos-10*tens)<<8
+	return uint64(fourDigits[upper]) | uint64(fourDigits[n-1e4*upper])<<32
 }
+
+// fourDigits is spellEight for the numbers below 10^4. Looking them up takes a third of the time of computing them.
+var fourDigits = func() (all [1e4]uint32) {
+	for n := range uint32(len(all)) {
+		all[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
+	}
+	return all
+}()
 
 // room is where a number is spelled, in whole words of which the last may be partly spare.
 type room [48]byte
@@ -101,7 +105,7 @@ func (d *digitGroups) split(x float64) {
 }
 
 func (d *digitGroups) spell() {
-	d.whole, d.first, d.second, d.last = spellEight(d.whole), spellEight(d.first), spellEight(d.second), uint64(threeDigits[d.last])
+	d.whole, d.first, d.second, d.last = spellEight(d.whole), spellEight(d.first), spellEight(d.second), uint64(fourDigits[d.last]>>8)
 }
 
 // appendTo writes spelled groups with the sign of x.
@@ -121,37 +125,38 @@ func (d *digitGroups) appendTo(text []byte, x float64) []byte {
 	return text[:len(text)+at+1+before+(bits.Len64(final)+7)>>3]
 }
 
-// appendRounded writes x with one to eight places, halves up. It refuses a large x, and one so near a half that its
-// shortest digits could be on the other side.
-func appendRounded(text []byte, x float64, places int) (_ []byte, ok bool) {
-	size, scale := math.Abs(x), int64(PowersOfTen[places])
+// rounded is a number's whole part and its places, or has a negative whole part if it is unknown.
+type rounded struct{ whole, places int64 }
+
+// roundHalfUp keeps as many places as scale has zeros. It refuses a large x, and one so near a half that its shortest
+// digits could be on the other side.
+func roundHalfUp(x float64, scale int64) rounded {
+	size := math.Abs(x)
 	scaled := float64(size * float64(scale))
-	if !(scaled < 1e14) {
-		return text, false
-	}
 	floor := int64(scaled)
 	beyondHalf := scaled - float64(floor) - 0.5
-	if math.Abs(beyondHalf) <= scaled*0x1p-50 {
-		return text, false
+	if !(scaled < 1e14) || math.Abs(beyondHalf) <= scaled*0x1p-50 {
+		return rounded{whole: -1}
 	}
-	rounded := uint64(floor) + 1 - math.Float64bits(beyondHalf)>>63
-	whole, rest := rounded/uint64(scale), rounded%uint64(scale)
+	whole := int64(size)
+	places := floor + 1 - int64(math.Float64bits(beyondHalf)>>63) - whole*scale
+	if places == scale {
+		return rounded{whole: whole + 1}
+	}
+	return rounded{whole, places}
+}
+
+// appendTo writes the number with one to eight places, and the sign of x.
+func (n rounded) appendTo(text []byte, x float64, places int) []byte {
 	text, r := roomAfter(text)
 	r[0] = '-'
-	at := r.putInteger(int(math.Float64bits(x)>>63), whole)
+	at := r.putInteger(int(math.Float64bits(x)>>63), uint64(n.whole))
 	r[at&31] = '.'
-	r.put(at+1, spellEight(rest)>>(8*(8-places)&63))
-	return text[:len(text)+at+1+places], true
+	r.put(at+1, spellEight(uint64(n.places))>>(8*(8-places)&63))
+	return text[:len(text)+at+1+places]
 }
 
 // AppendThree writes a number below 1000 as three digits.
 func AppendThree(text []byte, n uint32) []byte {
-	return binary.LittleEndian.AppendUint32(text, threeDigits[n]|0x303030)[:len(text)+3]
+	return binary.LittleEndian.AppendUint32(text, fourDigits[n]>>8|0x303030)[:len(text)+3]
 }
-
-var threeDigits = func() (all [1000]uint32) {
-	for n := range all {
-		all[n] = uint32(spellEight(uint64(n)) >> 40)
-	}
-	return all
-}()

@@ -37,11 +37,13 @@ func AppendFloat(text []byte, x float64, bits int) []byte {
 	return append(text[:mark], bytes.TrimPrefix(text[mark+1:], []byte("0"))...)
 }
 
+func (d *Directive) hasFewPlaces() bool { return d.Verb == 'f' && d.Precision >= 1 && d.Precision <= 8 }
+
 // Float appends x. Like Java, it rounds the shortest digits half up, so that 2.675 gives 2.68.
 func (d *Directive) Float(text []byte, x float64) []byte {
-	if d.Verb == 'f' && d.Precision >= 1 && d.Precision <= 8 {
-		if longer, ok := appendRounded(text, x, d.Precision); ok {
-			return d.Number(longer, len(text))
+	if d.hasFewPlaces() {
+		if n := roundHalfUp(x, int64(PowersOfTen[d.Precision])); n.whole >= 0 {
+			return d.Number(n.appendTo(text, x, d.Precision), len(text))
 		}
 	}
 	if math.IsNaN(x) || math.IsInf(x, 0) {

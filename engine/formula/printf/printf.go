@@ -70,6 +70,11 @@ func Parse(format string, arguments int) ([]Directive, error) {
 	}
 }
 
+// Plain reports whether the directive is %s, %d, or %f with one to eight places, and has no flag or width.
+func (d *Directive) Plain() bool {
+	return d.flags == "" && d.width < 0 && !d.upper && (d.hasFewPlaces() || d.Precision < 0 && (d.Verb == 's' || d.Verb == 'd'))
+}
+
 func (d *Directive) has(flag byte) bool { return strings.IndexByte(d.flags, flag) >= 0 }
 
 // Text finishes the text that was appended from start on: it cuts, changes case and pads.

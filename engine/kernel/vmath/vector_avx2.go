@@ -40,6 +40,7 @@ var (
 	wideSign      = splatBits(1 << 63)
 	wideOne       = splat(1)
 	wideMinusHalf = splat(-0.5)
+	wideLongs     = splat(0x1p63)
 )
 
 // load and store take a row that the caller has checked.
@@ -104,7 +105,8 @@ func exactVectors(fn function, dst, src []float64) (i int) {
 			x = x.RoundToEven()
 		case fnRound:
 			floor := x.Floor()
-			x = floor.Add(wideOne.vec().Masked(floor.Sub(x).LessEqual(wideMinusHalf.vec())))
+			whole := floor.Add(wideOne.vec().Masked(floor.Sub(x).LessEqual(wideMinusHalf.vec()))).Min(wideLongs.vec())
+			x = unless(wideNull.vec().Merge(whole, x.LessEqual(neg(wideLongs.vec()))), x.IsNaN())
 		default:
 			x = x.Merge(x.Sqrt(), x.Equal(wideNull.vec()))
 		}

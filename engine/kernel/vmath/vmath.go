@@ -64,12 +64,18 @@ func Ceil(dst, x []float64) { apply(fnCeil, dst, x, math.Ceil) }
 // Rint rounds to the nearest whole number, and ties to the even one.
 func Rint(dst, x []float64) { apply(fnRint, dst, x, math.RoundToEven) }
 
-// Round rounds to the nearest whole number, and ties up.
+// Round rounds to the nearest long, and ties up. NaN gives 0, and the lowest long is null.
 func Round(dst, x []float64) { apply(fnRound, dst, x, round) }
 
 // round does not add a half first, which would misround the double just below it.
 func round(x float64) float64 {
-	floor, up := math.Floor(x), 0.0
+	switch {
+	case math.IsNaN(x):
+		return 0
+	case x <= -0x1p63:
+		return null
+	}
+	floor, up := min(math.Floor(x), 0x1p63), 0.0
 	if x-floor >= 0.5 {
 		up = 1
 	}

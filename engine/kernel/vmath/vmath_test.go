@@ -68,10 +68,15 @@ func halves(r *rand.Rand) float64 {
 }
 
 func roundHalfUp(x float64) float64 {
-	if x-math.Trunc(x) == -0.5 {
+	switch {
+	case math.IsNaN(x):
+		return 0
+	case x <= math.MinInt64:
+		return null
+	case x-math.Trunc(x) == -0.5:
 		x += 0.5
 	}
-	return math.Round(x) + 0 // no negative zero
+	return min(math.Round(x), math.MaxInt64) + 0 // no negative zero
 }
 
 var specials = []float64{

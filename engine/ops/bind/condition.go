@@ -221,8 +221,5 @@ func (f *Formula) narrow(s *vec.Scratch, keys rowset.Keys, when column.When, mas
 	}
 	positions := vec.Take[int32](s, keys.Len())
 	positions = positions[:kernel.Indices(positions, mask, 0)]
-	passed := f.Program.Filter(s, &chunk{f.Inputs, keys.Pick(s, positions), when}, nil)
-	for i, row := range positions {
-		mask[row>>6] &^= ^passed[i>>6] >> (i & 63) & 1 << (row & 63)
-	}
+	kernel.MaskKeep(mask, f.Program.Filter(s, &chunk{f.Inputs, keys.Pick(s, positions), when}, nil))
 }
