@@ -5,16 +5,10 @@ import (
 	"io"
 	"net"
 	"time"
-
-	"golang.org/x/net/netutil"
 )
 
 // greetingTime is how long a new connection has to show the key.
 const greetingTime = 10 * time.Second
-
-func limited(listener net.Listener, connections int) net.Listener {
-	return netutil.LimitListener(listener, connections)
-}
 
 // port deals the connections of one listener to gRPC and to the web server, by their first bytes.
 type port struct {

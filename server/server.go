@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/net/netutil"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/keepalive"
 
@@ -139,7 +140,7 @@ func listen(config Config) (net.Listener, error) {
 	if err != nil {
 		return nil, fault.Input("cannot listen: %w", err)
 	}
-	listener := limited(plain, config.Limits.Connections)
+	listener := netutil.LimitListener(plain, config.Limits.Connections)
 	if !secured {
 		return listener, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/enginetest"
 	"deephavengo/engine/rowset"
+	"deephavengo/engine/table"
 	"deephavengo/engine/vec"
 	"deephavengo/server/barrage"
 	"deephavengo/server/wire"
@@ -18,49 +19,64 @@ import (
 
 func discard(*wire.Outgoing) error { return nil }
 
-func TestAWindowsChangesLeadToTheVisibleRows(t *testing.T) {
+func TestWindowsThatLookAtDifferentTimesEachGetTheirVisibleRows(t *testing.T) {
 	enginetest.Run(t, 20, func(w *enginetest.World) {
-		source := w.AnySource()
-		viewport := barrage.Viewport{Positions: barrage.Span(1, 9).With(12, 20), Reverse: w.Rand.IntN(2) == 0}
-		window, err := NewHub(1, 0).Window(w.Ctx, source, viewport)
-		w.Must(err)
-		defer window.Close()
-		var shown []enginetest.Row
-		for range 12 {
-			if w.Rand.IntN(4) == 0 {
-				viewport.Positions = barrage.Span(w.Rand.Int64N(10), 10+w.Rand.Int64N(20))
-				window.Move(viewport)
-			}
-			all := w.Read(source)
-			want := enginetest.Frame{Names: all.Names}
-			for i, row := range all.Rows {
-				if viewport.Reverse {
-					i = len(all.Rows) - 1 - i
-				}
-				if len(viewport.Positions.Intersect(barrage.Span(int64(i), int64(i+1)))) > 0 {
-					want.Rows = append(want.Rows, row)
+		source, hub := w.AnySource(), NewHub(3, 0)
+		var checks []func()
+		for range 3 {
+			viewport := barrage.Viewport{Positions: barrage.Span(1, 9).With(12, 20), Reverse: w.Rand.IntN(2) == 0}
+			window, err := hub.Window(w.Ctx, source, viewport)
+			w.Must(err)
+			defer window.Close()
+			checks = append(checks, checkerOf(w, source, window, viewport))
+		}
+		for range 20 {
+			for _, check := range checks {
+				if w.Rand.IntN(2) == 0 {
+					check()
 				}
 			}
-			w.Must(window.Next(w.Ctx, func(c Change) error {
-				for _, r := range slices.Backward(c.Removed) {
-					shown = slices.Delete(shown, int(r.Lo), int(r.Hi))
-				}
-				for i := range c.Added.All {
-					shown = slices.Insert(shown, int(i), slices.Clone(want.Rows[i]))
-				}
-				for i := range c.Modified.All {
-					for column := range all.Names {
-						if c.Columns.Has(column) {
-							shown[i][column] = want.Rows[i][column]
-						}
-					}
-				}
-				return nil
-			}))
-			w.Equal("the window", source, enginetest.Frame{Names: all.Names, Rows: shown}, want)
-			w.Step(1 + w.Rand.IntN(2))
+			w.Step(1)
 		}
 	})
+}
+
+// checkerOf returns a function that may move the window, applies its next change and compares the rows.
+func checkerOf(w *enginetest.World, source *table.Table, window *Window, viewport barrage.Viewport) func() {
+	var shown []enginetest.Row
+	return func() {
+		if w.Rand.IntN(4) == 0 {
+			viewport.Positions = barrage.Span(w.Rand.Int64N(10), 10+w.Rand.Int64N(20))
+			window.Move(viewport)
+		}
+		all := w.Read(source)
+		want := enginetest.Frame{Names: all.Names}
+		for i, row := range all.Rows {
+			if viewport.Reverse {
+				i = len(all.Rows) - 1 - i
+			}
+			if len(viewport.Positions.Intersect(barrage.Span(int64(i), int64(i+1)))) > 0 {
+				want.Rows = append(want.Rows, row)
+			}
+		}
+		w.Must(window.Next(w.Ctx, func(c Change) error {
+			for _, r := range slices.Backward(c.Removed) {
+				shown = slices.Delete(shown, int(r.Lo), int(r.Hi))
+			}
+			for i := range c.Added.All {
+				shown = slices.Insert(shown, int(i), slices.Clone(want.Rows[i]))
+			}
+			for i := range c.Modified.All {
+				for column := range all.Names {
+					if c.Columns.Has(column) {
+						shown[i][column] = want.Rows[i][column]
+					}
+				}
+			}
+			return nil
+		}))
+		w.Equal("the window", source, enginetest.Frame{Names: all.Names, Rows: shown}, want)
+	}
 }
 
 func TestSubscribersOfOneViewShareEncodedUpdates(t *testing.T) {

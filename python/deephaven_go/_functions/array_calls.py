@@ -44,7 +44,7 @@ def type_without_rows(call: Callable[..., Any], values: Sequence[Any], constants
 
     class Watched(np.ndarray[Any, Any]):
         def __iter__(self) -> Iterator[Any]:
-            return iter(self.tolist())
+            yield from self.tolist()
 
         def __len__(self) -> int:
             return len(self.tolist())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Callable
 
@@ -74,6 +75,6 @@ def table_publisher(
     table, handle = _core.new_publisher(name, TableDefinition(col_defs)._empty_table())
     publisher = TablePublisher(handle)
     if on_flush_callback or on_shutdown_callback:
-        on_flush = on_flush_callback and (lambda: on_flush_callback(publisher))
+        on_flush = None if on_flush_callback is None else functools.partial(on_flush_callback, publisher)
         _core.set_publisher_callbacks(handle, on_flush, _Shutdown(name, on_shutdown_callback))
     return table, publisher
