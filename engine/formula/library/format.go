@@ -2,14 +2,12 @@ package library
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/chrono"
-	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/formula/printf"
 	"deephavengo/engine/vec"
 )
@@ -134,84 +132,4 @@ func appendVector(text []byte, v vec.Vector) []byte {
 		text = append(text, ", ..."...)
 	}
 	return append(text, ']')
-}
-
-// appendText spares separators and empty strings the call that copies.
-func appendText(text []byte, s string) []byte {
-	switch len(s) {
-	case 0:
-		return text
-	case 1:
-		return append(text, s[0])
-	}
-	return append(text, s...)
-}
-
-var concatenation = expr.Func{Name: "concatenate", Result: dtype.String, Cost: 2 * stringCost, Kernel: joinArguments}
-
-// mostSpelled bounds the arguments of which the numbers are spelled ahead, since each takes room in the scratch.
-const mostSpelled = 16
-
-func joinArguments(c expr.Call) vec.Vector {
-	type part struct {
-		texts operand[string]
-		write appender // nil for strings
-	}
-	parts, lone := make([]part, 0, len(c.Args)), vec.Vector{}
-	for _, arg := range c.Args {
-		if len(c.Args) <= mostSpelled {
-			arg = spelled(c.S, arg)
-		}
-		if arg.Type != dtype.String {
-			parts, lone = append(parts, part{write: formatter(arg)}), arg
-		} else if arg.Len() > 1 || !arg.NoNulls || vec.Values[string](arg)[0] != "" {
-			parts, lone = append(parts, part{texts: read[string](arg)}), arg
-		}
-	}
-	if len(parts) == 1 && lone.Type == dtype.String && lone.NoNulls {
-		return lone
-	}
-	return texts(c, func(text []byte, row int) ([]byte, error) {
-		for i := 0; i < len(parts) && len(text) <= largestChunk; i++ {
-			if write := parts[i].write; write != nil {
-				text = write(text, row)
-				continue
-			}
-			piece := parts[i].texts.at(row)
-			if dtype.IsNullString(piece) {
-				piece = "null"
-			}
-			text = appendText(text, piece)
-		}
-		return text, nil
-	})
-}
-
-// spelled returns the texts of integers and doubles, which are made faster in bulk, and any other vector as it is.
-func spelled(s *vec.Scratch, v vec.Vector) vec.Vector {
-	switch {
-	case v.Type == dtype.Double:
-		return inBulk(s, vec.Values[float64](v), printf.Doubles)
-	case v.Type == dtype.Long:
-		return inBulk(s, vec.Values[int64](v), printf.Longs)
-	case v.Type.IsIntegral():
-		longs, _ := castInto(s.New(dtype.Long, v.Len()), v)
-		return spelled(s, longs)
-	}
-	return v
-}
-
-func inBulk[T any](s *vec.Scratch, numbers []T, spell func(texts []string, buffer []byte, numbers []T)) vec.Vector {
-	out := s.New(dtype.String, len(numbers))
-	spell(vec.Values[string](out), vec.Take[byte](s, printf.RoomFor(len(numbers)))[:0], numbers)
-	out.NoNulls = true
-	return out
-}
-
-// concatenate joins the texts of its arguments. A chain of + becomes one call, with no strings in between.
-func concatenate(b *expr.Builder, args []*expr.Node) *expr.Node {
-	if args[0].Func == &concatenation {
-		args = slices.Concat(args[0].Args, args[1:])
-	}
-	return b.Apply(&concatenation, args...)
 }

@@ -101,7 +101,7 @@ func plainParts(b *expr.Builder, directives []printf.Directive, args []*expr.Nod
 		}
 		next++
 	}
-	if next < len(args) || len(parts) > mostSpelled {
+	if next < len(args) {
 		return nil
 	}
 	return parts

@@ -30,8 +30,10 @@ func Doubles(texts []string, buffer []byte, numbers []float64) {
 		some := numbers[lo:min(lo+len(batch), len(numbers))]
 		groups := batch[:len(some)]
 		for i, x := range some {
-			if groups[i] = (digitGroups{}); isOrdinary(x) {
+			if isOrdinary(x) {
 				groups[i].split(x)
+			} else {
+				groups[i] = digitGroups{}
 			}
 		}
 		for i := range groups {

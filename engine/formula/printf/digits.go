@@ -100,12 +100,14 @@ func (d *digitGroups) split(x float64) {
 	const mostPlaces = 19
 	whole := uint64(int64(size))
 	rest := (digits - whole*scale) * PowersOfTen[mostPlaces-places]
-	upper := rest / 1e3
-	d.whole, d.first, d.second, d.last = whole, upper/1e8, upper%1e8, rest%1e3
+	d.whole, d.first = whole, rest
 }
 
+// spell turns the numbers that split left, the whole part and all 19 places, into digits.
 func (d *digitGroups) spell() {
-	d.whole, d.first, d.second, d.last = spellEight(d.whole), spellEight(d.first), spellEight(d.second), uint64(fourDigits[d.last]>>8)
+	first, upper := d.first/1e11, d.first/1e3
+	d.last = uint64(fourDigits[d.first-1e3*upper] >> 8)
+	d.whole, d.first, d.second = spellEight(d.whole), spellEight(first), spellEight(upper-1e8*first)
 }
 
 // appendTo writes spelled groups with the sign of x.
