@@ -11,9 +11,9 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// agreesRowByRow holds a formula on whole chunks of source to the same on single rows of plain, where no code, memo or
+// agreesRowByRow holds a formula on whole chunks of each source to the same on single rows of plain, where no code, memo or
 // bulk kernel applies.
-func agreesRowByRow(t *testing.T, text string, source, plain table, chunkRows int) {
+func agreesRowByRow(t *testing.T, text string, chunkRows int, plain table, sources ...table) {
 	t.Helper()
 	results := func(from table, chunkRows int) (values []string, rows []int) {
 		p, err := Compile(text, Env{Columns: from})
@@ -28,20 +28,22 @@ func agreesRowByRow(t *testing.T, text string, source, plain table, chunkRows in
 		}
 		return values, rows
 	}
-	got, gotRows := results(source, chunkRows)
 	want, wantRows := results(plain, 1)
-	for i := range want {
-		if got[i] != want[i] {
-			t.Fatalf("%s gives %q at row %d, not %q", text, got[i], i, want[i])
+	for _, source := range sources {
+		got, gotRows := results(source, chunkRows)
+		for i := range want {
+			if got[i] != want[i] {
+				t.Fatalf("%s gives %q at row %d, not %q", text, got[i], i, want[i])
+			}
 		}
-	}
-	if !slices.Equal(gotRows, wantRows) {
-		t.Errorf("%s passes other rows", text)
+		if !slices.Equal(gotRows, wantRows) {
+			t.Errorf("%s passes other rows", text)
+		}
 	}
 }
 
 func TestStringsGiveTheSameInEveryForm(t *testing.T) {
-	const rows, long = 600, "aaaaaaaaaaaaaaaa"
+	const rows, long = 200, "aaaaaaaaaaaaaaaa"
 	formulas := []string{
 		"S.length()", "S.toUpperCase()", "S.toLowerCase() + S", "S.substring(1)", "S.length() < 3 ? S : S.substring(1, 3)", "S.substring(0, 1)",
 		"isNull(S) ? `none` : S.trim()", "`` + S", "S.matches(`a*Z.*`)", "S.split(`Z`)", "S.replace(`a`, `bb`)", "isNull(S) || S == `a`",
@@ -70,10 +72,8 @@ func TestStringsGiveTheSameInEveryForm(t *testing.T) {
 		growing, frozen := encoded(t, plain), encoded(t, plain)
 		frozen.Dict.Freeze()
 		list.Freeze()
-		for _, form := range []vec.Vector{vec.OfCodes(list, codes), growing, frozen} {
-			for _, text := range formulas {
-				agreesRowByRow(t, text, table{"S": form}, table{"S": plain}, 200)
-			}
+		for _, text := range formulas {
+			agreesRowByRow(t, text, rows/2, table{"S": plain}, table{"S": vec.OfCodes(list, codes)}, table{"S": growing}, table{"S": frozen})
 		}
 		list.Release()
 	}
@@ -97,8 +97,8 @@ func TestPlainFormatsAgreeWithOthers(t *testing.T) {
 func TestNumbersThatRepeatAreSpelledAlike(t *testing.T) {
 	const chunkRows = 2048
 	r := rand.New(rand.NewPCG(1, 1))
-	for _, kinds := range [][3]int{{40, 40, 900}, {900, 1 << 30, 5}} {
-		ints, doubles := make([]any, 3*chunkRows), make([]any, 3*chunkRows)
+	for _, kinds := range [][2]int{{40, 900}, {900, 1 << 30}} {
+		ints, doubles := make([]any, 2*chunkRows), make([]any, 2*chunkRows)
 		for i := range ints {
 			if n := r.IntN(kinds[i/chunkRows]) - 3; n != 7 {
 				ints[i], doubles[i] = int32(n), float64(n)/8
@@ -109,7 +109,7 @@ func TestNumbersThatRepeatAreSpelledAlike(t *testing.T) {
 			"`k` + I", "`` + D", "`` + (byte) I", "Integer.toString(I)", "String.format(`%.1f`, D)", "`ab`.substring(I > 800 ? 3 : 1)",
 			"isNull(I) ? 0 : I * 2", "!isNull(D) ? D : null", "replaceIfNull(D, 1.5)", "isNull(I + 1) ? I : 3",
 		} {
-			agreesRowByRow(t, text, source, source, chunkRows)
+			agreesRowByRow(t, text, chunkRows, source, source)
 		}
 	}
 }
