@@ -105,6 +105,28 @@ def test_every_encoding(tmp_path, version, null_share):
         assert read[name].cast(values.type).combine_chunks() == values, name
 
 
+@pytest.mark.parametrize("nullable", [False, True])
+@pytest.mark.parametrize(
+    "options", [{}, {"use_dictionary": False, "data_page_version": "2.0", "data_page_size": 9999, "row_group_size": 999}]
+)
+def test_lists_of_every_length(tmp_path, nullable, options):
+    random = np.random.default_rng(0)
+    lengths = np.concatenate([random.integers(0, 4, 3000), [8192, 20_000, 1], np.zeros(9000, int), [2]])
+    absent = (lengths == 0) & (random.random(len(lengths)) < 0.5) & nullable
+    size, offsets = lengths.sum(), np.concatenate([[0], lengths.cumsum()])
+    numbers = pa.array(random.integers(-99, 99, size), mask=(random.random(size) < 0.2) & nullable)
+    kinds = ["int8", "int64", "float32", "bool", "string", pa.timestamp("ms", "UTC"), pa.decimal128(22, 2)]
+    columns = [*(numbers.cast(kind) for kind in kinds), pc.min_element_wise(numbers.cast("int32"), -(2**31) + 98)]
+    columns[-1] = pc.subtract(columns[-1], 98).cast("int32")  # the null constant, so that the column widens
+    fields = [pa.field(f"C{i}", pa.list_(pa.field("element", c.type, nullable)), nullable) for i, c in enumerate(columns)]
+    lists = [pa.ListArray.from_arrays(offsets, c, f.type, mask=pa.array(absent)) for c, f in zip(columns, fields, strict=True)]
+    source = pa.table(lists, pa.schema(fields))
+    pq.write_table(source, path := tmp_path / "t.parquet", **options)
+    read = pa.table(parquet.read(path))
+    for ours, theirs in zip(read.columns, source.columns, strict=True):
+        assert ours.cast(theirs.type).equals(theirs), theirs.type
+
+
 @pytest.mark.parametrize("lowest", [-(2**63) + 1, -50, 2**63 - 100])
 def test_narrow_integers_get_a_dictionary(tmp_path, lowest):
     numbers = pa.table({"X": [None if n % 7 == 0 else lowest + n * n % 100 for n in range(5000)]})
@@ -292,6 +314,15 @@ def test_decimals_that_repeat_keep_their_values_and_scales(tmp_path):
         pq.write_table(pa.table({"X": pa.array(values, pa.decimal128(30, scale))}), tmp_path / f"{scale}.parquet")
         wanted += values
     assert pa.table(parquet.read(tmp_path))["X"].to_pylist() == wanted
+
+
+@pytest.mark.parametrize("digits", [19, 38])
+def test_decimals_at_the_ends_of_a_long(tmp_path, digits):
+    for ends in ([-(2**63), 2**63 - 1], [2**63], [-(2**63) - 1]):
+        values = [Decimal(n) for n in [*ends, *range(-6000, 6000)]]
+        source = pa.table({"X": pa.array(values, pa.decimal128(digits, 0))})
+        pq.write_table(source, tmp_path / "t.parquet", use_dictionary=False)
+        assert pa.table(parquet.read(tmp_path / "t.parquet"))["X"].to_pylist() == values
 
 
 @pytest.mark.parametrize(

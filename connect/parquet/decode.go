@@ -8,7 +8,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	format "github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"deephavengo/engine/arrowio"
 	"deephavengo/engine/column"
@@ -28,19 +30,33 @@ type chunk struct {
 	reach float64
 }
 
-// flat returns the metadata of a field that is neither repeated nor nested, or nil.
-func (c chunk) flat() *metadata.ColumnChunkMetaData {
-	described := c.arrow.Manifest.Fields[c.field]
-	if !described.IsLeaf() || described.LevelInfo.RepLevel > 0 || described.LevelInfo.DefLevel > 1 {
-		return nil
+// leaf returns a field that is not nested, or the elements of a list of such, with the type of those values. It is
+// nil for any other field.
+func (c chunk) leaf() (*pqarrow.SchemaField, arrow.DataType) {
+	described := &c.arrow.Manifest.Fields[c.field]
+	if described.IsLeaf() && described.LevelInfo.RepLevel == 0 && described.LevelInfo.DefLevel <= 1 {
+		return described, c.fields[c.field].Type
 	}
-	meta, _ := c.reader.MetaData().RowGroup(c.index).ColumnChunk(described.ColIndex)
-	return meta
+	if described.Field.Type.ID() == arrow.LIST && len(described.Children) == 1 {
+		if element := &described.Children[0]; element.IsLeaf() && element.LevelInfo.RepLevel == 1 {
+			return element, element.Field.Type
+		}
+	}
+	return nil, nil
 }
 
-// storedAs returns the Arrow type whose values are the chunk's plain values byte for byte, or nil.
+// metadata returns that of the leaf, or nil.
+func (c chunk) metadata() (meta *metadata.ColumnChunkMetaData, levels file.LevelInfo) {
+	if leaf, _ := c.leaf(); leaf != nil {
+		meta, _ = c.reader.MetaData().RowGroup(c.index).ColumnChunk(leaf.ColIndex)
+		levels = leaf.LevelInfo
+	}
+	return meta, levels
+}
+
+// storedAs returns the Arrow type whose values are the leaf's plain values byte for byte, or nil.
 func (c chunk) storedAs(physical format.Type) arrow.DataType {
-	as := c.fields[c.field].Type
+	_, as := c.leaf()
 	widths := map[format.Type]int{format.Types.Int32: 32, format.Types.Int64: 64, format.Types.Float: 32, format.Types.Double: 64}
 	switch fixed, isFixed := as.(arrow.FixedWidthDataType); {
 	case physical == format.Types.ByteArray && as.ID() == arrow.STRING, physical == format.Types.Boolean && as.ID() == arrow.BOOL:
@@ -57,13 +73,13 @@ func (c chunk) storedAs(physical format.Type) arrow.DataType {
 	return nil
 }
 
-// decode passes the chunk's values to the sink. Flat columns skip the library's decoders, which copy each value
-// several times.
+// decode passes the chunk's values to the sink. Flat columns and their lists skip the library's decoders, which copy
+// each value several times.
 func (c chunk) decode(sink *arrowio.Sink) error {
 	return c.blame(arrowio.Guarded(func() error {
-		meta := c.flat()
+		meta, levels := c.metadata()
 		// Old writers list bit-packed levels, also for columns that have none.
-		if meta == nil || c.optional() && slices.Contains(meta.Encodings(), format.Encodings.BitPacked) &&
+		if meta == nil || levels.RepLevel > 0 && !sink.Type.IsArray() || levels.DefLevel > 0 && slices.Contains(meta.Encodings(), format.Encodings.BitPacked) &&
 			!slices.Contains(meta.Encodings(), format.Encodings.RLE) {
 			return c.decodeWithLibrary(sink)
 		}
@@ -77,8 +93,6 @@ func (c chunk) decode(sink *arrowio.Sink) error {
 		return c.decodePages(sink, as, width)
 	}))
 }
-
-func (c chunk) optional() bool { return c.arrow.Manifest.Fields[c.field].LevelInfo.DefLevel > 0 }
 
 func (c chunk) decodeWithLibrary(sink *arrowio.Sink) error {
 	reader, err := c.arrow.GetFieldReader(context.Background(), c.field, c.leaves, []int{c.index})
@@ -123,8 +137,8 @@ func viewAs(as arrow.DataType, rows int, values, valid []byte, nulls int) arrow.
 // describe returns what the footer says of the chunk's values. It fails if one of them cannot be a value of t.
 func (c chunk) describe(ctx *exec.Context, t *dtype.Type) (zone column.Zone, err error) {
 	err = arrowio.Guarded(func() error {
-		meta := c.flat()
-		if meta == nil {
+		meta, levels := c.metadata()
+		if meta == nil || levels.RepLevel > 0 {
 			return nil
 		}
 		statistics, _ := meta.Statistics()
@@ -132,7 +146,7 @@ func (c chunk) describe(ctx *exec.Context, t *dtype.Type) (zone column.Zone, err
 		if statistics == nil || as == nil || as.ID() == arrow.BOOL || arrow.IsDecimal(as.ID()) {
 			return nil
 		}
-		zone.NoNulls = !c.optional() || statistics.HasNullCount() && statistics.NullCount() == 0
+		zone.NoNulls = levels.DefLevel == 0 || statistics.HasNullCount() && statistics.NullCount() == 0
 		switch {
 		case statistics.HasNullCount() && statistics.NullCount() == int64(c.rows):
 			zone.Constant, zone.Bounds = true, vec.Make(t, 2)

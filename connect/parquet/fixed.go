@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -13,7 +14,8 @@ import (
 // fixedAs returns the Arrow type and the stored size of byte arrays of a fixed length, or nil if they are left to the
 // library. That lacks DELTA_BYTE_ARRAY for them, which Java's writers use in pages of version 2.
 func (c chunk) fixedAs(meta *metadata.ColumnChunkMetaData) (as arrow.DataType, width int) {
-	as, width = c.fields[c.field].Type, c.reader.MetaData().Schema.Column(c.arrow.Manifest.Fields[c.field].ColIndex).TypeLength()
+	leaf, as := c.leaf()
+	width = c.reader.MetaData().Schema.Column(leaf.ColIndex).TypeLength()
 	if extension, ok := as.(arrow.ExtensionType); ok {
 		as = extension.StorageType()
 	}
@@ -49,8 +51,36 @@ func (d *pageDecoder) cutFixed(s *vec.Scratch, n int) []string {
 	return cells
 }
 
+// asLongs reads the next plain decimals as longs, if they all fit.
+func (d *pageDecoder) asLongs(s *vec.Scratch, n int) (longs []int64, fit bool) {
+	const word = 8
+	// The page is copied between margins, so that each number can be read as two whole words.
+	padded := vec.Take[byte](s, n*d.width+2*word)
+	copy(padded[2*word:], d.plain[:n*d.width:len(d.plain)])
+	longs = vec.Take[int64](s, n)
+	low, high, excess := uint(word*max(word-d.width, 0)), uint(word*(2*word-d.width)), int64(0)
+	for i := range longs {
+		both := padded[(i+1)*d.width:][:2*word]
+		if longs[i] = int64(binary.BigEndian.Uint64(both[word:])) << (low & 63) >> (low & 63); d.width > word {
+			excess |= int64(binary.BigEndian.Uint64(both))<<(high&63)>>(high&63) ^ longs[i]>>63
+		}
+	}
+	if excess == 0 {
+		d.plain = d.plain[n*d.width:]
+	}
+	return longs, excess == 0
+}
+
 func storeFixed(s *vec.Scratch, d *pageDecoder, valid []uint64, present, rows int) {
-	cells, size, isDecimal := d.cutFixed(s, present), d.as.(arrow.FixedWidthDataType).Bytes(), arrow.IsDecimal(d.as.ID())
+	as, isDecimal := d.as.(arrow.DecimalType)
+	if isDecimal && d.encoding == format.Encodings.Plain && d.width <= arrow.Decimal128SizeBytes {
+		if longs, fit := d.asLongs(s, present); fit {
+			small := &arrow.Decimal64Type{Precision: 18, Scale: as.GetScale()}
+			d.sink.Vector(s, d.sink.Convert(s, viewAs(small, rows, arrow.GetBytes(spread(s, longs, valid, rows)), arrow.GetBytes(valid), rows-present)))
+			return
+		}
+	}
+	cells, size := d.cutFixed(s, present), d.as.(arrow.FixedWidthDataType).Bytes()
 	if s.Err() != nil {
 		return
 	}
@@ -67,7 +97,7 @@ func storeFixed(s *vec.Scratch, d *pageDecoder, valid []uint64, present, rows in
 			copy(value, cell)
 		}
 	}
-	s.Fail(d.sink.Array(viewAs(d.as, rows, values, arrow.GetBytes(valid), rows-present)))
+	d.sink.Vector(s, d.sink.Convert(s, viewAs(d.as, rows, values, arrow.GetBytes(valid), rows-present)))
 }
 
 // putBigEndian stores a signed number in words, lowest first.

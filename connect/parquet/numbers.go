@@ -34,7 +34,7 @@ func storeNumbers[T int32 | int64](s *vec.Scratch, d *pageDecoder, valid []uint6
 	}
 	switch t := d.sink.Type; {
 	case !d.native:
-		s.Fail(d.sink.Array(viewAs(d.as, rows, arrow.GetBytes(spread(s, values, valid, rows)), arrow.GetBytes(valid), rows-present)))
+		d.sink.Vector(s, d.sink.Convert(s, viewAs(d.as, rows, arrow.GetBytes(spread(s, values, valid, rows)), arrow.GetBytes(valid), rows-present)))
 	case t == dtype.Double:
 		d.sink.Native(s, vec.Of(t, spread(s, arrow.GetData[float64](arrow.GetBytes(values)), valid, rows)), present)
 	case t == dtype.Float:

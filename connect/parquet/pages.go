@@ -3,6 +3,7 @@ package parquet
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -12,6 +13,7 @@ import (
 	"deephavengo/engine/arrowio"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
 
@@ -24,9 +26,12 @@ const mostFramedRows = 4 << 20
 // mostFixedBytes bounds a step of long byte arrays.
 const mostFixedBytes = 1 << 20
 
+// decimalBytes is about what a decimal's cell takes.
+const decimalBytes = 80
+
 var errDamaged = fault.Input("a page is damaged")
 
-// pageDecoder decodes the pages of a flat column.
+// pageDecoder decodes the pages of a flat column, or the elements of a column of lists.
 type pageDecoder struct {
 	sink   *arrowio.Sink
 	as     arrow.DataType
@@ -36,6 +41,10 @@ type pageDecoder struct {
 	// The dictionary is numbers or words.
 	numbers []byte
 	words   *vec.Dictionary
+	// cells has the dictionary's decimals, so that each is made once.
+	cells vec.Vector
+	// lists is nil for a flat column.
+	lists *listDecoder
 
 	// What is left of the current page. Its encoding says which parts are used.
 	encoding         format.Encoding
@@ -49,13 +58,18 @@ type pageDecoder struct {
 }
 
 func (c chunk) decodePages(sink *arrowio.Sink, as arrow.DataType, width int) error {
-	pages, err := c.reader.RowGroup(c.index).GetColumnPageReader(c.arrow.Manifest.Fields[c.field].ColIndex)
+	leaf, _ := c.leaf()
+	pages, err := c.reader.RowGroup(c.index).GetColumnPageReader(leaf.ColIndex)
 	if err != nil {
 		return err
 	}
 	defer pages.Close() //nolint:errcheck // only frees buffers
-	d := &pageDecoder{sink: sink, as: as, width: width, words: vec.NewList(), native: sink.IsNative(as)}
+	d := &pageDecoder{sink: sink, as: as, width: width, words: vec.NewList()}
 	defer d.words.Release()
+	if leaf.LevelInfo.RepLevel > 0 {
+		d.sink, d.lists = sink.Elements(), &listDecoder{sink: sink, levels: leaf.LevelInfo}
+	}
+	d.native = d.sink.IsNative(as)
 	s := vec.NewScratch(sink.Ctx)
 	defer s.Close()
 	for s.Err() == nil && pages.Next() {
@@ -64,19 +78,24 @@ func (c chunk) decodePages(sink *arrowio.Sink, as arrow.DataType, width int) err
 			d.readDictionary(s, page)
 			continue
 		}
-		nullable, err := d.open(page, c.optional())
-		s.Fail(err)
+		s.Fail(d.open(page, int(leaf.LevelInfo.DefLevel)))
 		step := min(stepRows, 1+mostFixedBytes/max(width, 1))
 		if d.framed = d.encoding == format.Encodings.Plain && sink.Spilling() && page.NumValues() <= mostFramedRows; d.framed {
 			step = mostFramedRows
 		}
 		for left := int(page.NumValues()); left > 0 && s.Err() == nil; left -= step {
-			d.step(s, min(left, step), nullable)
+			if d.lists != nil {
+				d.lists.step(s, d, min(left, step))
+			} else {
+				d.step(s, min(left, step), leaf.LevelInfo.DefLevel > 0)
+			}
 			s.Fail(sink.Ctx.Err())
 			s.Reset()
 		}
 	}
-	s.Fail(pages.Err())
+	if s.Fail(pages.Err()); d.lists != nil && s.Err() == nil {
+		d.lists.finish(s)
+	}
 	return s.Err()
 }
 
@@ -91,33 +110,60 @@ func (d *pageDecoder) readDictionary(s *vec.Scratch, page file.Page) {
 	} else {
 		s.Fail(d.words.Encode(vec.Take[int32](s, entries), d.cutStrings(s, entries)))
 	}
+	if arrow.IsDecimal(d.as.ID()) && s.Err() == nil && entries > 0 {
+		d.boxDictionary(s, entries)
+	}
 }
 
-// open finds the levels and the values of a data page, and reports whether it may have nulls.
-func (d *pageDecoder) open(page file.Page, optional bool) (nullable bool, err error) {
-	var levels []byte
+func (d *pageDecoder) boxDictionary(s *vec.Scratch, entries int) {
+	plain := &pageDecoder{sink: new(*d.sink), as: d.as, width: d.width, encoding: format.Encodings.Plain, plain: d.numbers}
+	plain.sink.Divert(func(_ *vec.Scratch, v vec.Vector) { d.cells = v.Clone() })
+	if s.Fail(mem.Check(entries, decimalBytes)); s.Err() == nil {
+		plain.store(s, nil, entries, entries)
+	}
+}
+
+// open finds the levels and the values of a data page. A value that is not null has the deepest level.
+func (d *pageDecoder) open(page file.Page, deepest int) (err error) {
+	var repetitions, levels []byte
 	d.plain = page.Data()
 	if v2, isV2 := page.(*file.DataPageV2); isV2 {
-		start := v2.RepetitionLevelByteLen()
-		levels, d.plain = d.plain[start:start+v2.DefinitionLevelByteLen()], d.plain[start+v2.DefinitionLevelByteLen():]
-	} else if optional {
-		if encoding := page.(*file.DataPageV1).DefinitionLevelEncoding(); encoding != format.Encodings.RLE {
-			return false, fault.Input("a page marks its nulls in the encoding %v, which its column does not list", encoding)
+		start, end := v2.RepetitionLevelByteLen(), v2.RepetitionLevelByteLen()+v2.DefinitionLevelByteLen()
+		repetitions, levels, d.plain = d.plain[:start], d.plain[start:end], d.plain[end:]
+	} else {
+		if d.lists != nil {
+			repetitions, err = d.cutLevels(page.(*file.DataPageV1).RepetitionLevelEncoding())
 		}
-		end := 4 + int(binary.LittleEndian.Uint32(d.plain))
-		levels, d.plain = d.plain[4:end], d.plain[end:]
+		if deepest > 0 && err == nil {
+			levels, err = d.cutLevels(page.(*file.DataPageV1).DefinitionLevelEncoding())
+		}
+		if err != nil {
+			return err
+		}
 	}
-	d.levels = runs{data: levels, width: 1}
+	if d.levels = (runs{data: levels, width: bits.Len(uint(deepest))}); d.lists != nil {
+		d.lists.continues = runs{data: repetitions, width: 1}
+	}
 	if d.encoding = format.Encoding(page.Encoding()); d.encoding == format.Encodings.PlainDict {
 		d.encoding = format.Encodings.RLEDict
 	}
 	if !slices.Contains(d.encodings(), d.encoding) {
-		return false, fault.Input("a page has the encoding %v, which does not suit its column", d.encoding)
+		return fault.Input("a page has the encoding %v, which does not suit its column", d.encoding)
 	}
 	if !d.openValues() {
-		return false, errDamaged
+		return errDamaged
 	}
-	return optional, nil
+	return nil
+}
+
+// cutLevels takes levels from the start of a page of version 1.
+func (d *pageDecoder) cutLevels(encoding format.Encoding) (levels []byte, err error) {
+	if encoding != format.Encodings.RLE {
+		return nil, fault.Input("a page has its levels in the encoding %v, which its column does not list", encoding)
+	}
+	end := 4 + int(binary.LittleEndian.Uint32(d.plain))
+	levels, d.plain = d.plain[4:end], d.plain[end:]
+	return levels, nil
 }
 
 func (d *pageDecoder) encodings() []format.Encoding {
@@ -176,9 +222,18 @@ func (d *pageDecoder) step(s *vec.Scratch, rows int, nullable bool) {
 			valid = nil
 		}
 	}
+	d.store(s, valid, present, rows)
+}
+
+// store gives the sink the next values, in the valid ones of some rows.
+func (d *pageDecoder) store(s *vec.Scratch, valid []uint64, present, rows int) {
 	switch {
 	case d.framed:
 		d.sink.Framed(s, rows, d.plain, valid)
+	case d.cells.Len() > 0 && d.encoding == format.Encodings.RLEDict:
+		if codes := d.readCodes(s, present, d.cells.Len()); s.Err() == nil {
+			d.sink.Vector(s, withPromise(vec.Gather(s, d.cells, spread(s, codes, valid, rows)), valid))
+		}
 	case d.width > 0:
 		storeFixed(s, d, valid, present, rows)
 	case d.as.ID() == arrow.STRING:

@@ -16,7 +16,7 @@ func storeStrings(s *vec.Scratch, d *pageDecoder, valid []uint64, present, rows 
 	var texts []string
 	switch d.encoding {
 	case format.Encodings.RLEDict:
-		d.sink.Vector(s, withPromise(vec.OfCodes(d.words, spread(s, d.readCodes(s, present), valid, rows)), valid))
+		d.sink.Vector(s, withPromise(vec.OfCodes(d.words, spread(s, d.readCodes(s, present, d.words.Len()), valid, rows)), valid))
 		return
 	case format.Encodings.DeltaLengthByteArray:
 		texts = d.cutByLengths(s, present)
@@ -30,9 +30,9 @@ func storeStrings(s *vec.Scratch, d *pageDecoder, valid []uint64, present, rows 
 	}
 }
 
-func (d *pageDecoder) readCodes(s *vec.Scratch, n int) []int32 {
-	codes, entries := vec.Take[int32](s, n), int32(d.words.Len())
-	if !d.indices.read(codes) || n > 0 && anyAtLeast(s, codes, entries) {
+func (d *pageDecoder) readCodes(s *vec.Scratch, n, entries int) []int32 {
+	codes := vec.Take[int32](s, n)
+	if !d.indices.read(codes) || n > 0 && anyAtLeast(s, codes, int32(entries)) {
 		s.Fail(errDamaged)
 	}
 	return codes

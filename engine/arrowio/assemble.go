@@ -43,6 +43,20 @@ type Sink struct {
 
 	into            *filler
 	worker, at, end int
+	divert          func(*vec.Scratch, vec.Vector)
+}
+
+// Elements returns a sink for the elements of a column of arrays. It stores nothing: see Divert.
+func (k *Sink) Elements() *Sink {
+	return &Sink{Ctx: k.Ctx, Type: k.Type.Elem, into: k.into, worker: k.worker}
+}
+
+// Divert gives a function what the sink is given from now on, by Vector or Native.
+func (k *Sink) Divert(take func(*vec.Scratch, vec.Vector)) { k.divert = take }
+
+// Convert returns all of an array as Array would store it. It fails through the scratch.
+func (k *Sink) Convert(s *vec.Scratch, a arrow.Array) vec.Vector {
+	return k.into.converters[k.worker].convert(s, k.Type, a, 0, a.Len())
 }
 
 // Array stores an array whose own column type is Type, or one that Common widens to it.
@@ -55,7 +69,9 @@ func (k *Sink) Array(a arrow.Array) error {
 
 // Vector stores values of Type. It fails through the scratch.
 func (k *Sink) Vector(s *vec.Scratch, v vec.Vector) {
-	if k.admits(s, v.Len()) {
+	if k.divert != nil && s.Err() == nil {
+		k.divert(s, v)
+	} else if k.admits(s, v.Len()) {
 		k.into.Write(s, k.worker, k.at, v)
 		k.at += v.Len()
 	}

@@ -26,13 +26,7 @@ func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi i
 	scaled := func(unscaled *big.Int) any {
 		return dtype.Decimal{Unscaled: unscaled, Scale: scale}
 	}
-	small := func(n int64) any {
-		recent := c.recentSlot(n, hi-lo)
-		if recent.cell == nil || recent.unscaled != n || recent.scale != scale {
-			*recent = recentDecimal{scaled(integers.of(n)), n, scale}
-		}
-		return recent.cell
-	}
+	small := c.recent.boxer(scale, hi-lo)
 	if IsNested(t) {
 		return nestedBoxer(a)
 	}
@@ -78,20 +72,44 @@ func (c *converter) boxer(s *vec.Scratch, t *dtype.Type, a arrow.Array, lo, hi i
 	}
 }
 
-// recentDecimal lets equal decimals share a cell, which takes several times the memory and time of a reference to it.
+// recentDecimals lets equal decimals share a cell, which takes several times the memory of a reference to it.
+type recentDecimals struct {
+	slots []recentDecimal
+	scale int32
+	// Of the last tries, some were misses. Too many of those, and the next skipped values are not looked up.
+	tries, misses, skipped int
+}
+
 type recentDecimal struct {
 	cell     any
 	unscaled int64
-	scale    int32
 }
 
-// recentSlot has more slots for a longer stretch of rows.
-func (c *converter) recentSlot(unscaled int64, rows int) *recentDecimal {
-	const slotsPerRow, mostSlots = 16, 1 << 16
-	if len(c.recent) < min(rows, mostSlots) {
-		c.recent = make([]recentDecimal, min(slotsPerRow<<bits.Len(uint(rows)), mostSlots))
+// boxer has more slots for a longer stretch of rows.
+func (r *recentDecimals) boxer(scale int32, rows int) func(unscaled int64) any {
+	const slotsPerRow, mostSlots, sample, skip = 16, 1 << 16, 1 << 13, 1 << 18
+	var fresh decimals
+	return func(unscaled int64) any {
+		if r.skipped > 0 {
+			r.skipped--
+			return fresh.of(unscaled, scale)
+		}
+		if len(r.slots) < min(rows, mostSlots) || r.scale != scale {
+			r.slots, r.scale = make([]recentDecimal, min(slotsPerRow<<bits.Len(uint(rows)), mostSlots)), scale
+		}
+		slot := &r.slots[unscaled&int64(len(r.slots)-1)]
+		if slot.cell == nil || slot.unscaled != unscaled {
+			*slot = recentDecimal{fresh.of(unscaled, scale), unscaled}
+			r.misses++
+		}
+		if r.tries++; r.tries == sample {
+			if r.misses > sample-sample/64 {
+				r.skipped = skip
+			}
+			r.tries, r.misses = 0, 0
+		}
+		return slot.cell
 	}
-	return &c.recent[unscaled&int64(len(c.recent)-1)]
 }
 
 // bigIntegers allocates many at once, each with room for one word.
@@ -141,9 +159,9 @@ func (c *converter) listBoxer(s *vec.Scratch, elem *dtype.Type, a array.ListLike
 	if s.Err() != nil {
 		return nil
 	}
-	elements = elements.Clone()
+	lists := NewLists(s, elements, hi-lo)
 	return func(row int) any {
 		start, end := a.ValueOffsets(row)
-		return elements.Slice(int(start-first), int(end-first))
+		return lists.Cell(int(start-first), int(end-first))
 	}
 }

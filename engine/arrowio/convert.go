@@ -24,7 +24,7 @@ const millisPerDay = 86_400_000
 type converter struct {
 	dictionary arrow.Array
 	entries    *column.Packed
-	recent     []recentDecimal
+	recent     recentDecimals
 }
 
 // Convert returns all of a short array as values of t, on Go's heap.
