@@ -107,7 +107,8 @@ def test_every_encoding(tmp_path, version, null_share):
 
 @pytest.mark.parametrize("nullable", [False, True])
 @pytest.mark.parametrize(
-    "options", [{}, {"use_dictionary": False, "data_page_version": "2.0", "data_page_size": 9999, "row_group_size": 999}]
+    "options",
+    [{}, {"use_dictionary": False, "data_page_version": "2.0", "data_page_size": 9999, "row_group_size": 999}],
 )
 def test_lists_of_every_length(tmp_path, nullable, options):
     random = np.random.default_rng(0)
@@ -118,8 +119,13 @@ def test_lists_of_every_length(tmp_path, nullable, options):
     kinds = ["int8", "int64", "float32", "bool", "string", pa.timestamp("ms", "UTC"), pa.decimal128(22, 2)]
     columns = [*(numbers.cast(kind) for kind in kinds), pc.min_element_wise(numbers.cast("int32"), -(2**31) + 98)]
     columns[-1] = pc.subtract(columns[-1], 98).cast("int32")  # the null constant, so that the column widens
-    fields = [pa.field(f"C{i}", pa.list_(pa.field("element", c.type, nullable)), nullable) for i, c in enumerate(columns)]
-    lists = [pa.ListArray.from_arrays(offsets, c, f.type, mask=pa.array(absent)) for c, f in zip(columns, fields, strict=True)]
+    fields = [
+        pa.field(f"C{i}", pa.list_(pa.field("element", c.type, nullable)), nullable) for i, c in enumerate(columns)
+    ]
+    lists = [
+        pa.ListArray.from_arrays(offsets, c, f.type, mask=pa.array(absent))
+        for c, f in zip(columns, fields, strict=True)
+    ]
     source = pa.table(lists, pa.schema(fields))
     pq.write_table(source, path := tmp_path / "t.parquet", **options)
     read = pa.table(parquet.read(path))

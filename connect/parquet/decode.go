@@ -54,6 +54,17 @@ func (c chunk) metadata() (meta *metadata.ColumnChunkMetaData, levels file.Level
 	return meta, levels
 }
 
+// hasLongValues is false if a dictionary has made them short.
+func (c chunk) hasLongValues() bool {
+	const longBytes = 48
+	leaf, _ := c.leaf()
+	if leaf == nil {
+		return false
+	}
+	meta := c.reader.MetaData().RowGroups[c.index].Columns[leaf.ColIndex].MetaData
+	return meta != nil && meta.TotalUncompressedSize/int64(c.rows) >= longBytes
+}
+
 // storedAs returns the Arrow type whose values are the leaf's plain values byte for byte, or nil.
 func (c chunk) storedAs(physical format.Type) arrow.DataType {
 	_, as := c.leaf()

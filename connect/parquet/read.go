@@ -191,10 +191,11 @@ func (d *dataset) Load(ctx *exec.Context, columns []int, zones [][]column.Zone) 
 // load decodes the zones of each column, which have equally many rows.
 func load(ctx *exec.Context, targets []arrowio.Target, zones [][]column.Zone, progress *files.Progress) ([]column.Column, error) {
 	var pieces []arrowio.Piece
-	rows := 0
+	targets, rows := slices.Clone(targets), 0
 	for c := range targets {
 		rows = 0
 		for _, zone := range zones[c] {
+			targets[c].Long = targets[c].Long || !zone.Constant && zone.Source.(chunk).hasLongValues()
 			pieces = append(pieces, arrowio.Piece{Column: c, Start: rows, Rows: zone.Rows, Produce: func(sink *arrowio.Sink) error {
 				defer progress.Advance(int64(zone.Rows))
 				if zone.Constant {

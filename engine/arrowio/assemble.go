@@ -26,6 +26,8 @@ type Target struct {
 	Type *dtype.Type
 	// Fixed forbids widening the type when a value is its sentinel.
 	Fixed bool
+	// Long says that its strings are so long that the search for repeats should end early if it finds few.
+	Long bool
 }
 
 // Piece is a stretch of one column that a worker can produce alone.
@@ -111,7 +113,7 @@ func (k *Sink) admits(s *vec.Scratch, rows int) bool {
 // Repeat fills the rest of the piece with the first value of v.
 func (k *Sink) Repeat(v vec.Vector) error {
 	return scan.Serial(k.Ctx, rowset.Run(0, k.end-k.at), func(s *vec.Scratch, c scan.Chunk) error {
-		k.Vector(s, vec.Repeat(s, v, c.Keys.Len()))
+		k.Vector(s, column.Repeat(s, v, c.Keys.Len()))
 		return nil
 	})
 }
@@ -153,6 +155,9 @@ func fill(ctx *exec.Context, targets []Target, rows int, pieces []Piece, columns
 			builder, err := column.NewBuilder(ctx, target.Type, rows)
 			if err != nil {
 				return err
+			}
+			if target.Long {
+				builder.SpareRareRepeats()
 			}
 			fillers[c].Builder, fillers[c].converters = builder, make([]converter, ctx.Workers)
 		}

@@ -178,7 +178,7 @@ func (d *Deferred) readZones(s *vec.Scratch, l *layout, keys rowset.Keys) vec.Ve
 
 func (d *Deferred) readZone(s *vec.Scratch, l *layout, z int, keys rowset.Keys) vec.Vector {
 	if l.zones[z].Constant {
-		return vec.Repeat(s, l.zones[z].Bounds, keys.Len())
+		return Repeat(s, l.zones[z].Bounds, keys.Len())
 	}
 	loader := func(z int) func() (*Packed, error) {
 		return func() (*Packed, error) { return d.loadSpan(s.Ctx, l, z) }

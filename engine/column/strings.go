@@ -19,7 +19,24 @@ type encoder struct {
 	rowsSeen int
 }
 
-const unknownCode = -1
+const (
+	unknownCode = -1
+	// fewestCoded copies of a string repay a dictionary.
+	fewestCoded = 256
+)
+
+// Repeat is vec.Repeat that gives a string as codes, so that whoever reads the copies looks at the string only once.
+func Repeat(s *vec.Scratch, v vec.Vector, n int) vec.Vector {
+	if v.Type == dtype.String && v.Dict == nil && n >= fewestCoded {
+		dict := vec.NewDictionary()
+		s.Hold(dict)
+		if code, err := dict.Add(vec.Values[string](v)[0]); err == nil {
+			v = vec.OfCodes(dict, []int32{code})
+			v.NoNulls = code >= 0
+		}
+	}
+	return vec.Repeat(s, v, n)
+}
 
 func (e *encoder) encode(s *vec.Scratch, codes []int32, v vec.Vector) error {
 	source := v.Dict

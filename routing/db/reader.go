@@ -85,7 +85,7 @@ func (r *reader) open(statuses []store.Status) (columns []column.Column, rows in
 func (r *reader) valuesIn(b block.Block, partition string) func(*vec.Scratch, block.Column) vec.Vector {
 	return func(s *vec.Scratch, c block.Column) vec.Vector {
 		if r.partitioned && c == r.columns[0] {
-			return vec.Repeat(s, vec.Of(dtype.String, []string{partition}), b.Rows())
+			return column.Repeat(s, vec.Of(dtype.String, []string{partition}), b.Rows())
 		}
 		return b.Read(s, c)
 	}
