@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
@@ -56,9 +57,9 @@ type editLog struct {
 }
 
 func (in *Input) openKeyed(ctx *exec.Context, refreshing bool) error {
-	for tries := 1; ; tries++ {
-		// A compaction may drop what was just listed.
-		if err := in.tryOpenKeyed(ctx, refreshing); !errors.Is(err, store.ErrGone) || tries == 3 {
+	for start := time.Now(); ; {
+		// A compaction drops its locations one by one, and so may drop what was just listed several times over.
+		if err := in.tryOpenKeyed(ctx, refreshing); !errors.Is(err, store.ErrGone) || time.Since(start) > patience {
 			return err
 		}
 	}
