@@ -37,7 +37,7 @@ type Consumer struct {
 	Rows       *source.Publisher
 	Partitions *source.Writer
 
-	*connection
+	*Connection
 	layout                        *layout
 	errors                        *source.Publisher
 	topic, group                  string
@@ -76,7 +76,7 @@ func NewConsumer(ctx *exec.Context, g *graph.Graph, spec Consume, errorLog *sour
 	if c.layout, err = newLayout(ctx, p, spec); err != nil {
 		return nil, err
 	}
-	if c.connection, err = connect(p, c.fetchOptions(p)...); err != nil {
+	if c.Connection, err = connect(p, c.fetchOptions(p)...); err != nil {
 		return nil, err
 	}
 	defer func() {

@@ -34,7 +34,7 @@ const creationTakes = 3 * time.Second
 type positions map[int32]int64
 
 // partitionsOf lists a topic's partitions. If create is set and the broker allows it, a missing topic is made.
-func (c *connection) partitionsOf(ctx context.Context, topic string, create bool) ([]int32, error) {
+func (c *Connection) partitionsOf(ctx context.Context, topic string, create bool) ([]int32, error) {
 	request, asked := kmsg.NewPtrMetadataRequest(), kmsg.NewMetadataRequestTopic()
 	asked.Topic = &topic
 	request.Topics, request.AllowAutoTopicCreation = append(request.Topics, asked), create

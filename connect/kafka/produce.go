@@ -34,7 +34,7 @@ type Produce struct {
 
 // Producer sends a table's rows and their changes to Kafka. After its first failure it sends nothing more.
 type Producer struct {
-	*connection
+	*Connection
 	recipe      *recipe
 	bufferBytes int64
 	graph       *graph.Graph
@@ -53,7 +53,7 @@ func NewProducer(ctx *exec.Context, like *table.Table, spec Produce) (*Producer,
 	if p.recipe, err = newRecipe(ctx, like, spec, settings); err != nil {
 		return nil, err
 	}
-	if p.connection, err = connect(settings, produceOptions(settings)...); err != nil {
+	if p.Connection, err = connect(settings, produceOptions(settings)...); err != nil {
 		return nil, err
 	}
 	err = p.ask(ctx, func(ctx context.Context) error {

@@ -3,6 +3,7 @@ package wal
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"hash/crc32"
 	"io"
 	"os"
@@ -53,6 +54,23 @@ func ReadFile(path, kind string, newest uint32) (data []byte, version uint32, er
 		return nil, 0, unknownVersion(path, version, newest)
 	}
 	return data[4:], version, nil
+}
+
+// WriteJSON is WriteFile for a value as JSON.
+func WriteJSON(path, kind string, version uint32, value any) error {
+	return WriteFile(path, kind, version, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
+}
+
+// ReadJSON reads what WriteJSON wrote.
+func ReadJSON(path, kind string, newest uint32, into any) error {
+	data, _, err := ReadFile(path, kind, newest)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return damaged(path, "%v", err)
+	}
+	return nil
 }
 
 func filePrefix(kind string) []byte { return []byte(fileMagic + kind + "\x00") }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -75,8 +74,7 @@ func openFeed(ctx *exec.Context, holder store.Holder, key tableKey) (_ *feed, in
 		f.stop()
 		return nil, nil, err
 	}
-	slices.SortFunc(first, func(a, b store.Status) int { return a.Compare(b.Location) })
-	return f, first, nil
+	return f, store.InOrder(first), nil
 }
 
 // guard fails the table if work does.

@@ -3,10 +3,8 @@ package dis
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"log/slog"
 	"maps"
@@ -16,7 +14,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"deephavengo/connect/files"
 	"deephavengo/connect/wal"
 	"deephavengo/engine/waits"
 	"deephavengo/routing/block"
@@ -50,10 +47,7 @@ func openStorage(server, root string, others []config.Storage) (_ *storage, err 
 		return nil, err
 	}
 	var earlier []string
-	note, _, err := wal.ReadFile(filepath.Join(s.current.Dir(), noteName), noteKind, noteVersion)
-	if err == nil {
-		err = files.Blame(json.Unmarshal(note, &earlier))
-	} else if errors.Is(err, fs.ErrNotExist) {
+	if err = wal.ReadJSON(filepath.Join(s.current.Dir(), noteName), noteKind, noteVersion, &earlier); errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	for _, other := range others {
@@ -116,7 +110,7 @@ func (s *storage) moveTo(root string) (err error) {
 	for _, other := range old {
 		dirs = append(dirs, other.Dir())
 	}
-	err = wal.WriteFile(filepath.Join(next.Dir(), noteName), noteKind, noteVersion, func(w io.Writer) error { return json.NewEncoder(w).Encode(dirs) })
+	err = wal.WriteJSON(filepath.Join(next.Dir(), noteName), noteKind, noteVersion, dirs)
 	if err == nil {
 		s.current, s.old = next, old
 	} else if !slices.Contains(s.old, next) {

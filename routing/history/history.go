@@ -4,7 +4,6 @@ package history
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"deephavengo/connect/files"
 	"deephavengo/connect/parquet"
 	"deephavengo/connect/wal"
 	"deephavengo/engine/exec"
@@ -79,11 +77,8 @@ func (f File) entryPath() string {
 
 // Entry reads the file's entry.
 func (f File) Entry() (entry Entry, err error) {
-	data, _, err := wal.ReadFile(f.entryPath(), entryKind, entryVersion)
-	if err != nil {
-		return entry, err
-	}
-	return entry, files.Blame(json.Unmarshal(data, &entry))
+	err = wal.ReadJSON(f.entryPath(), entryKind, entryVersion, &entry)
+	return entry, err
 }
 
 // Compare orders by partition and number.

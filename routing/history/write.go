@@ -1,9 +1,7 @@
 package history
 
 import (
-	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -38,9 +36,7 @@ func (f Folder) Add(ctx *exec.Context, partition string, rows *table.Table, merg
 		err = validate(ctx, indexed, rows)
 	}
 	if err == nil {
-		err = wal.WriteFile(file.pendingPath(), entryKind, entryVersion, func(w io.Writer) error {
-			return json.NewEncoder(w).Encode(Entry{indexed.Size, indexed.Footer, indexed.Checksums, merged})
-		})
+		err = wal.WriteJSON(file.pendingPath(), entryKind, entryVersion, Entry{indexed.Size, indexed.Footer, indexed.Checksums, merged})
 	}
 	if err == nil {
 		err = publish(staged, file.path())

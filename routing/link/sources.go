@@ -97,16 +97,12 @@ func (s *Sources) Watch(ctx context.Context, namespace, table string, each func(
 	return v.changes.Watch(ctx, namespace, table, func() ([]store.Status, error) { return v.list(ctx) }, each)
 }
 
-func inOrder(statuses []store.Status) []store.Status {
-	return slices.SortedFunc(slices.Values(statuses), func(a, b store.Status) int { return a.Compare(b.Location) })
-}
-
 var errListed = errors.New("listed")
 
 // List returns a holder's locations of a table, in order.
 func List(ctx context.Context, holder store.Holder, namespace, table string) (all []store.Status, err error) {
 	err = holder.Watch(ctx, namespace, table, func(statuses []store.Status) error {
-		all = inOrder(statuses)
+		all = store.InOrder(statuses)
 		return errListed
 	})
 	if errors.Is(err, errListed) {

@@ -63,7 +63,7 @@ func (s *Sources) Survey(ctx context.Context, namespace, table string) (Survey, 
 	ahead = slices.DeleteFunc(ahead, func(name string) bool { return answered[name] })
 	v.mutex.Lock()
 	defer v.mutex.Unlock()
-	return Survey{inOrder(v.served()), slices.Compact(slices.Sorted(slices.Values(ahead)))}, ctx.Err()
+	return Survey{store.InOrder(v.served()), slices.Compact(slices.Sorted(slices.Values(ahead)))}, ctx.Err()
 }
 
 // aheadOf returns the servers that none of a route's members has caught up with, and learns what those have.

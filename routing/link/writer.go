@@ -153,6 +153,18 @@ func (w *Writer) Append(ctx context.Context, b block.Block, source []byte) error
 	return w.add(waiter(ctx), b, source)
 }
 
+// SkipTo flushes, and gives the next row that position. It is for a caller that relays rows which are numbered already,
+// and knows that some server has those before them.
+func (w *Writer) SkipTo(ctx context.Context, row int64) error {
+	if err := w.Flush(ctx); err != nil {
+		return err
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.next, w.acknowledged, w.window, w.keptBytes = row, row, nil, 0
+	return nil
+}
+
 // Flush waits until all rows are acknowledged.
 func (w *Writer) Flush(ctx context.Context) error { return w.flush(waiter(ctx)) }
 

@@ -2,9 +2,7 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -59,17 +57,12 @@ func (c *checkpoint) seek(row int64) wal.Position {
 }
 
 func (c *checkpoint) save(dir string) error {
-	return wal.WriteFile(filepath.Join(dir, checkpointName), checkpointKind, checkpointVersion, func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(c)
-	})
+	return wal.WriteJSON(filepath.Join(dir, checkpointName), checkpointKind, checkpointVersion, c)
 }
 
 // loadCheckpoint reads a location's file, and the records after it. Without the file it reads them all.
 func loadCheckpoint(dir string, l Location) (c checkpoint, err error) {
-	data, _, err := wal.ReadFile(filepath.Join(dir, checkpointName), checkpointKind, checkpointVersion)
-	if err == nil {
-		err = files.Blame(json.Unmarshal(data, &c))
-	}
+	err = wal.ReadJSON(filepath.Join(dir, checkpointName), checkpointKind, checkpointVersion, &c)
 	if c.Location = l; err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return c, err
 	}

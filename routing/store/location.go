@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -142,6 +143,11 @@ func (l Location) String() string {
 func (l Location) Compare(other Location) int {
 	return cmp.Or(cmp.Compare(l.Namespace, other.Namespace), cmp.Compare(l.Table, other.Table), cmp.Compare(l.Partition, other.Partition),
 		cmp.Compare(l.Internal, other.Internal), cmp.Compare(l.Generation, other.Generation))
+}
+
+// InOrder returns the statuses in the order of their locations.
+func InOrder(statuses []Status) []Status {
+	return slices.SortedFunc(slices.Values(statuses), func(a, b Status) int { return a.Compare(b.Location) })
 }
 
 // Check refuses names that cannot be stored.
