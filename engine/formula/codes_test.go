@@ -46,6 +46,7 @@ func TestStringsGiveTheSameInEveryForm(t *testing.T) {
 	const rows, long = 200, "aaaaaaaaaaaaaaaa"
 	formulas := []string{
 		"S.length()", "S.toUpperCase()", "S.toLowerCase() + S", "S.substring(1)", "S.length() < 3 ? S : S.substring(1, 3)", "S.substring(0, 1)",
+		"S.substring(2)", "S.repeat(99) + S", "S.length() + i",
 		"isNull(S) ? `none` : S.trim()", "`` + S", "S.matches(`a*Z.*`)", "S.split(`Z`)", "S.replace(`a`, `bb`)", "isNull(S) || S == `a`",
 	}
 	for _, constant := range []string{"", "a", "aZ", "a\x00", long[:8], long[:9], long, long + "Z", "\uFB01", "é"} {
