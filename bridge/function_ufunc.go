@@ -24,6 +24,17 @@ type ufunc struct {
 	loop *C.dh_ufunc_loop
 	// mostRows is how many rows are known to take less than longestUfuncCall.
 	mostRows atomic.Int64
+	// atGIL is set while one of the engine's threads holds the GIL for this ufunc, or is about to.
+	atGIL atomic.Bool
+}
+
+// awaitTurn spins while another thread has its moment with the GIL. To wait for the GIL itself would put this one to
+// sleep, for longer than a quick ufunc needs for a chunk.
+func (u *ufunc) awaitTurn() {
+	const longestMoment = 10 * time.Microsecond
+	for start := time.Now(); u.loop != nil && u.atGIL.Swap(true) && time.Since(start) < longestMoment; {
+		continue
+	}
 }
 
 // longestUfuncCall keeps a slow ufunc open to Ctrl-C.
@@ -82,7 +93,9 @@ func (u *ufunc) call(s *vec.Scratch, n int, args []vec.Vector, out vec.Vector) (
 	for start := 0; ; {
 		const firstRows = 4096
 		end, began := min(n, start+max(int(u.mostRows.Load()), firstRows)), time.Now()
-		if err := withGIL(s.Ctx, func() error { return callOn(operands, start, end) }); err != nil {
+		u.awaitTurn()
+		err := withGIL(s.Ctx, func() error { return callOn(operands, start, end) })
+		if u.atGIL.Store(false); err != nil {
 			return out, err
 		}
 		u.mostRows.Store(int64(end-start) * int64(longestUfuncCall) / (int64(time.Since(began)) + 1))
@@ -115,6 +128,8 @@ func (u *ufunc) runLoop(operands []vec.Vector, start, end int, noNulls *bool) er
 	out, met := operands[len(operands)-1], C.int(0)
 	out.NoNulls = false
 	err = withoutGIL(func() error {
+		u.atGIL.Store(false)
+		defer u.awaitTurn()
 		for ; start < end && met&C.DH_LOOP_FAILED == 0; start += blockRows {
 			rows := min(blockRows, end-start)
 			met |= C.dh_run_ufunc(u.loop, block, C.Py_ssize_t(rows))
