@@ -1,7 +1,6 @@
 """Tables to and from Arrow, Polars and DuckDB, and their display."""
 
 import datetime as dt
-import gc
 import os
 from decimal import Decimal
 
@@ -10,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from deephaven_go import DHError, arrow, dtypes, empty_table, input_table, new_table
+from deephaven_go import DHError, arrow, dtypes, empty_table, garbage_collect, input_table, new_table
 from deephaven_go.column import pyobj_col
 
 DAY, NOON = dt.date(2024, 1, 2), dt.datetime(2024, 1, 2, 12, tzinfo=dt.UTC)
@@ -91,7 +90,7 @@ def test_arrow_value_that_cannot_be_kept_names_its_column(column):
 
 
 def test_arrow_numbers_cross_without_a_copy_and_are_freed():
-    gc.collect()
+    garbage_collect()
     before = pa.total_allocated_bytes()
     source = pa.table({"A": pa.array(range(100_000))})
     table = arrow.to_table(source)
@@ -100,7 +99,7 @@ def test_arrow_numbers_cross_without_a_copy_and_are_freed():
     del source, table
     assert exported["A"][99_999].as_py() == 99_999
     del exported
-    assert pa.total_allocated_bytes() == before
+    assert pa.total_allocated_bytes() <= before  # other tests' arrays may have gone meanwhile
 
     computed = empty_table(100_000).update("A = ii")
     assert address(arrow.to_arrow(computed)) == address(pa.table(computed))
