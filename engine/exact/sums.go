@@ -2,6 +2,7 @@ package exact
 
 import (
 	"deephavengo/engine/mem"
+	"deephavengo/engine/prefetch"
 )
 
 // Sums is a sum for each slot. Terms of the usual size are added as integers, in a window that all slots share, and
@@ -19,6 +20,9 @@ type Sums struct {
 // Grow makes room for that many slots.
 func (s *Sums) Grow(slots int) error { return s.fixed.Grow(slots, fixedZero) }
 
+// Reserve sets memory aside for that many slots.
+func (s *Sums) Reserve(slots int) error { return s.fixed.Reserve(slots - len(s.fixed.Values)) }
+
 // Free returns the memory.
 func (s *Sums) Free() {
 	s.fixed.Free()
@@ -30,6 +34,7 @@ func (s *Sums) Add(slots []int32, values []float64, sign int64) error {
 	for len(values) > 0 {
 		n := min(len(values), mostTerms)
 		s.adapt(values[:n])
+		prefetch.Scattered(s.fixed.Values, slots[:n], 0)
 		s.addSome(slots[:n], values[:n], sign)
 		slots, values = slots[n:], values[n:]
 	}

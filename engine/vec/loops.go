@@ -3,6 +3,7 @@ package vec
 import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/mem"
+	"deephavengo/engine/prefetch"
 )
 
 // kindLoops are the loops that depend only on the Go type of the values.
@@ -73,6 +74,7 @@ func (loops[T]) gatherFrom(dst, src Vector, keys []int64, base int64) bool {
 
 func (loops[T]) scatter(dst, src Vector, indices []int32) {
 	into := Values[T](dst)
+	prefetch.Scattered(into, indices, 0)
 	for i, value := range Values[T](src)[:len(indices)] {
 		into[indices[i]] = value
 	}

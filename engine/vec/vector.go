@@ -9,6 +9,7 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/invariants"
 	"deephavengo/engine/mem"
+	"deephavengo/engine/prefetch"
 )
 
 // Vector is a run of values of one type. It is also the value of an array or grouped cell, then always a clone.
@@ -196,6 +197,7 @@ func Repeat(s *Scratch, v Vector, n int) Vector {
 // GatherValues sets dst[i] to src[indices[i]-base], or to null where that is outside src, and reports whether
 // all were inside.
 func GatherValues[T any, I int32 | int64](dst, src []T, indices []I, base I) bool {
+	prefetch.Scattered(src, indices, base)
 	dst = dst[:len(indices)]
 	for i, index := range indices {
 		at := uint(index - base)
