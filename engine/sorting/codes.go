@@ -38,7 +38,7 @@ func Codes(s *vec.Scratch, codes []uint64, v vec.Vector) {
 	case dtype.Float32:
 		floatCodes(codes, vec.Values[float32](v))
 	case dtype.Float64:
-		floatCodes(codes, vec.Values[float64](v))
+		doubleCodes(codes, vec.Values[float64](v))
 	case dtype.Text:
 		textCodes(codes, v.Strings(s), 0)
 	default:
@@ -54,15 +54,33 @@ func integerCodes[T int8 | int16 | int32 | int64](codes []uint64, values []T) {
 	}
 }
 
-func floatCodes[T float32 | float64](codes []uint64, values []T) {
-	null := dtype.Null[T]()
+// floatCodes uses 32 bits, which leave room for any position in a word. Rows that tie are then not read again.
+func floatCodes(codes []uint64, values []float32) {
+	const sign, infinity = 1 << 31, 0xFF << 23
 	codes = codes[:len(values)]
 	for i, value := range values {
-		bits := math.Float64bits(float64(value) + 0) // adding 0 turns -0 into 0
-		code := bits ^ (uint64(int64(bits)>>63) | 1<<63)
-		if value == null {
+		bits := math.Float32bits(value + 0) // adding 0 turns -0 into 0
+		code := uint64(bits ^ (uint32(int32(bits)>>31) | sign))
+		if bits == math.Float32bits(dtype.NullFloat) {
 			code = 0
-		} else if math.IsNaN(float64(value)) {
+		}
+		if bits&^sign > infinity {
+			code = math.MaxUint64
+		}
+		codes[i] = code
+	}
+}
+
+func doubleCodes(codes []uint64, values []float64) {
+	const sign, infinity = 1 << 63, 0x7FF << 52
+	codes = codes[:len(values)]
+	for i, value := range values {
+		bits := math.Float64bits(value + 0)
+		code := bits ^ (uint64(int64(bits)>>63) | sign)
+		if bits == math.Float64bits(dtype.NullDouble) {
+			code = 0
+		}
+		if bits&^sign > infinity {
 			code = math.MaxUint64
 		}
 		codes[i] = code

@@ -99,8 +99,10 @@ func (st *sorter) split(ctx *exec.Context, words, spare []uint64, d digit, fresh
 		b := buckets[i]
 		dst, src := words[b.start:b.end], spare[b.start:b.end]
 		if len(src) >= large {
-			copy(dst, src)
-			return nil
+			return scan.Serial(ctx, rowset.Run(0, len(src)), func(_ *vec.Scratch, c scan.Chunk) error {
+				copy(dst[c.Start:], src[c.Start:c.End()])
+				return nil
+			})
 		}
 		s := vec.NewScratch(ctx)
 		defer s.Close()

@@ -116,6 +116,11 @@ func (st *sorter) sortSmall(s *vec.Scratch, words []uint64, d digit) {
 		found, reading := noSpan, s.Mark()
 		for lo := 0; lo < len(words); lo += s.Ctx.ChunkRows {
 			hi := min(lo+s.Ctx.ChunkRows, len(words))
+			if lo > 0 {
+				if s.Fail(s.Ctx.Err()); s.Err() != nil {
+					return
+				}
+			}
 			st.coders[d.key].codes(s, codes[lo:hi], st.keysOf(s, words[lo:hi]), d.skip)
 			s.Rewind(reading)
 		}
@@ -154,7 +159,7 @@ func (st *sorter) refine(s *vec.Scratch, words []uint64, d digit, w window) {
 	if w.shift == 0 && d.key == len(st.coders)-1 && !st.coders[d.key].text {
 		return
 	}
-	mask := st.positionMask
+	mask, checked := st.positionMask, 0
 	for end := 1; end < len(words); end++ {
 		if words[end]^words[end-1] > mask {
 			continue
@@ -165,6 +170,12 @@ func (st *sorter) refine(s *vec.Scratch, words []uint64, d digit, w window) {
 		}
 		if next := st.tied(d, w, words[start]); next.key < len(st.coders) {
 			st.sortSmall(s, words[start:end], next)
+		}
+		if end-checked > s.Ctx.ChunkRows {
+			checked = end
+			if s.Fail(s.Ctx.Err()); s.Err() != nil {
+				return
+			}
 		}
 	}
 }
