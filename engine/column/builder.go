@@ -56,6 +56,13 @@ func (b *Builder) Write(s *vec.Scratch, worker, start int, v vec.Vector) {
 	}
 }
 
+// ExpectDistinct says that no value will be written twice, so that many strings are not searched for repeats.
+func (b *Builder) ExpectDistinct() {
+	if b.strings != nil && b.strings.rows > vec.InternLimit {
+		b.strings.spilling.Store(true)
+	}
+}
+
 // Spilling reports whether a column of strings has met too many to look for repeats, which allows WriteFramed.
 func (b *Builder) Spilling() bool { return b.strings != nil && b.strings.spilling.Load() }
 

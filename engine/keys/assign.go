@@ -1,6 +1,10 @@
 package keys
 
 import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
@@ -32,20 +36,36 @@ func (t *Table) Assign(ctx *exec.Context, columns []column.Column, rows rowset.S
 	return slots, err
 }
 
+// Lookup is Assign that adds no key, and gives Absent for a new one.
+func (t *Table) Lookup(ctx *exec.Context, columns []column.Column, rows rowset.Sequence) (mem.Array[int32], error) {
+	slots, err := mem.Make[int32](rows.Len())
+	if err == nil {
+		err = scan.Parallel(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
+			t.resolve(s, column.ReadAll(s, columns, c.Keys, column.Current), slots.Values[c.Start:c.End()], false)
+			return nil
+		})
+	}
+	if err != nil {
+		slots.Free()
+	}
+	return slots, err
+}
+
 const (
-	// serialChunks is the length of a stretch in which most keys are new, so that finding them first is wasted.
+	// serialChunks is the length of a stretch in which many keys are new.
 	serialChunks  = 8
 	chunksPerTask = 4
 )
 
 // AssignRange is Assign for the positions from start on, into the caller's slice. It goes by stretches: all workers
-// find the keys that are known, then one inserts the rest in order.
+// find the keys that are known, and then insert the rest. Keys that are not plain are inserted by one.
 func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows rowset.Sequence, start int, slots []int32) error {
-	a := assignment{t, columns, rows, start, slots}
+	a := assignment{table: t, columns: columns, rows: rows, first: start, slots: slots, pending: pending{index: &t.index}}
+	defer a.pending.free()
 	shortest, end := serialChunks*ctx.ChunkRows, start+len(slots)
-	for length, mostlyNew := shortest, t.Len() == 0; start < end; {
+	for length, serial := shortest, t.Len() == 0; start < end; {
 		hi, before, assign := min(start+length, end), t.Len(), a.findThenInsert
-		if mostlyNew || ctx.Workers == 1 || hi-start < shortest {
+		if serial || ctx.Workers == 1 || hi-start < shortest/2 {
 			assign = a.insert
 		}
 		if err := assign(ctx, start, hi); err != nil {
@@ -55,15 +75,30 @@ func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows row
 		if err := t.expect(ctx, before, hi-start, end-hi); err != nil {
 			return err
 		}
-		// A key that is new in a stretch costs a serial search each time it occurs there.
-		if mostlyNew = 2*added > hi-start || added > 0 && mostlyFrom(slots[start-a.first:hi-a.first], int32(before)); 16*added < hi-start {
+		// A key that is new in a stretch is searched for twice each time it occurs there.
+		mostlyNew := 4*added > 3*(hi-start) || added > 0 && mostlyFrom(slots[start-a.first:hi-a.first], int32(before))
+		if serial = mostlyNew && (a.insertedByOne || !t.insertsOnAll()); 16*added < hi-start {
 			length = min(2*length, 32*shortest)
 		} else {
-			length = max(length/2, shortest)
+			length = min(max(length/2, shortest, t.Len()/4), 4*shortest)
 		}
 		start = hi
 	}
 	return nil
+}
+
+// insertsOnAll reports whether plain keys can be pending.
+func (t *Table) insertsOnAll() bool { return !t.grid.covers() && len(t.freed.Values) == 0 }
+
+// plainWords returns the words of some rows' keys, or nil if those are not all that the table must store of them.
+func (t *Table) plainWords(s *vec.Scratch, key []vec.Vector, rows []int32) []uint64 {
+	for i, v := range key {
+		key[i] = vec.Gather(s, v, rows)
+	}
+	if t.text != nil {
+		return t.text.plainWords(s, key[0])
+	}
+	return t.packed.plainWords(s, key, len(rows))
 }
 
 // expect makes room for the keys to come, to save growing step by step. If keys are drawn evenly, the share of rows
@@ -71,7 +106,7 @@ func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows row
 func (t *Table) expect(ctx *exec.Context, before, rowsDone, rowsLeft int) error {
 	const mostGrowth, margin = 32, 1.1
 	now := t.Len()
-	if t.hash.count < now || now < cachedBuckets || rowsLeft == 0 {
+	if t.hash.count < now || now < max(cachedBuckets, t.hash.limit/2) || rowsLeft == 0 {
 		return nil
 	}
 	newShare := float64(now-before) / float64(rowsDone)
@@ -104,6 +139,9 @@ type assignment struct {
 	rows    rowset.Sequence
 	first   int
 	slots   []int32
+	pending pending
+	// insertedByOne is set if the last stretch with new keys had some that were not plain.
+	insertedByOne bool
 }
 
 func (a *assignment) slotsOf(c scan.Chunk) []int32 { return a.slots[c.Start-a.first : c.End()-a.first] }
@@ -116,17 +154,13 @@ func (a *assignment) insert(ctx *exec.Context, lo, hi int) error {
 }
 
 func (a *assignment) findThenInsert(ctx *exec.Context, lo, hi int) error {
-	taskRows := chunksPerTask * ctx.ChunkRows
-	incomplete := make([]bool, (hi-lo-1)/ctx.ChunkRows+1)
-	err := exec.For(ctx, (hi-lo-1)/taskRows+1, func(ctx *exec.Context, worker, task int) error {
-		from := lo + task*taskRows
-		return scan.Range(ctx, a.rows, from, min(from+taskRows, hi), worker, func(s *vec.Scratch, c scan.Chunk) error {
-			key := column.ReadAll(s, a.columns, c.Keys, column.Current)
-			a.table.resolve(s, key, a.slotsOf(c), false)
-			incomplete[(c.Start-lo)/ctx.ChunkRows] = anyNegative(a.slotsOf(c))
-			return nil
-		})
-	})
+	incomplete, plain, err := a.find(ctx, lo, hi)
+	if err != nil || !slices.Contains(incomplete, true) {
+		return err
+	}
+	if a.insertedByOne = !plain; plain {
+		return a.insertPending(ctx, a.slots[lo-a.first:hi-a.first])
+	}
 	for chunk := 0; chunk < len(incomplete) && err == nil; chunk++ {
 		if from := lo + chunk*ctx.ChunkRows; incomplete[chunk] {
 			err = scan.Range(ctx, a.rows, from, min(from+ctx.ChunkRows, hi), 0, a.insertAbsent)
@@ -135,10 +169,50 @@ func (a *assignment) findThenInsert(ctx *exec.Context, lo, hi int) error {
 	return err
 }
 
+// find reports which chunks have new keys, and whether all of those are now pending.
+func (a *assignment) find(ctx *exec.Context, lo, hi int) (incomplete []bool, plain bool, err error) {
+	incomplete = make([]bool, (hi-lo-1)/ctx.ChunkRows+1)
+	var byOne atomic.Bool
+	byOne.Store(!a.table.insertsOnAll())
+	ready := sync.OnceValue(func() error { return a.pending.reset(len(incomplete), ctx.ChunkRows) })
+	taskRows := ctx.ChunkRows * min(max(len(incomplete)/(4*ctx.Workers), 1), chunksPerTask)
+	err = exec.For(ctx, (hi-lo-1)/taskRows+1, func(ctx *exec.Context, worker, task int) error {
+		from := lo + task*taskRows
+		return scan.Range(ctx, a.rows, from, min(from+taskRows, hi), worker, func(s *vec.Scratch, c scan.Chunk) error {
+			key, chunk := column.ReadAll(s, a.columns, c.Keys, column.Current), (c.Start-lo)/ctx.ChunkRows
+			a.table.resolve(s, key, a.slotsOf(c), false)
+			absent := negatives(s, a.slotsOf(c))
+			if incomplete[chunk] = len(absent) > 0; len(absent) == 0 || byOne.Load() || s.Err() != nil {
+				return nil
+			}
+			if words := a.table.plainWords(s, key, absent); words == nil {
+				byOne.Store(true)
+			} else if s.Fail(ready()); s.Err() == nil {
+				a.pending.set(chunk, absent, words)
+			}
+			return nil
+		})
+	})
+	return incomplete, !byOne.Load(), err
+}
+
+func (a *assignment) insertPending(ctx *exec.Context, slots []int32) error {
+	t, before := a.table, len(a.table.words.Values)
+	if err := a.pending.insert(ctx, slots); err != nil {
+		return err
+	}
+	if t.text != nil {
+		t.text.codes.noteInsert(&t.index)
+		return nil
+	}
+	return t.packed.adopt(t.words.Values[before:])
+}
+
 func (a *assignment) insertAbsent(s *vec.Scratch, c scan.Chunk) error {
 	slots := a.slotsOf(c)
 	absent := negatives(s, slots)
 	key := column.ReadAll(s, a.columns, c.Keys.Pick(s, absent), column.Current)
+	a.table.mostlyNew = true
 	for i, slot := range a.table.Insert(s, key, len(absent)) {
 		slots[absent[i]] = slot
 	}

@@ -3,7 +3,7 @@ package keys
 import "unsafe"
 
 // bucket is one cache line: five keys of one word or three of two, then the slot plus one of each, then a state.
-// Lanes fill from the first, and an empty one is all zeros.
+// Lanes fill from the first. An empty one has the key 0, and the slot Absent or, once a removal has emptied it, unsure.
 type bucket [8]uint64
 
 // The state is the number of lanes in use, plus passedOne for each key that found the bucket full and went on.
@@ -36,6 +36,18 @@ func (b *bucket) set(lane, width int, k key, slot int32) {
 	*b.slotPlusOne(lane, width) = slot + 1
 }
 
+// add needs a lane that is not in use.
+func (b *bucket) add(width int, k key, slot int32) {
+	b.set(b.used(), width, k, slot)
+	b.halves()[stateAt]++
+}
+
+// welcomes reports that a key whose home this is is new and has room, or else promises nothing.
+func (b *bucket) welcomes(k key, width int) bool {
+	w := k.first
+	return int(b.halves()[stateAt]) < lanesOf(width) && b[0] != w && b[1] != w && b[2] != w && b[3] != w
+}
+
 // laneOf returns the lane that has the key, or else one that is not in use.
 func (b *bucket) laneOf(k key, width int) (lane int) {
 	if width == 1 {
@@ -50,13 +62,24 @@ func (b *bucket) laneOf(k key, width int) (lane int) {
 	return lane
 }
 
-// matchWords looks in each key's home bucket only, and adds to unsure the rows whose keys may have gone on from it.
+// unsure is the slot of a key that is not in the bucket that was looked at, but may have gone on from it.
+const unsure = Absent - 1
+
+// missing is unsure or Absent, plus one.
+func (b *bucket) missing() int32 { return (passedOne - 1 - b.halves()[stateAt]) >> 31 }
+
+// bucketAt spares the loops below a bound, for which they have no register left.
+func bucketAt(buckets []bucket, at int32) *bucket {
+	return (*bucket)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(buckets)), int(at)*int(unsafe.Sizeof(bucket{}))))
+}
+
+// matchWords looks in one bucket for each key.
 // The comparisons compile to conditional moves: branches on them would be mispredicted.
-func matchWords(buckets []bucket, tags []uint32, words []uint64, slots []int32, unsure *[]int32, first int) {
-	words, slots = words[:len(tags)], slots[:len(tags)]
-	for i, tag := range tags {
-		b, word := &buckets[home(tag, len(buckets))], words[i]
-		found, h := int32(0), b.halves()
+func matchWords(buckets []bucket, homes []int32, words []uint64, slots []int32) {
+	words, slots = words[:len(homes)], slots[:len(homes)]
+	for i, at := range homes {
+		b, word := bucketAt(buckets, at), words[i]
+		found, h := b.missing(), b.halves()
 		if s := h[14]; b[4] == word {
 			found = s
 		}
@@ -72,18 +95,16 @@ func matchWords(buckets []bucket, tags []uint32, words []uint64, slots []int32, 
 		if s := h[10]; b[0] == word {
 			found = s
 		}
-		if slots[i] = found - 1; (found-1)&-b.passed() < 0 {
-			push(unsure, first+i)
-		}
+		slots[i] = found - 1
 	}
 }
 
 // matchPairs is matchWords for keys of two words.
-func matchPairs(buckets []bucket, tags []uint32, words []uint64, slots []int32, unsure *[]int32, first int) {
-	keys, slots := pairs(words)[:len(tags)], slots[:len(tags)]
-	for i, tag := range tags {
-		b, k := &buckets[home(tag, len(buckets))], keys[i]
-		found, h := int32(0), b.halves()
+func matchPairs(buckets []bucket, homes []int32, words []uint64, slots []int32) {
+	keys, slots := pairs(words)[:len(homes)], slots[:len(homes)]
+	for i, at := range homes {
+		b, k := bucketAt(buckets, at), keys[i]
+		found, h := b.missing(), b.halves()
 		if s := h[14]; (b[4]^k.first)|(b[5]^k.second) == 0 {
 			found = s
 		}
@@ -93,14 +114,6 @@ func matchPairs(buckets []bucket, tags []uint32, words []uint64, slots []int32, 
 		if s := h[12]; (b[0]^k.first)|(b[1]^k.second) == 0 {
 			found = s
 		}
-		if slots[i] = found - 1; (found-1)&-b.passed() < 0 {
-			push(unsure, first+i)
-		}
+		slots[i] = found - 1
 	}
-}
-
-// push appends within the capacity. Unlike append it makes no call, which would push a loop's state out of registers.
-func push(rows *[]int32, row int) {
-	*rows = (*rows)[:len(*rows)+1]
-	(*rows)[len(*rows)-1] = int32(row)
 }

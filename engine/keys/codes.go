@@ -54,7 +54,7 @@ func (c *codeCaches) cacheFor(dict *vec.Dictionary, rows int) []atomic.Int32 {
 func (c *codeCaches) resolve(s *vec.Scratch, x *index, v vec.Vector, slots []int32, insert bool) {
 	codes, known := vec.Values[int32](v), c.cacheFor(v.Dict, len(slots))
 	if known == nil {
-		b := textBatch(s, v.Strings(s))
+		b := codeBatch(s, v.Dict, codes)
 		x.resolve(s, &b, slots, insert)
 		return
 	}
@@ -71,16 +71,21 @@ func placeOf(code int32) uint { return uint(int(code) | int(code)>>31 + 1) }
 
 // recall gives Absent to the codes that have no slot, and reports whether all of those are known to be absent.
 func recall(known []atomic.Int32, codes, slots []int32, absent int32) bool {
-	var doubt int32
+	var all, doubt int32
 	slots = slots[:len(codes)]
 	for i, code := range codes {
-		var entry int32
+		slot := Absent
 		if at := placeOf(code); at < uint(len(known)) {
-			entry = known[at].Load()
+			slot = known[at].Load() - 1
 		}
-		none := (entry - 1) >> 31
-		slots[i] = (entry - 1) | none
-		doubt |= (entry ^ absent) & none
+		slots[i], all = slot, all|slot
+	}
+	if all >= 0 {
+		return true
+	}
+	for i, slot := range slots {
+		slots[i] = slot | slot>>31
+		doubt |= ((slot + 1) ^ absent) & (slot >> 31)
 	}
 	return doubt == 0
 }
@@ -94,7 +99,7 @@ func learn(s *vec.Scratch, x *index, v vec.Vector, known []atomic.Int32, slots [
 			runs = append(runs, codes[row])
 		}
 	}
-	b, found := textBatch(s, vec.OfCodes(v.Dict, runs).Strings(s)), vec.Take[int32](s, len(runs))
+	b, found := codeBatch(s, v.Dict, runs), vec.Take[int32](s, len(runs))
 	if x.resolve(s, &b, found, insert); s.Err() != nil {
 		return
 	}

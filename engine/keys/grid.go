@@ -144,6 +144,6 @@ func (x *index) move(slot int32) error {
 	if err := x.hash.reserve(nil, x.hash.count+1); err != nil {
 		return err
 	}
-	x.hash.place(x.stored(slot), x.hash.tagOf(x.stored(slot)), slot)
+	x.hash.place(x.stored(slot), slot)
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
+	"deephavengo/engine/prefetch"
 	"deephavengo/engine/vec"
 )
 
@@ -37,9 +38,9 @@ func mix(state, word uint64) uint64 {
 	return hi ^ lo
 }
 
-func finish(state uint64) uint32 { return uint32(state * 0xD6E8FEB86659FD93 >> 32) }
-
-func home(tag uint32, buckets int) int { return int(uint64(tag) * uint64(buckets) >> 32) }
+func home(state uint64, buckets int) int {
+	return int(state * 0xD6E8FEB86659FD93 >> 32 * uint64(buckets) >> 32)
+}
 
 func (h *hashed) keyAt(words []uint64, i int) key {
 	if h.width == 1 {
@@ -48,25 +49,38 @@ func (h *hashed) keyAt(words []uint64, i int) key {
 	return key{words[2*i], words[2*i+1]}
 }
 
-func (h *hashed) tagOf(k key) uint32 {
-	if h.width == 1 {
-		return finish(mix(seed, k.first))
+func (h *hashed) homeOf(k key) int {
+	state := mix(seed, k.first)
+	if h.width > 1 {
+		state = mix(state, k.second)
 	}
-	return finish(mix(mix(seed, k.first), k.second))
+	return home(state, len(h.buckets.Values))
 }
 
-func (h *hashed) tagsOf(s *vec.Scratch, words []uint64) []uint32 {
-	tags, start := vec.Take[uint32](s, len(words)>>(h.width-1)), seed
+// homesOf returns the home bucket of each key.
+func (h *hashed) homesOf(s *vec.Scratch, words []uint64) []int32 {
+	homes, start, buckets := vec.Take[int32](s, len(words)>>(h.width-1)), seed, len(h.buckets.Values)
 	if h.width == 1 {
-		for i, word := range words[:len(tags)] {
-			tags[i] = finish(mix(start, word))
+		for i, word := range words[:len(homes)] {
+			homes[i] = int32(home(mix(start, word), buckets))
 		}
-		return tags
+		return homes
 	}
-	for i, k := range pairs(words)[:len(tags)] {
-		tags[i] = finish(mix(mix(start, k.first), k.second))
+	for i, k := range pairs(words)[:len(homes)] {
+		homes[i] = int32(home(mix(mix(start, k.first), k.second), buckets))
 	}
-	return tags
+	return homes
+}
+
+// wordsAt returns the keys of some rows.
+func (h *hashed) wordsAt(s *vec.Scratch, words []uint64, rows []int32) []uint64 {
+	picked := vec.Take[uint64](s, len(rows)*h.width)
+	if h.width == 1 {
+		vec.GatherValues(picked, words, rows, 0)
+	} else {
+		vec.GatherValues(pairs(picked), pairs(words), rows, 0)
+	}
+	return picked
 }
 
 func (h *hashed) next(at int) int {
@@ -76,51 +90,64 @@ func (h *hashed) next(at int) int {
 	return at + 1
 }
 
-const prefetchRows = 16
+const prefetchRows = 32
 
 // prefetchAfter is called at every prefetchRows rows. It asks for buckets far enough ahead that they arrive in time.
-func (h *hashed) prefetchAfter(tags []uint32, row int) {
-	lo, hi := row+2*prefetchRows, min(row+3*prefetchRows, len(tags))
+func (h *hashed) prefetchAfter(homes []int32, row int) {
+	lo, hi := row+2*prefetchRows, min(row+3*prefetchRows, len(homes))
 	if row == 0 {
 		lo = 0
 	}
 	if lo < hi && len(h.buckets.Values) >= cachedBuckets {
-		prefetch(h.buckets.Values, tags[lo:hi])
+		prefetch.At(h.buckets.Values, homes[lo:hi], 0)
 	}
 }
 
 // find writes the slot of each key.
-func (h *hashed) find(s *vec.Scratch, words []uint64, tags []uint32, slots []int32) {
-	buckets, unsure := h.buckets.Values, vec.Take[int32](s, len(tags))[:0]
-	match := func(lo, hi int) {
-		if h.width == 1 {
-			matchWords(buckets, tags[lo:hi], words[lo:], slots[lo:], &unsure, lo)
-		} else {
-			matchPairs(buckets, tags[lo:hi], words[2*lo:], slots[lo:], &unsure, lo)
+func (h *hashed) find(s *vec.Scratch, words []uint64, slots []int32) {
+	homes := h.homesOf(s, words)
+	h.match(words, homes, slots)
+	rows := rowsBelow(s, slots, Absent)
+	// The keys that left their homes go to the next buckets together, where most of them are.
+	for round := 0; round < 3 && len(rows) >= fewestBatched; round++ {
+		later, found := vec.Take[int32](s, len(rows)), vec.Take[int32](s, len(rows))
+		for i, row := range rows {
+			later[i] = int32(h.next(int(homes[row])))
+			homes[row] = later[i]
 		}
+		h.match(h.wordsAt(s, words, rows), later, found)
+		for i, row := range rows {
+			slots[row] = found[i]
+		}
+		still := rowsBelow(s, found, Absent)
+		vec.GatherValues(still, rows, still, 0)
+		rows = still
 	}
+	for _, row := range rows {
+		slots[row] = h.search(h.keyAt(words, int(row)))
+	}
+}
+
+// match looks for each key in one bucket.
+func (h *hashed) match(words []uint64, homes, slots []int32) {
+	buckets, step := h.buckets.Values, prefetchRows
 	if len(buckets) < cachedBuckets {
-		match(0, len(tags))
-	} else {
-		for lo := 0; lo < len(tags); lo += prefetchRows {
-			h.prefetchAfter(tags, lo)
-			match(lo, min(lo+prefetchRows, len(tags)))
-		}
-		later, oneBucket := vec.Take[uint32](s, len(unsure)), uint32(1<<32/uint64(len(buckets)))
-		for i, row := range unsure {
-			later[i] = tags[row] + oneBucket
-		}
-		prefetch(buckets, later)
+		step = len(homes)
 	}
-	for _, row := range unsure {
-		slots[row] = h.search(h.keyAt(words, int(row)), tags[row])
+	for lo := 0; lo < len(homes); lo += step {
+		some := homes[lo:min(lo+step, len(homes))]
+		if h.prefetchAfter(homes, lo); h.width == 1 {
+			matchWords(buckets, some, words[lo:], slots[lo:])
+		} else {
+			matchPairs(buckets, some, words[2*lo:], slots[lo:])
+		}
 	}
 }
 
 // search returns the slot of a key, or Absent.
-func (h *hashed) search(k key, tag uint32) int32 {
+func (h *hashed) search(k key) int32 {
 	buckets := h.buckets.Values
-	for at, left := home(tag, len(buckets)), len(buckets); left > 0; at, left = h.next(at), left-1 {
+	for at, left := h.homeOf(k), len(buckets); left > 0; at, left = h.next(at), left-1 {
 		b := &buckets[at]
 		if lane := b.laneOf(k, h.width); lane < b.used() {
 			return *b.slotPlusOne(lane, h.width) - 1
@@ -132,9 +159,9 @@ func (h *hashed) search(k key, tag uint32) int32 {
 }
 
 // searchAll is search for words that several keys may share. It returns the slot that is accepted.
-func (h *hashed) searchAll(k key, tag uint32, accept func(slot int32) bool) int32 {
+func (h *hashed) searchAll(k key, accept func(slot int32) bool) int32 {
 	buckets := h.buckets.Values
-	for at, left := home(tag, len(buckets)), len(buckets); left > 0; at, left = h.next(at), left-1 {
+	for at, left := h.homeOf(k), len(buckets); left > 0; at, left = h.next(at), left-1 {
 		b := &buckets[at]
 		for lane := range b.used() {
 			if slot := *b.slotPlusOne(lane, h.width) - 1; b.key(lane, h.width) == k && accept(slot) {
@@ -149,13 +176,12 @@ func (h *hashed) searchAll(k key, tag uint32, accept func(slot int32) bool) int3
 }
 
 // place adds a key that is known to be new, where there is room.
-func (h *hashed) place(k key, tag uint32, slot int32) {
+func (h *hashed) place(k key, slot int32) {
 	h.count++
-	for at := home(tag, len(h.buckets.Values)); ; at = h.next(at) {
+	for at := h.homeOf(k); ; at = h.next(at) {
 		b := &h.buckets.Values[at]
-		if lane := b.used(); lane < lanesOf(h.width) {
-			b.set(lane, h.width, k, slot)
-			b.halves()[stateAt]++
+		if b.used() < lanesOf(h.width) {
+			b.add(h.width, k, slot)
 			return
 		}
 		b.halves()[stateAt] += passedOne
@@ -190,7 +216,7 @@ func (h *hashed) placeAll(old []bucket) {
 		b := &old[i]
 		for lane := range b.used() {
 			k := b.key(lane, h.width)
-			h.place(k, h.tagOf(k), *b.slotPlusOne(lane, h.width)-1)
+			h.place(k, *b.slotPlusOne(lane, h.width)-1)
 		}
 	}
 }
@@ -209,12 +235,12 @@ func inStretches(ctx *exec.Context, buckets []bucket, visit func([]bucket)) erro
 
 func (h *hashed) remove(k key, slot int32) {
 	h.count--
-	for at := home(h.tagOf(k), len(h.buckets.Values)); ; at = h.next(at) {
+	for at := h.homeOf(k); ; at = h.next(at) {
 		b := &h.buckets.Values[at]
 		for lane, last := 0, b.used()-1; lane <= last; lane++ {
 			if *b.slotPlusOne(lane, h.width) == slot+1 {
 				b.set(lane, h.width, b.key(last, h.width), *b.slotPlusOne(last, h.width)-1)
-				b.set(last, h.width, key{}, Absent)
+				b.set(last, h.width, key{}, unsure)
 				b.halves()[stateAt]--
 				return
 			}

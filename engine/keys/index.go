@@ -1,9 +1,11 @@
 package keys
 
 import (
+	"errors"
 	"math"
 
 	"deephavengo/engine/fault"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
@@ -34,23 +36,29 @@ const fewestBatched = 8
 
 func (x *index) stored(slot int32) key { return x.hash.keyAt(x.words.Values, int(slot)) }
 
+func (x *index) setWords(slot int32, k key) {
+	if x.hash.width == 1 {
+		x.words.Values[slot] = k.first
+	} else {
+		pairs(x.words.Values)[slot] = k
+	}
+}
+
 func (x *index) resolve(s *vec.Scratch, b *batch, slots []int32, insert bool) {
-	var tags []uint32
-	if x.grid.covers() {
+	switch {
+	case x.grid.covers():
 		if x.grid.find(b.words, slots) {
 			return
 		}
 		x.findOutsideGrid(s, b.words, slots)
-	} else {
-		if tags = x.hash.tagsOf(s, b.words); x.hash.count == 0 || insert && x.mostlyNew {
-			mem.Fill(slots, Absent)
-		} else {
-			x.findHashed(s, b, tags, slots)
-		}
+	case x.hash.count == 0 || insert && x.mostlyNew:
+		mem.Fill(slots, Absent)
+	default:
+		x.findHashed(s, b, slots)
 	}
 	if before := x.hash.count; insert && anyNegative(slots) {
-		s.Fail(x.addAbsent(s, b, tags, slots))
-		x.mostlyNew = 2*(x.hash.count-before) > len(slots)
+		s.Fail(x.addAbsent(s, b, slots))
+		x.mostlyNew = 4*(x.hash.count-before) > 3*len(slots)
 	}
 }
 
@@ -59,91 +67,104 @@ func (x *index) findOutsideGrid(s *vec.Scratch, words []uint64, slots []int32) {
 		return
 	}
 	rows := negatives(s, slots)
-	rest, found := vec.Take[uint64](s, len(rows)), vec.Take[int32](s, len(rows))
-	vec.GatherValues(rest, words, rows, 0)
-	x.hash.find(s, rest, x.hash.tagsOf(s, rest), found)
+	found := vec.Take[int32](s, len(rows))
+	x.hash.find(s, x.hash.wordsAt(s, words, rows), found)
 	for i, row := range rows {
 		slots[row] = found[i]
 	}
 }
 
 // negatives lists the rows that have no slot.
-func negatives(s *vec.Scratch, slots []int32) []int32 {
-	rows, n := vec.Take[int32](s, len(slots)), 0
-	for row, slot := range slots {
-		rows[n] = int32(row)
-		n += int(uint32(slot) >> 31)
-	}
-	return rows[:n]
+func negatives(s *vec.Scratch, slots []int32) []int32 { return rowsBelow(s, slots, 0) }
+
+func rowsBelow(s *vec.Scratch, slots []int32, bound int32) []int32 {
+	mask, rows := vec.Take[uint64](s, kernel.Words(len(slots))), vec.Take[int32](s, len(slots))
+	kernel.Compare(kernel.Lt, mask, slots, []int32{bound})
+	return rows[:kernel.Indices(rows, mask, 0)]
 }
 
-func (x *index) findHashed(s *vec.Scratch, b *batch, tags []uint32, slots []int32) {
-	if x.hash.find(s, b.words, tags, slots); b.texts != nil {
+func (x *index) findHashed(s *vec.Scratch, b *batch, slots []int32) {
+	if x.hash.find(s, b.words, slots); b.texts != nil {
 		for _, row := range x.long.impostors(s, b.texts, slots) {
-			slots[row] = x.searchLong(x.hash.keyAt(b.words, int(row)), tags[row], b.texts[row])
+			slots[row] = x.searchLong(x.hash.keyAt(b.words, int(row)), b.texts[row])
 		}
 	}
 }
 
-func (x *index) searchLong(k key, tag uint32, text string) int32 {
-	return x.hash.searchAll(k, tag, func(slot int32) bool { return x.long.at(slot, k.second) == text })
+func (x *index) searchLong(k key, text string) int32 {
+	return x.hash.searchAll(k, func(slot int32) bool { return x.long.at(slot, k.second) == text })
 }
 
-// addAbsent gives a slot to each row that has none. tags is nil when there is a grid.
-func (x *index) addAbsent(s *vec.Scratch, b *batch, tags []uint32, slots []int32) (err error) {
-	rows := negatives(s, slots)
-	if x.slots+len(rows) >= math.MaxInt32 {
+func (x *index) checkRoom(keys int) error {
+	if x.slots+keys >= math.MaxInt32 {
 		return fault.Input("an operation can hold at most %d different keys", math.MaxInt32-1)
-	}
-	if err := x.words.Reserve(len(rows) * x.hash.width); err != nil {
-		return err
-	}
-	if tags != nil {
-		vec.GatherValues(tags, tags, rows, 0)
-		tags = tags[:len(rows)]
-	}
-	hashedBefore := x.hash.count
-	for i, row := range rows {
-		k := x.hash.keyAt(b.words, int(row))
-		if tags != nil {
-			if i%prefetchRows == 0 {
-				x.hash.prefetchAfter(tags, i)
-			}
-			slots[row], err = x.addHashed(s, b, row, k, tags[i])
-		} else if cell := x.grid.cell(k.first); cell == nil {
-			slots[row], err = x.addHashed(s, b, row, k, x.hash.tagOf(k))
-		} else {
-			if *cell < 0 {
-				*cell = x.store(b, row, k)
-			}
-			slots[row] = *cell
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if x.hash.width == 1 && x.hash.count > hashedBefore {
-		return x.widenGrid()
 	}
 	return nil
 }
 
-// addHashed searches again, since an earlier row of the batch may have had the key.
-func (x *index) addHashed(s *vec.Scratch, b *batch, row int32, k key, tag uint32) (slot int32, err error) {
+// addAbsent gives a slot to each row that has none.
+func (x *index) addAbsent(s *vec.Scratch, b *batch, slots []int32) (err error) {
+	rows := negatives(s, slots)
+	if err := errors.Join(x.checkRoom(len(rows)), x.words.Reserve(len(rows)*x.hash.width)); err != nil {
+		return err
+	}
+	hashedBefore := x.hash.count
+	if !x.grid.covers() && x.hash.count+len(rows) <= x.hash.limit {
+		err = x.addWithinLimit(s, b, rows, slots)
+	} else {
+		for i := 0; i < len(rows) && err == nil; i++ {
+			slots[rows[i]], err = x.add(s, b, rows[i])
+		}
+	}
+	if err == nil && x.hash.width == 1 && x.hash.count > hashedBefore {
+		return x.widenGrid()
+	}
+	return err
+}
+
+// addWithinLimit is add for rows whose buckets can be fetched ahead, since the table will not grow.
+func (x *index) addWithinLimit(s *vec.Scratch, b *batch, rows, slots []int32) (err error) {
+	h := &x.hash
+	words := h.wordsAt(s, b.words, rows)
+	homes := h.homesOf(s, words)
+	for i, row := range rows {
+		if i%prefetchRows == 0 {
+			h.prefetchAfter(homes, i)
+		}
+		if k, at := h.keyAt(words, i), &h.buckets.Values[homes[i]]; b.texts == nil && at.welcomes(k, h.width) {
+			slots[row] = x.store(b, row, k)
+			at.add(h.width, k, slots[row])
+			h.count++
+		} else if slots[row], err = x.add(s, b, row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add searches again, since an earlier row of the batch may have had the key.
+func (x *index) add(s *vec.Scratch, b *batch, row int32) (slot int32, err error) {
+	k := x.hash.keyAt(b.words, int(row))
+	if cell := x.grid.cell(k.first); cell != nil {
+		if *cell < 0 {
+			*cell = x.store(b, row, k)
+		}
+		return *cell, nil
+	}
 	if x.hash.count == x.hash.limit {
 		if err := x.hash.reserve(s.Ctx, x.hash.count+1); err != nil {
 			return 0, err
 		}
 	}
 	long := b.texts != nil && isLong(k.second)
-	if slot = x.hash.search(k, tag); slot >= 0 && long {
-		slot = x.searchLong(k, tag, b.texts[row])
+	if slot = x.hash.search(k); slot >= 0 && long {
+		slot = x.searchLong(k, b.texts[row])
 	}
 	if slot >= 0 {
 		return slot, nil
 	}
 	slot = x.store(b, row, k)
-	if x.hash.place(k, tag, slot); long {
+	if x.hash.place(k, slot); long {
 		err = x.long.add(x, slot, b.texts[row])
 	}
 	return slot, err
@@ -157,11 +178,8 @@ func (x *index) store(b *batch, row int32, k key) int32 {
 		x.slots++
 		x.words.Values = x.words.Values[:x.slots*x.hash.width]
 	}
-	if x.hash.width == 1 {
-		x.words.Values[slot] = k.first
+	if x.setWords(slot, k); x.hash.width == 1 {
 		x.grid.note(k.first)
-	} else {
-		pairs(x.words.Values)[slot] = k
 	}
 	if b.added != nil {
 		*b.added = append(*b.added, row)

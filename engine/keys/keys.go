@@ -4,6 +4,7 @@ package keys
 
 import (
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/vec"
 )
@@ -35,7 +36,7 @@ func New(types []*dtype.Type) (*Table, error) {
 }
 
 // Reserve makes room for n keys in an empty table, which then need not grow.
-func (t *Table) Reserve(n int) error { return t.hash.reserve(nil, n) }
+func (t *Table) Reserve(ctx *exec.Context, n int) error { return t.hash.reserve(ctx, n) }
 
 // Insert returns the slot of each of n rows. New keys get slots in order of first appearance, freed ones first.
 // The result lives in s and may be written to. After a failure, which goes to s, the table can only be freed.

@@ -140,6 +140,52 @@ func TestAgreesWithAMap(t *testing.T) {
 	}
 }
 
+// Short chunks make a few rows enough for all workers to insert, and a small table makes keys stray from their ranges.
+func TestAssignAgreesWithInsert(t *testing.T) {
+	const n = 700
+	for seed := range uint64(100) {
+		g, ctx := newGenerator(seed), exec.New(nil)
+		ctx.Workers, ctx.ChunkRows, g.span = 2+g.IntN(4), 1+g.IntN(8), 4<<g.IntN(10)
+		s, key := vec.NewScratch(ctx), g.key(t, n)
+		var columns []column.Column
+		for _, v := range key {
+			c, err := column.FromVector(ctx, v)
+			must(t, err)
+			columns = append(columns, c)
+		}
+		assigned, err := keys.New(g.types)
+		must(t, err)
+		inserted, err := keys.New(g.types)
+		must(t, err)
+		slots, err := assigned.Assign(ctx, columns, rowset.Run(0, n))
+		must(t, err)
+		found, err := assigned.Lookup(ctx, columns, rowset.Run(0, n))
+		must(t, err)
+		if want := inserted.Insert(s, key, n); !slices.Equal(slots.Values, want) || !slices.Equal(found.Values, want) {
+			t.Fatalf("seed %d: assigned %v and found %v, want %v", seed, slots.Values, found.Values, want)
+		}
+		for row, stored := 0, assigned.Keys(s, slots.Values); row < n; row++ {
+			if spell(stored, row) != spell(key, row) {
+				t.Fatalf("seed %d: the key %s is stored as %s", seed, spell(key, row), spell(stored, row))
+			}
+		}
+		for slot := range int32(assigned.Slots() / 2) {
+			assigned.Remove(2 * slot)
+			inserted.Remove(2 * slot)
+		}
+		if !slices.Equal(assigned.Find(s, key, n), inserted.Find(s, key, n)) {
+			t.Fatalf("seed %d: the tables differ after removals", seed)
+		}
+		slots.Free()
+		found.Free()
+		assigned.Free()
+		inserted.Free()
+		mem.ReleaseAll(columns)
+		mem.ReleaseAll(g.dicts)
+		s.Close()
+	}
+}
+
 // With this many keys the table leaves the cache, and is searched another way.
 func TestAssignNumbersByFirstAppearance(t *testing.T) {
 	const n = 600_000

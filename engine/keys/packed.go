@@ -86,16 +86,44 @@ func (p *packedKeys) resolve(s *vec.Scratch, x *index, key []vec.Vector, slots [
 	added := vec.Take[int32](s, len(slots))[:0]
 	b.added = &added
 	x.resolve(s, &b, slots, true)
+	fresh := vec.Take[uint64](s, len(added)*p.width)[:0]
+	for _, row := range added {
+		fresh = append(fresh, words[int(row)*p.width:][:p.width]...)
+	}
+	if s.Err() == nil {
+		s.Fail(p.adopt(fresh))
+	}
+}
+
+// adopt counts new keys as users of their inner slots.
+func (p *packedKeys) adopt(words []uint64) error {
 	for i := range p.fields {
-		if f := &p.fields[i]; f.inner != nil && s.Err() == nil {
-			if s.Fail(f.innerUsers.Grow(f.inner.Slots(), 0)); s.Err() != nil {
-				return
+		if f := &p.fields[i]; f.inner != nil {
+			if err := f.innerUsers.Grow(f.inner.Slots(), 0); err != nil {
+				return err
 			}
-			for _, row := range added {
-				f.innerUsers.Values[f.get(words[int(row)*p.width:])]++
+			for at := 0; at < len(words); at += p.width {
+				f.innerUsers.Values[f.get(words[at:])]++
 			}
 		}
 	}
+	return nil
+}
+
+// plainWords returns nil unless the words are the whole keys, and their inner tables have all parts already.
+func (p *packedKeys) plainWords(s *vec.Scratch, key []vec.Vector, n int) []uint64 {
+	if p.width > textWords {
+		return nil
+	}
+	words := p.pack(s, key, n, false)
+	for i := range p.fields {
+		for f, at := &p.fields[i], 0; f.inner != nil && at < len(words); at += p.width {
+			if int32(f.get(words[at:])) == Absent {
+				return nil
+			}
+		}
+	}
+	return words
 }
 
 // batch treats a key of more than two words as the string of its bytes.

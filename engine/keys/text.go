@@ -45,15 +45,34 @@ func (t *textKeys) resolve(s *vec.Scratch, x *index, v vec.Vector, slots []int32
 	}
 }
 
+// plainWords returns nil unless the words are the whole keys.
+func (t *textKeys) plainWords(s *vec.Scratch, v vec.Vector) []uint64 {
+	var b batch
+	switch {
+	case v.Dict != nil:
+		b = codeBatch(s, v.Dict, vec.Values[int32](v))
+	case t.typ.Kind == dtype.Text:
+		b = textBatch(s, vec.Values[string](v))
+	}
+	if b.texts != nil {
+		return nil
+	}
+	return b.words
+}
+
 func textBatch(s *vec.Scratch, texts []string) batch {
 	b := batch{words: vec.Take[uint64](s, textWords*len(texts))}
-	keys := pairs(b.words)[:len(texts)]
+	keys, marks := pairs(b.words)[:len(texts)], uint64(0)
 	for i, text := range texts {
 		var first, second uint64
 		n, bytes := uint(len(text)), unsafe.Slice(unsafe.StringData(text), len(text))
 		switch {
+		case n > 32:
+			first, second = maphash.String(textSeed, text), longMark|uint64(n)
 		case n > longestInline:
-			first, second, b.texts = maphash.String(textSeed, text), longMark|uint64(n), texts
+			first = mix(mix(seed, binary.LittleEndian.Uint64(bytes)), binary.LittleEndian.Uint64(bytes[8:]))
+			first = mix(mix(first, binary.LittleEndian.Uint64(bytes[n-16:])), binary.LittleEndian.Uint64(bytes[n-8:]))
+			second = longMark | uint64(n)
 		case n >= 8:
 			first = binary.LittleEndian.Uint64(bytes)
 			second = binary.LittleEndian.Uint64(bytes[n-8:])>>8>>(8*(longestInline-n)&63) | uint64(n)<<56
@@ -66,9 +85,40 @@ func textBatch(s *vec.Scratch, texts []string) batch {
 		case dtype.IsNullString(text):
 			second = nullMark
 		}
-		keys[i] = key{first, second}
+		keys[i], marks = key{first, second}, marks|second
+	}
+	if isLong(marks) {
+		b.texts = texts
 	}
 	return b
+}
+
+// inlineMasks has, for each length, the bits of two words that hold the string.
+var inlineMasks = func() (masks [longestInline + 1]key) {
+	for n := range masks {
+		masks[n] = key{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// codeBatch is textBatch for dictionary codes. It reads short strings where they lie, with no branch on their lengths.
+func codeBatch(s *vec.Scratch, dict *vec.Dictionary, codes []int32) batch {
+	words := vec.Take[uint64](s, textWords*len(codes))
+	keys := pairs(words)[:len(codes)]
+	offsets, bytes := dict.Layout()
+	for i, code := range codes {
+		if code < 0 {
+			keys[i] = key{0, nullMark}
+			continue
+		}
+		start, n := offsets[code], uint64(offsets[code+1]-offsets[code])
+		if n > longestInline || start+16 > int64(len(bytes)) {
+			return textBatch(s, vec.OfCodes(dict, codes).Strings(s))
+		}
+		padded, mask := (*[16]byte)(bytes[start:start+16]), &inlineMasks[n]
+		keys[i] = key{binary.LittleEndian.Uint64(padded[:8]) & mask.first, binary.LittleEndian.Uint64(padded[8:])&mask.second | n<<56}
+	}
+	return batch{words: words}
 }
 
 func (t *textKeys) keys(s *vec.Scratch, x *index, slots []int32) vec.Vector {

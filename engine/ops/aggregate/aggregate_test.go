@@ -166,7 +166,7 @@ func TestUngroupingSortedGroups(t *testing.T) {
 	})
 }
 
-// Small chunks make a few hundred rows enough for the grids and partitions that large tables get.
+// Small chunks make a few hundred rows enough for the grids and shared slots that large tables get.
 func TestLargeStaticTablesMatchTheirModel(t *testing.T) {
 	et.Run(t, 60, func(w *et.World) {
 		source := w.Source(et.AppendOnly)
@@ -184,7 +184,7 @@ func TestLargeStaticTablesMatchTheirModel(t *testing.T) {
 		}
 		spec := randomSpec(w)
 		spec.By = et.Pick(w, [][]string{
-			{"Sym"}, {"Key"}, {"Sym", "Key"}, {"Sym", "Bin"}, {"C", "Flag"}, {"B"}, {"Name"}, {"Text", "Key"}, {"D", "F"}, {"L", "S"},
+			{"Sym"}, {"Key"}, {"Sym", "Key"}, {"Sym", "Bin"}, {"C", "Flag"}, {"B"}, {"Name"}, {"Text", "Key"}, {"D", "F"}, {"L", "S"}, nil,
 		}...)
 		check(w, spec, w.Apply(filter.Where{Filters: bind.Filters(et.Pick(w, "true", "Id % 10 > 0"))}, rows), model(spec))
 	})

@@ -52,9 +52,9 @@ func offsetAxis(c column.Column, least int64, size int, nullable bool) axis {
 		if s.Err() != nil {
 			return vec.Take[int32](s, chunk.Keys.Len())
 		}
-		if v.Kind() != dtype.Int32 {
+		if v = promoted(s, v); v.Kind() != dtype.Int32 {
 			offsets := vec.Take[int64](s, v.Len())
-			kernel.Arith(kernel.Sub, offsets, widen[int64](s, v), []int64{least}, nullable)
+			kernel.Arith(kernel.Sub, offsets, vec.Values[int64](v), []int64{least}, nullable)
 			return nullsAs(s, vec.Values[int32](narrow(s, dtype.Int, offsets)), int32(size), nullable)
 		}
 		offsets := vec.Values[int32](v)
@@ -90,10 +90,10 @@ var noValues = valueRange{least: math.MaxInt64, most: dtype.NullLong}
 
 func (r valueRange) with(s *vec.Scratch, v vec.Vector) valueRange {
 	nullable := column.HasNulls(v)
-	if v.Kind() == dtype.Int32 {
+	if v = promoted(s, v); v.Kind() == dtype.Int32 {
 		return widened(s, r, vec.Values[int32](v), math.MaxInt32, nullable)
 	}
-	return widened(s, r, widen[int64](s, v), math.MaxInt64, nullable)
+	return widened(s, r, vec.Values[int64](v), math.MaxInt64, nullable)
 }
 
 func widened[T int32 | int64](s *vec.Scratch, r valueRange, values []T, highest T, nullable bool) valueRange {

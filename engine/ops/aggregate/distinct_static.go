@@ -6,6 +6,7 @@ import (
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/keys"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/scan"
@@ -17,9 +18,12 @@ type distinctResult func(s *vec.Scratch, results vec.Vector, row int, index *key
 
 // visitsGroups reports whether to find distinct values group by group. That needs no table of all pairs of a group
 // and a value, which would leave the cache.
-func (g *groups) visitsGroups() bool { return !g.parent.Live() && len(g.keyColumns) > 0 }
+func (g *groups) visitsGroups() bool { return !g.parent.Live() }
 
 func (g *groups) staticDistinct(a Aggregation, in input, t *dtype.Type, result distinctResult) output {
+	if g.isOneGroup() {
+		return output{typ: t, build: func(ctx *exec.Context) (column.Column, error) { return g.distinctOfAll(ctx, a, in, t, result) }}
+	}
 	l := g.laidOut()
 	g.sized = true
 	return output{typ: t, build: func(ctx *exec.Context) (column.Column, error) {
@@ -33,11 +37,9 @@ func (g *groups) staticDistinct(a Aggregation, in input, t *dtype.Type, result d
 			return nil, err
 		}
 		defer free()
-		var ignored []int32
-		if !a.Nulls {
-			if ignored, err = absentValues(ctx, index); err != nil {
-				return nil, err
-			}
+		ignored, err := ignoredValues(ctx, a, index)
+		if err != nil {
+			return nil, err
 		}
 		// Each worker notes the last group in which it met each value.
 		lastMet := make([]mem.Array[int32], ctx.Workers)
@@ -57,6 +59,37 @@ func (g *groups) staticDistinct(a Aggregation, in input, t *dtype.Type, result d
 	}}
 }
 
+func (g *groups) distinctOfAll(ctx *exec.Context, a Aggregation, in input, t *dtype.Type, result distinctResult) (column.Column, error) {
+	index, err := keys.For([]column.Column{in.Column})
+	if err != nil {
+		return nil, err
+	}
+	defer index.Free()
+	rows, err := g.parent.InOrder(ctx)
+	if err != nil {
+		return nil, err
+	}
+	slots, err := index.Assign(ctx, []column.Column{in.Column}, rows)
+	if err != nil {
+		return nil, err
+	}
+	defer slots.Free()
+	ignored, err := ignoredValues(ctx, a, index)
+	if err != nil {
+		return nil, err
+	}
+	values := slots.Values[:index.Slots()]
+	kernel.Iota(values, 0)
+	for _, slot := range slices.Backward(ignored) {
+		values = slices.Delete(values, int(slot), int(slot)+1)
+	}
+	return oneValue(ctx, t, func(s *vec.Scratch) vec.Vector {
+		results := s.Nulls(t, 1)
+		result(s, results, 0, index, values, false)
+		return results
+	})
+}
+
 func placedSlots(ctx *exec.Context, l *layout, index *keys.Table, in input) (vec.Vector, func(), error) {
 	slots, err := index.Assign(ctx, []column.Column{in.Column}, l.rows)
 	if err != nil {
@@ -68,8 +101,11 @@ func placedSlots(ctx *exec.Context, l *layout, index *keys.Table, in input) (vec
 	})
 }
 
-// absentValues returns the slots of null and NaN.
-func absentValues(ctx *exec.Context, index *keys.Table) (absent []int32, err error) {
+// ignoredValues returns the slots of null and NaN in order, unless those count.
+func ignoredValues(ctx *exec.Context, a Aggregation, index *keys.Table) (absent []int32, err error) {
+	if a.Nulls {
+		return nil, nil
+	}
 	err = eachChunk(ctx, index.Slots(), func(s *vec.Scratch, slots []int32) {
 		kept := present(s, index.Keys(s, slots)[0])
 		for i := 0; i < len(slots) && len(kept) < len(slots); i++ {

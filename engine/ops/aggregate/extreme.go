@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/prefetch"
 	"deephavengo/engine/vec"
 )
 
@@ -30,6 +31,7 @@ func (e *extreme) fold(s *vec.Scratch, b *batch) {
 
 // raise goes by fours, as tally.bump does.
 func raise(highest []int64, slots []int32, codes []int64) {
+	prefetch.Scattered(highest, slots, 0)
 	for ; len(slots) >= 4 && len(codes) >= 4; slots, codes = slots[4:], codes[4:] {
 		a, b, c, d := &highest[slots[0]], &highest[slots[1]], &highest[slots[2]], &highest[slots[3]]
 		*a = max(*a, codes[0])
@@ -66,7 +68,7 @@ func planExtreme(g *groups, a Aggregation, in input) (output, error) {
 	}
 	c, p := share(g, key, func() *choice { return newChoice(&contest{by: in, lowest: minimum, skipNulls: true}, false) })
 	return output{typ: t, from: p, read: func(s *vec.Scratch, slots []int32) vec.Vector {
-		return unboxed(s, t, c.contest.objects.at(s, slots))
+		return c.contest.at(s, slots)
 	}}, nil
 }
 

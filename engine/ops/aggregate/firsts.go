@@ -48,24 +48,6 @@ func (l *loader) findFirstRows(ctx *exec.Context, positions []int64) (*firstRows
 	return set, l.listFirstRows(ctx, set, set.count())
 }
 
-// orderByFirstRows orders the result's groups, given the position of each slot's first row.
-func (l *loader) orderByFirstRows(ctx *exec.Context, positions []int64) error {
-	set, err := l.findFirstRows(ctx, positions)
-	defer set.blocks.Free()
-	if err == nil {
-		l.order, err = mem.Make[int32](len(positions))
-	}
-	if err != nil {
-		return err
-	}
-	return scan.Parallel(ctx, rowset.Run(0, len(positions)), func(_ *vec.Scratch, c scan.Chunk) error {
-		for slot := c.Start; slot < c.End(); slot++ {
-			l.order.Values[set.rank(positions[slot])] = int32(slot)
-		}
-		return nil
-	})
-}
-
 // mergeByFirstRows merges pieces that number their slots alike, given the position of each slot's first row.
 func (l *loader) mergeByFirstRows(ctx *exec.Context, positions []int64) error {
 	set, err := l.findFirstRows(ctx, positions)

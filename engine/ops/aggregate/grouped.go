@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"sync"
+	"unsafe"
 
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
@@ -9,6 +10,7 @@ import (
 	"deephavengo/engine/mem"
 	"deephavengo/engine/ops/ungroup"
 	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
 	"deephavengo/engine/vec"
 )
 
@@ -76,14 +78,24 @@ func (g *grouped) fill(ctx *exec.Context) error {
 	if g.values.Type != nil {
 		return nil
 	}
-	elements, err := g.members.arrange(ctx, g.source)
-	if err != nil {
+	t, n := g.source.Type(), g.members.rows.Len()
+	if err := mem.Check(n, t.Kind.Width()); err != nil {
 		return err
 	}
-	defer elements.Release()
-	if err := mem.Check(elements.Vector().Len(), g.source.Type().Kind.Width()); err != nil {
+	if !t.Kind.Fixed() {
+		elements, err := g.members.arrange(ctx, g.source)
+		if err == nil {
+			g.values = elements.Vector().Clone()
+			elements.Release()
+		}
 		return err
 	}
-	g.values = elements.Vector().Clone()
-	return nil
+	values := vec.At(t, unsafe.Pointer(unsafe.SliceData(make([]uint64, n*t.Kind.Width()/8+1))), n)
+	err := g.members.scatterInto(ctx, values, func(s *vec.Scratch, c scan.Chunk) vec.Vector {
+		return g.source.Read(s, c.Keys, column.Current)
+	})
+	if values.NoNulls = neverNull(g.source); err == nil {
+		g.values = values
+	}
+	return err
 }

@@ -23,8 +23,6 @@ type groups struct {
 	sized bool
 	// firstRows, if set, has the first row of each of the result's groups, and the index is empty.
 	firstRows mem.Array[int64]
-	// order, if set, has the slot of each of the result's groups. Otherwise that is its position.
-	order mem.Array[int32]
 
 	parts   []*part
 	shared  map[stateKey]*part
@@ -58,7 +56,6 @@ func newGroups(ctx *exec.Context, r *request) (*groups, error) {
 
 func (g *groups) free() {
 	g.index.Free()
-	g.order.Free()
 	g.firstRows.Free()
 	g.sizes.free()
 	for _, p := range g.parts {
@@ -92,6 +89,23 @@ func (g *groups) grow(slots int) error {
 	return err
 }
 
+// growInSteps is grow that can be interrupted, since filling fresh memory is slow.
+func (g *groups) growInSteps(ctx *exec.Context, slots int) error {
+	const stepChunks = 16
+	err := g.sizes.reserve(slots)
+	for _, p := range g.parts {
+		if r, ok := p.state.(reserver); ok && err == nil {
+			err = r.reserve(slots)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return scan.Serial(ctx.WithChunkRows(stepChunks*ctx.ChunkRows), rowset.Run(0, slots), func(_ *vec.Scratch, c scan.Chunk) error {
+		return g.grow(c.End())
+	})
+}
+
 // begin returns a batch without slots, which is valid until the next call.
 func (g *groups) begin(rows rowset.Keys, sign int64) *batch {
 	clear(g.batch.vectors)
@@ -111,7 +125,11 @@ func (g *groups) locate(s *vec.Scratch, rows rowset.Keys, sign int64) *batch {
 	if s.Err() != nil {
 		return nil
 	}
-	b.ends = findRuns(s, b.slots)
+	if len(key) == 0 && rows.Len() >= shortestRun {
+		b.ends = append(vec.Take[int32](s, 1)[:0], int32(rows.Len()))
+	} else {
+		b.ends = findRuns(s, b.slots)
+	}
 	return b
 }
 

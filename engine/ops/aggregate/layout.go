@@ -10,6 +10,7 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/mem"
+	"deephavengo/engine/prefetch"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
 	"deephavengo/engine/table"
@@ -92,9 +93,11 @@ func (l *layout) finish(ctx *exec.Context, sizes []int64, stripes []piece) (err 
 		}
 	}
 	moves := make([]int32, len(stripes))
-	err = exec.For(ctx, len(stripes), func(_ *exec.Context, _, i int) error {
-		moves[i] = place(l.places.Values[stripes[i].lo:stripes[i].hi], cursors[i].Values, int32(stripes[i].lo))
-		return nil
+	err = exec.For(ctx, len(stripes), func(ctx *exec.Context, _, i int) error {
+		return scan.Range(ctx, rowset.Run(0, l.rows.Len()), stripes[i].lo, stripes[i].hi, 0, func(_ *vec.Scratch, c scan.Chunk) error {
+			moves[i] |= place(l.places.Values[c.Start:c.End()], cursors[i].Values, int32(c.Start))
+			return nil
+		})
 	})
 	l.inPlace = true
 	for _, moved := range moves {
@@ -108,6 +111,7 @@ func (l *layout) finish(ctx *exec.Context, sizes []int64, stripes []piece) (err 
 
 // place returns 0 if every row is at its place already.
 func place(places, cursors []int32, position int32) (moved int32) {
+	prefetch.Scattered(cursors, places, 0)
 	for i, slot := range places {
 		at := cursors[slot]
 		cursors[slot], places[i] = at+1, at
@@ -126,7 +130,15 @@ func (l *layout) scatter(ctx *exec.Context, t *dtype.Type, compute func(*vec.Scr
 	if err != nil {
 		return all, nil, err
 	}
-	err = scan.Parallel(ctx, l.rows, func(s *vec.Scratch, c scan.Chunk) error {
+	if err := l.scatterInto(ctx, all, compute); err != nil {
+		free()
+		return all, nil, err
+	}
+	return all, free, nil
+}
+
+func (l *layout) scatterInto(ctx *exec.Context, all vec.Vector, compute func(*vec.Scratch, scan.Chunk) vec.Vector) error {
+	return scan.Parallel(ctx, l.rows, func(s *vec.Scratch, c scan.Chunk) error {
 		switch v := compute(s, c); {
 		case s.Err() != nil:
 		case l.inPlace:
@@ -136,11 +148,6 @@ func (l *layout) scatter(ctx *exec.Context, t *dtype.Type, compute func(*vec.Scr
 		}
 		return s.Err()
 	})
-	if err != nil {
-		free()
-		return all, nil, err
-	}
-	return all, free, nil
 }
 
 // Prepare implements ungroup.Members.

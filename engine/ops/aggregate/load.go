@@ -61,18 +61,20 @@ func (g *groups) load(ctx *exec.Context) (err error) {
 }
 
 func (l *loader) foldAndMerge(ctx *exec.Context) error {
-	// These ways keep no key table for later cycles.
-	if l.divisible(ctx) && !l.parent.Live() && l.initial == nil && len(l.keyColumns) > 0 {
+	if !l.divisible(ctx) || len(l.keyColumns) == 0 {
+		return l.byStripes(ctx)
+	}
+	if !l.parent.Live() && l.initial == nil { // a grid keeps no key table for later cycles
 		if grid, err := l.findGrid(ctx); err != nil {
 			return err
 		} else if grid != nil {
 			return l.byGrid(ctx, grid)
 		}
-		if groups, err := l.scatteredGroups(ctx); err != nil {
-			return err
-		} else if groups > 0 {
-			return l.byPartitions(ctx, groups)
-		}
+	}
+	if groups, err := l.manyGroups(ctx); err != nil {
+		return err
+	} else if groups > 0 {
+		return l.bySharedSlots(ctx, groups)
 	}
 	return l.byStripes(ctx)
 }

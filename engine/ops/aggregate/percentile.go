@@ -38,6 +38,11 @@ func planPercentile(g *groups, a Aggregation, in input) (output, error) {
 	if g.parent.Live() {
 		return g.rankedValues(in, t, choose), nil
 	}
+	if g.isOneGroup() && t.Kind.Fixed() {
+		return output{typ: t, build: func(ctx *exec.Context) (column.Column, error) {
+			return percentileOfAll(ctx, g.parent.Rows, in, t, choose)
+		}}, nil
+	}
 	l, build := g.laidOut(), staticPercentile
 	if !t.Kind.Fixed() {
 		build = staticObjectPercentile
@@ -98,29 +103,56 @@ func between(s *vec.Scratch, from, to *dtype.Type, lowers, uppers []int64) vec.V
 func collectGroups(ctx *exec.Context, l *layout, t *dtype.Type, compute func(*vec.Scratch, scan.Chunk) vec.Vector) (column.Column, error) {
 	slots := len(l.starts.Values) - 1
 	perChunk := min(max(slots*ctx.ChunkRows/max(l.rows.Len(), 1), 1), ctx.ChunkRows)
-	packed, err := column.Collect(ctx.WithChunkRows(perChunk), t, rowset.Run(0, slots), scan.Parallel, compute)
+	packed, err := column.Collect(ctx.WithChunkRows(perChunk), t, rowset.Run(0, slots), scan.Parallel, func(s *vec.Scratch, c scan.Chunk) vec.Vector {
+		if s.Ctx.ChunkRows != ctx.ChunkRows { // the loops inside a large group go by rows
+			s.Ctx = s.Ctx.WithChunkRows(ctx.ChunkRows)
+		}
+		return compute(s, c)
+	})
 	if err != nil {
 		return nil, err
 	}
 	return packed, nil
 }
 
+func (in input) codes(s *vec.Scratch, rows rowset.Keys) []int64 {
+	if v := in.Read(s, rows, column.Current); s.Err() == nil {
+		return encode(s, v, false)
+	}
+	return nil
+}
+
+func percentileOfAll(ctx *exec.Context, rows rowset.Set, in input, t *dtype.Type, choose selector) (column.Column, error) {
+	lower, upper, err := selection{choose, in.Type().IsFloating()}.amongMany(ctx, rows, in.codes)
+	if err != nil {
+		return nil, err
+	}
+	return oneValue(ctx, t, func(s *vec.Scratch) vec.Vector { return between(s, in.Type(), t, []int64{lower}, []int64{upper}) })
+}
+
 func staticPercentile(ctx *exec.Context, l *layout, in input, t *dtype.Type, choose selector) (column.Column, error) {
 	all, free, err := l.scatter(ctx, dtype.Long, func(s *vec.Scratch, c scan.Chunk) vec.Vector {
-		if v := in.Read(s, c.Keys, column.Current); s.Err() == nil {
-			return vec.Of(dtype.Long, encode(s, v, false))
-		}
-		return vec.Vector{}
+		return vec.Of(dtype.Long, in.codes(s, c.Keys))
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer free()
+	sel, placed := selection{choose, in.Type().IsFloating()}, column.Wrap(all, nil)
+	defer placed.Release()
+	read := func(s *vec.Scratch, places rowset.Keys) []int64 {
+		return vec.Values[int64](placed.Read(s, places, column.Current))
+	}
 	return collectGroups(ctx, l, t, func(s *vec.Scratch, c scan.Chunk) vec.Vector {
 		lowers, uppers := vec.Take[int64](s, c.Keys.Len()), vec.Take[int64](s, c.Keys.Len())
-		for i := range lowers {
-			lo, hi := l.bounds(c.Start + i)
-			lowers[i], uppers[i] = chooseCodes(vec.Values[int64](all)[lo:hi], in.Type().IsFloating(), choose)
+		for i := 0; i < len(lowers) && s.Err() == nil; i++ {
+			if lo, hi := l.bounds(c.Start + i); hi-lo <= ctx.ChunkRows {
+				lowers[i], uppers[i] = sel.among(vec.Values[int64](all)[lo:hi])
+			} else {
+				var err error
+				lowers[i], uppers[i], err = sel.amongMany(s.Ctx, rowset.Run(int64(lo), hi-lo), read)
+				s.Fail(err)
+			}
 		}
 		return between(s, in.Type(), t, lowers, uppers)
 	})

@@ -3,7 +3,9 @@ package aggregate
 import (
 	"cmp"
 	"errors"
+	"strings"
 
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/vec"
 )
@@ -29,9 +31,30 @@ type choice struct {
 type contest struct {
 	by                input
 	lowest, skipNulls bool
-	codes             perSlot[int64]
-	// objects has the values themselves, if their codes are only rough.
+	// One of these has the values: as codes if their kind is fixed.
+	codes   perSlot[int64]
+	texts   perSlot[string]
 	objects perSlot[any]
+}
+
+func (c *contest) grow(slots int) error {
+	switch c.by.Type().Kind {
+	case dtype.Text:
+		c.texts.empty = dtype.NullString
+		return c.texts.grow(slots)
+	case dtype.Any:
+		return c.objects.grow(slots)
+	default:
+		return c.codes.grow(slots)
+	}
+}
+
+// at returns the strings or objects of the slots.
+func (c *contest) at(s *vec.Scratch, slots []int32) vec.Vector {
+	if c.by.Type().Kind == dtype.Text {
+		return vec.Of(c.by.Type(), c.texts.at(s, slots))
+	}
+	return vec.Of(c.by.Type(), c.objects.at(s, slots))
 }
 
 func newChoice(c *contest, last bool) *choice {
@@ -42,12 +65,10 @@ func (c *choice) grow(slots int) error {
 	if c.contest == nil {
 		return c.rows.grow(slots)
 	}
-	err := errors.Join(c.rows.grow(slots), c.contest.codes.grow(slots))
-	if err == nil && !c.contest.by.Type().Kind.Fixed() {
-		err = c.contest.objects.grow(slots)
-	}
-	return err
+	return errors.Join(c.rows.grow(slots), c.contest.grow(slots))
 }
+
+func (c *choice) reserve(slots int) error { return c.rows.reserve(slots) }
 
 func (c *choice) clear(slot int32) { c.rows.clear(slot) }
 
@@ -55,6 +76,7 @@ func (c *choice) free() {
 	c.rows.free()
 	if c.contest != nil {
 		c.contest.codes.free()
+		c.contest.texts.free()
 		c.contest.objects.free()
 	}
 }
@@ -62,8 +84,12 @@ func (c *choice) free() {
 func (c *choice) fold(s *vec.Scratch, b *batch) {
 	switch {
 	case c.contest != nil:
-		v := b.read(s, c.contest.by.Column).Flat(s)
-		c.compete(b.slots, b.rows.Values(s), sortCodes(s, v), v)
+		v := b.read(s, c.contest.by.Column)
+		if v.Type.Kind.Fixed() {
+			c.competeByCode(b.slots, keysOf(s, b.rows), sortCodes(s, v))
+		} else {
+			c.competeByValue(b.slots, keysOf(s, b.rows), v.Flat(s))
+		}
 	case b.ends != nil:
 		b.runs(func(slot int32, lo, hi int) {
 			if c.last {
@@ -93,31 +119,47 @@ func (c *choice) offer(slots []int32, offered []int64) {
 	}
 }
 
-// compete offers rows with their codes and, if those are rough, their values.
-func (c *choice) compete(slots []int32, offered, codes []int64, values vec.Vector) {
-	contest, rows := c.contest, c.rows.Values
-	best, rough := contest.codes.Values, !contest.by.Type().Kind.Fixed()
+// wins says whether a value that compares so with the one held takes its place.
+func (c *choice) wins(order int) bool {
+	return order == 0 && c.last || order != 0 && order < 0 == c.contest.lowest
+}
+
+func (c *choice) competeByCode(slots []int32, offered, codes []int64) {
+	rows, best := c.rows.Values, c.contest.codes.Values
 	for i, slot := range slots {
-		if contest.skipNulls && codes[i] == nullCode || offered[i] == rowset.NoKey {
-			continue
-		}
-		if rows[slot] != rowset.NoKey {
-			order := cmp.Compare(codes[i], best[slot])
-			if order == 0 && rough && codes[i] != nullCode {
-				order = compareAt(values, i, contest.objects.Values[slot])
-			}
-			if order == 0 && !c.last || order != 0 && order < 0 != contest.lowest {
-				continue
-			}
-		}
-		rows[slot], best[slot] = offered[i], codes[i]
-		if rough {
-			contest.objects.Values[slot] = values.Get(i)
+		if offered[i] != rowset.NoKey && (rows[slot] == rowset.NoKey || c.wins(cmp.Compare(codes[i], best[slot]))) {
+			rows[slot], best[slot] = offered[i], codes[i]
 		}
 	}
 }
 
-func (c *choice) merge(s *vec.Scratch, later state, into []int32) {
+func (c *choice) competeByValue(slots []int32, offered []int64, v vec.Vector) {
+	if v.Type.Kind == dtype.Text {
+		compete(c, slots, offered, vec.Values[string](v), c.contest.texts.Values, dtype.CompareStrings, keptString)
+	} else {
+		compete(c, slots, offered, vec.Values[any](v), c.contest.objects.Values, compareBoxed, func(value any) (any, bool) { return value, value == nil })
+	}
+}
+
+func keptString(text string) (kept string, null bool) {
+	if dtype.IsNullString(text) {
+		return text, true
+	}
+	return strings.Clone(text), false
+}
+
+func compete[T any](c *choice, slots []int32, offered []int64, values, best []T, compare func(a, b T) int, keep func(T) (kept T, null bool)) {
+	rows := c.rows.Values
+	for i, slot := range slots {
+		if offered[i] != rowset.NoKey && (rows[slot] == rowset.NoKey || c.wins(compare(values[i], best[slot]))) {
+			if kept, null := keep(values[i]); !null || !c.contest.skipNulls {
+				rows[slot], best[slot] = offered[i], kept
+			}
+		}
+	}
+}
+
+func (c *choice) merge(_ *vec.Scratch, later state, into []int32) {
 	other := later.(*choice)
 	if c.contest == nil {
 		for i, row := range other.rows.Values {
@@ -127,14 +169,13 @@ func (c *choice) merge(s *vec.Scratch, later state, into []int32) {
 		}
 		return
 	}
-	for lo := 0; lo < len(into); lo += s.Ctx.ChunkRows {
-		hi := min(len(into), lo+s.Ctx.ChunkRows)
-		var values vec.Vector
-		if objects := other.contest.objects.Values; objects != nil {
-			values = unboxed(s, c.contest.by.Type(), objects[lo:hi])
-		}
-		c.compete(into[lo:hi], other.rows.Values[lo:hi], other.contest.codes.Values[lo:hi], values)
-		s.Reset()
+	switch t := c.contest.by.Type(); t.Kind {
+	case dtype.Text:
+		c.competeByValue(into, other.rows.Values, vec.Of(t, other.contest.texts.Values))
+	case dtype.Any:
+		c.competeByValue(into, other.rows.Values, vec.Of(t, other.contest.objects.Values))
+	default:
+		c.competeByCode(into, other.rows.Values, other.contest.codes.Values)
 	}
 }
 

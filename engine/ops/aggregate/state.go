@@ -5,6 +5,7 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
+	"deephavengo/engine/prefetch"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
 	"deephavengo/engine/vec"
@@ -25,6 +26,11 @@ type state interface {
 type merger interface {
 	// merge takes in a state of the same kind that saw later rows. Its slot i is the slot into[i] here.
 	merge(s *vec.Scratch, later state, into []int32)
+}
+
+// reserver is a state that can set memory aside, so that growing up to that many slots moves nothing.
+type reserver interface {
+	reserve(slots int) error
 }
 
 // settler is a state that puts off some work until all rows of a cycle, or of the first load, are folded.
@@ -124,9 +130,10 @@ type perSlot[T any] struct {
 	empty T
 }
 
-func (p *perSlot[T]) grow(slots int) error { return p.Grow(slots, p.empty) }
-func (p *perSlot[T]) clear(slot int32)     { p.Values[slot] = p.empty }
-func (p *perSlot[T]) free()                { p.Free() }
+func (p *perSlot[T]) grow(slots int) error    { return p.Grow(slots, p.empty) }
+func (p *perSlot[T]) reserve(slots int) error { return p.Reserve(slots - len(p.Values)) }
+func (p *perSlot[T]) clear(slot int32)        { p.Values[slot] = p.empty }
+func (p *perSlot[T]) free()                   { p.Free() }
 
 // at returns the values of the slots.
 func (p *perSlot[T]) at(s *vec.Scratch, slots []int32) []T {
@@ -151,6 +158,7 @@ func (t *tally) count(b *batch) {
 
 func (t *tally) bump(slots []int32, by int64) {
 	totals := t.Values
+	prefetch.Scattered(totals, slots, 0)
 	// Finding four addresses before the first store lets the processor overlap the additions.
 	for ; len(slots) >= 4; slots = slots[4:] {
 		a, b, c, d := &totals[slots[0]], &totals[slots[1]], &totals[slots[2]], &totals[slots[3]]

@@ -24,6 +24,17 @@ func (g *groups) static(ctx *exec.Context) (*table.Table, error) {
 	return table.Static(shape, g.plan, g.parent), nil
 }
 
+// isOneGroup reports whether all rows of a static parent are one group, which then needs no layout.
+func (g *groups) isOneGroup() bool { return len(g.keyColumns) == 0 && g.parent.Size() > 0 }
+
+func oneValue(ctx *exec.Context, t *dtype.Type, compute func(*vec.Scratch) vec.Vector) (column.Column, error) {
+	packed, err := column.Collect(ctx, t, rowset.Run(0, 1), scan.Serial, func(s *vec.Scratch, _ scan.Chunk) vec.Vector { return compute(s) })
+	if err != nil {
+		return nil, err
+	}
+	return packed, nil
+}
+
 // occupied returns the slots of the groups that the result shows.
 func (g *groups) occupied() rowset.Keys {
 	if g.preserveEmpty || !slices.Contains(g.sizes.Values, 0) {
@@ -62,9 +73,7 @@ func (g *groups) staticColumns(ctx *exec.Context) ([]column.Column, error) {
 
 // groupsAt returns the slots and keys of a chunk of the result's rows.
 func (g *groups) groupsAt(s *vec.Scratch, c scan.Chunk) (slots []int32, key []vec.Vector) {
-	if slots = slotsOf(s, c); len(g.order.Values) > 0 {
-		slots = g.order.Values[c.Start:c.End()]
-	}
+	slots = slotsOf(s, c)
 	if len(g.firstRows.Values) == 0 {
 		return slots, g.keysOf(s, slots)
 	}
@@ -89,6 +98,9 @@ func (g *groups) collect(ctx *exec.Context, types []*dtype.Type) ([]column.Colum
 		}
 		defer b.Discard()
 		builders[i] = b
+	}
+	if len(g.keyColumns) == 1 {
+		builders[0].ExpectDistinct()
 	}
 	walk := scan.Parallel
 	if g.serial {

@@ -4,6 +4,7 @@ import (
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exact"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/prefetch"
 	"deephavengo/engine/vec"
 )
 
@@ -40,15 +41,21 @@ func withoutNulls[T int64 | float64](s *vec.Scratch, b *batch, of terms[T], null
 	}
 	mask := vec.Take[uint64](s, kernel.Words(len(values)))
 	kernel.IsNull(mask, values)
-	if kernel.Count(mask) == 0 {
+	count := kernel.Count(mask)
+	if count == 0 {
 		return values
 	}
 	if err := nulls.grow(len(nulls.sizes.Values)); err != nil {
 		s.Fail(err)
 		return values
 	}
-	slots, zeroed := vec.Take[int32](s, len(values)), vec.Take[T](s, len(values))
-	nulls.bump(slots[:kernel.Compress(slots, mask, b.slots)], b.sign)
+	if len(b.ends) == 1 {
+		nulls.Values[b.slots[0]] += b.sign * int64(count)
+	} else {
+		slots := vec.Take[int32](s, len(values))
+		nulls.bump(slots[:kernel.Compress(slots, mask, b.slots)], b.sign)
+	}
+	zeroed := vec.Take[T](s, len(values))
 	kernel.Blend(zeroed, mask, []T{0}, values)
 	return zeroed
 }
@@ -99,19 +106,24 @@ func (g *groups) longSum(key stateKey, of terms[int64]) (*longSum, *part) {
 func (l *longSum) fold(s *vec.Scratch, b *batch) {
 	values, totals, sign := withoutNulls(s, b, l.terms, &l.nulls), l.Values, b.sign
 	if b.ends == nil {
+		prefetch.Scattered(totals, b.slots, 0)
 		values = values[:len(b.slots)]
 		for i, slot := range b.slots {
 			totals[slot] += values[i] * sign
 		}
 		return
 	}
-	b.runs(func(slot int32, lo, hi int) {
-		var total int64
-		for _, value := range values[lo:hi] {
-			total += value
-		}
-		totals[slot] += total * sign
-	})
+	b.runs(func(slot int32, lo, hi int) { totals[slot] += sign * total(values[lo:hi]) })
+}
+
+func total(values []int64) (sum int64) {
+	for ; len(values) >= 8; values = values[8:] {
+		sum += (values[0] + values[1]) + (values[2] + values[3]) + (values[4] + values[5]) + (values[6] + values[7])
+	}
+	for _, value := range values {
+		sum += value
+	}
+	return sum
 }
 
 func (l *longSum) merge(s *vec.Scratch, later state, into []int32) {
@@ -140,8 +152,9 @@ func (g *groups) doubleSum(key stateKey, of terms[float64]) (*doubleSum, *part) 
 	return share(g, key, func() *doubleSum { return &doubleSum{terms: of, nulls: nullTally{sizes: &g.sizes}} })
 }
 
-func (d *doubleSum) grow(slots int) error { return d.sums.Grow(slots) }
-func (d *doubleSum) clear(slot int32)     { d.sums.Clear(slot) }
+func (d *doubleSum) grow(slots int) error    { return d.sums.Grow(slots) }
+func (d *doubleSum) reserve(slots int) error { return d.sums.Reserve(slots) }
+func (d *doubleSum) clear(slot int32)        { d.sums.Clear(slot) }
 
 func (d *doubleSum) fold(s *vec.Scratch, b *batch) {
 	values := withoutNulls(s, b, d.terms, &d.nulls)

@@ -3,9 +3,11 @@ package aggregate
 import (
 	"slices"
 
+	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/formula/library"
 	"deephavengo/engine/kernel"
+	"deephavengo/engine/rowset"
 	"deephavengo/engine/sorting"
 	"deephavengo/engine/vec"
 )
@@ -31,8 +33,19 @@ func widen[T int64 | float64](s *vec.Scratch, v vec.Vector) []T {
 		return vec.Values[T](v)
 	}
 	wide := vec.Take[T](s, v.Len())
-	library.CastInto(vec.Of(t, wide), v)
+	library.CastInto(vec.Of(t, wide), promoted(s, v)) // each of the two steps has a vector loop
 	return wide
+}
+
+// promoted turns integers of fewer than 32 bits into ints.
+func promoted(s *vec.Scratch, v vec.Vector) vec.Vector {
+	if v.Kind().Width() >= 4 {
+		return v
+	}
+	ints := s.New(dtype.Int, v.Len())
+	library.CastInto(ints, v)
+	ints.NoNulls = v.NoNulls
+	return ints
 }
 
 // narrow undoes widen.
@@ -105,16 +118,11 @@ func compareBoxed(a, b any) int {
 	return order
 }
 
-// compareAt is compareBoxed for a value of a vector without codes, which it does not box.
-func compareAt(v vec.Vector, i int, held any) int {
-	if v.Type.Kind == dtype.Text {
-		return dtype.CompareStrings(vec.Values[string](v)[i], held.(string))
-	}
-	return compareBoxed(vec.Values[any](v)[i], held)
-}
-
 // sorted returns the values of a vector of an ordered type in order, null first.
 func sorted(s *vec.Scratch, v vec.Vector) vec.Vector {
+	if v.Len() > s.Ctx.ChunkRows {
+		return sortedMany(s, v)
+	}
 	values := s.New(v.Type, v.Len())
 	switch vec.Copy(values, v); v.Type.Kind {
 	case dtype.Text:
@@ -127,6 +135,26 @@ func sorted(s *vec.Scratch, v vec.Vector) vec.Vector {
 		return decode(s, v.Type, codes, false)
 	}
 	return values
+}
+
+// sortedMany can be interrupted, and uses the workers that are idle.
+func sortedMany(s *vec.Scratch, v vec.Vector) vec.Vector {
+	stored, err := column.FromVector(s.Ctx, v)
+	if s.Fail(err); err != nil {
+		return v
+	}
+	s.Hold(stored)
+	rows, err := sorting.Sort(s.Ctx, []sorting.Key{{Column: stored}}, rowset.Run(0, v.Len()))
+	if s.Fail(err); err != nil {
+		return v
+	}
+	defer rows.Free()
+	columns, err := column.Pack(s.Ctx, []column.Column{stored}, rowset.List(rows.Values), column.Current)
+	if s.Fail(err); err != nil {
+		return v
+	}
+	s.Hold(columns[0])
+	return columns[0].(*column.Packed).Vector().Flat(s)
 }
 
 // sortCodes is encode for putting rows in order, where the two zeros tie.

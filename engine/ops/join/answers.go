@@ -4,8 +4,10 @@ import (
 	"deephavengo/engine/column"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/keys"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/ops/join/grouped"
+	"deephavengo/engine/prefetch"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
 	"deephavengo/engine/vec"
@@ -59,7 +61,14 @@ func (b *byKey) loadStatic(ctx *exec.Context) (err error) {
 			return err
 		}
 	}
-	slots, err := b.slots.Assign(ctx, b.right.At(b.rightKey), rows)
+	resolve := b.slots.Assign
+	if b.leftIsSmaller() {
+		if err := b.insertLeftKeys(ctx); err != nil {
+			return err
+		}
+		resolve = b.slots.Lookup
+	}
+	slots, err := resolve(ctx, b.right.At(b.rightKey), rows)
 	defer slots.Free()
 	if err != nil {
 		return err
@@ -68,13 +77,20 @@ func (b *byKey) loadStatic(ctx *exec.Context) (err error) {
 		return err
 	}
 	answers := b.answers.Values[1:]
-	if b.choice == anyMatch {
+	if b.choice == anyMatch && !b.leftIsSmaller() {
 		clear(answers)
 		return nil
 	}
 	return scan.Serial(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
+		found := slots.Values[c.Start:c.End()]
+		prefetch.Scattered(answers, found, 0)
 		for i, key := range c.Keys.Values(s) {
-			switch answer := &answers[slots.Values[c.Start+i]]; {
+			if found[i] == keys.Absent {
+				continue
+			}
+			switch answer := &answers[found[i]]; {
+			case b.choice == anyMatch:
+				*answer = 0
 			case *answer == rowset.NoKey || b.choice == Last:
 				*answer = key
 			case b.choice != First:

@@ -1,14 +1,17 @@
 package join
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 
+	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
 	"deephavengo/engine/ops"
 	"deephavengo/engine/ops/join/grouped"
+	"deephavengo/engine/sorting"
 	"deephavengo/engine/table"
 )
 
@@ -87,14 +90,38 @@ func (a AsOf) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*tabl
 	if err != nil {
 		return nil, err
 	}
+	operation, _ := a.name()
+	stamps := asOfStamps{m.left.Columns[leftStamp], m.right.Columns[rightStamp], a.Reverse, strict == a.Reverse}
+	if !m.left.Live() && !m.right.Live() && sorting.Exact(stamps.left.Type()) {
+		if matches, err := sweepMatches(ctx, m, stamps); err == nil {
+			return m.staticLookup(matches, a.plan(operation)), nil
+		} else if !errors.Is(err, errNotAscending) {
+			return nil, err
+		}
+	}
 	st, err := groupByStamp(ctx, m, grouped.Layout{Key: m.leftKey, Stamp: []int{leftStamp}}, rightStamp)
 	if err != nil {
 		return nil, err
 	}
-	by := &byStamp{state: st, leftStamp: m.left.Columns[leftStamp], reverse: a.Reverse, orEqual: strict == a.Reverse}
+	by := &byStamp{state: st, stamps: stamps}
 	by.fitHints(ctx)
-	operation, _ := a.name()
 	return lookupJoin(ctx, m, by, leftReads, a.plan(operation))
+}
+
+// asOfStamps is what an as-of join compares, and how.
+type asOfStamps struct {
+	left, right column.Column
+	reverse     bool
+	// orEqual is set when a right row with an equal stamp comes before the left row.
+	orEqual bool
+}
+
+// bump is what to add to a left row's code, so that the right rows before it are those with lower codes.
+func (st asOfStamps) bump() uint64 {
+	if st.orEqual {
+		return 1
+	}
+	return 0
 }
 
 // takeStamps removes the last match from the key, and returns its columns.

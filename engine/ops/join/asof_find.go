@@ -16,10 +16,7 @@ import (
 // it. Its match is the row just before that place or, reversed, the row at it.
 type byStamp struct {
 	state
-	leftStamp column.Column
-	reverse   bool
-	// orEqual is set when a right row with an equal stamp comes before the left row.
-	orEqual bool
+	stamps asOfStamps
 	// hints has, for each worker, the last place found in each slot. Slots may share one.
 	hints [][]uint32
 }
@@ -43,11 +40,11 @@ func (b *byStamp) fitHints(ctx *exec.Context) {
 
 func (b *byStamp) find(s *vec.Scratch, worker int, rows rowset.Keys, matches []int64) {
 	slots := b.leftSlots(s, rows, column.Current)
-	stamps := grouped.StampsOf(s, b.leftStamp.Read(s, rows, column.Current))
+	stamps := grouped.StampsOf(s, b.stamps.left.Read(s, rows, column.Current))
 	one := func(row int) {
 		bucket := b.rightRows.Bucket(slots[row])
 		matches[row] = rowset.NoKey
-		if at := b.rightRows.Count(s, bucket, stamps.At(row), b.orEqual) - b.back(); at >= 0 && at < bucket.Len() {
+		if at := b.rightRows.Count(s, bucket, stamps.At(row), b.stamps.orEqual) - b.back(); at >= 0 && at < bucket.Len() {
 			matches[row] = bucket.At(at).Key
 		}
 	}
@@ -57,10 +54,7 @@ func (b *byStamp) find(s *vec.Scratch, worker int, rows rowset.Keys, matches []i
 		}
 		return
 	}
-	f := finder{rows: b.rightRows, hints: b.hints[worker], back: b.back(), slots: slots, codes: stamps.Codes, matches: matches}
-	if b.orEqual {
-		f.bump = 1
-	}
+	f := finder{rows: b.rightRows, hints: b.hints[worker], bump: b.stamps.bump(), back: b.back(), slots: slots, codes: stamps.Codes, matches: matches}
 	far := f.near(vec.Take[int32](s, len(slots))[:0])
 	searched := far[:0]
 	for _, row := range far {
@@ -77,7 +71,7 @@ func (b *byStamp) find(s *vec.Scratch, worker int, rows rowset.Keys, matches []i
 
 // back is the distance from a left row's place to its match.
 func (b *byStamp) back() int {
-	if b.reverse {
+	if b.stamps.reverse {
 		return 0
 	}
 	return 1

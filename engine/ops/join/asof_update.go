@@ -25,7 +25,7 @@ func (b *byStamp) update(ctx *exec.Context, modified rowset.Keys) (suspects, cha
 	}
 	suspects, err = b.followRight(ctx, modified, func(s *vec.Scratch, rows rowset.Keys, when column.When, reached []stretch) []stretch {
 		stamps := b.rightRows.Stamps(s, rows, when)
-		if !b.reverse && slices.Min(stamps.Codes) > b.leftRows.Highest { // as when both sides arrive in order
+		if !b.stamps.reverse && slices.Min(stamps.Codes) > b.leftRows.Highest { // as when both sides arrive in order
 			return reached
 		}
 		for row, slot := range b.rightRows.Find(s, rows, when) {
@@ -41,8 +41,8 @@ func (b *byStamp) update(ctx *exec.Context, modified rowset.Keys) (suspects, cha
 // reach returns the left rows that a right row with this stamp matches, or would if it were there.
 func (b *byStamp) reach(s *vec.Scratch, slot int32, stamp grouped.Stamp) (lo, hi int) {
 	left, right := b.leftRows.Bucket(slot), b.rightRows.Bucket(slot)
-	leftBefore := func(stamp grouped.Stamp) int { return b.leftRows.Count(s, left, stamp, !b.orEqual) }
-	if b.reverse {
+	leftBefore := func(stamp grouped.Stamp) int { return b.leftRows.Count(s, left, stamp, !b.stamps.orEqual) }
+	if b.stamps.reverse {
 		if hi = leftBefore(stamp); hi > 0 {
 			if earlier := b.rightRows.Count(s, right, stamp, false); earlier > 0 {
 				lo = leftBefore(b.rightRows.StampOf(s, right.At(earlier-1)))

@@ -47,7 +47,13 @@ func (c Cross) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*tab
 		return nil, err
 	}
 	j := &crossJoin{st, c.KeepLeft, c.KeepRight}
-	j.rightRows, err = grouped.New(ctx, m.right, j.slots, grouped.Layout{Key: m.rightKey, InRowOrder: true})
+	layout := grouped.Layout{Key: m.rightKey, InRowOrder: true, KnownOnly: !c.KeepRight && m.leftIsSmaller()}
+	if layout.KnownOnly {
+		err = j.insertLeftKeys(ctx)
+	}
+	if err == nil {
+		j.rightRows, err = grouped.New(ctx, m.right, j.slots, layout)
+	}
 	var lefts, rights mem.Array[int64]
 	if err == nil {
 		lefts, rights, err = j.allPairs(ctx)

@@ -58,7 +58,7 @@ func (j *crossJoin) allPairs(ctx *exec.Context) (lefts, rights mem.Array[int64],
 }
 
 func (e *expansion) count(ctx *exec.Context) (err error) {
-	if e.flat, err = e.rightRows.Flatten(); err != nil {
+	if e.flat, err = e.rightRows.Flatten(ctx); err != nil {
 		return err
 	}
 	if e.keepLeft {

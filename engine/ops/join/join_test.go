@@ -71,11 +71,7 @@ func TestNatural(t *testing.T) {
 func TestWhereIn(t *testing.T) {
 	enginetest.Run(t, seeds, func(w *enginetest.World) {
 		n, not := someJoin(w, anyKey...), enginetest.Pick(w, false, true)
-		check(w, join.WhereIn{Cols: n.on, Inverted: not}, func(in ...frame) frame {
-			return frame{Names: in[0].Names, Rows: slices.DeleteFunc(slices.Clone(in[0].Rows), func(l row) bool {
-				return n.matches(in[0], l, in[1]) == nil != not
-			})}
-		}, inputs(w)...)
+		check(w, join.WhereIn{Cols: n.on, Inverted: not}, n.whereIn(not), inputs(w)...)
 		w.Step(cycles)
 	})
 }
@@ -87,6 +83,33 @@ func TestAsOf(t *testing.T) {
 		spec.On, spec.Reverse = append(spec.On, stamp+sign+stamp), sign[0] == '<'
 		check(w, spec, n.asOf(stamp, spec.Reverse, len(sign) == 1), inputs(w)...)
 		w.Step(cycles)
+	})
+}
+
+// Static tables have ways of their own: a sweep if the stamps ascend, and an index of the left keys if those are few.
+func TestStaticTables(t *testing.T) {
+	enginetest.Run(t, seeds, func(w *enginetest.World) {
+		n, stamp := someJoin(w, "", "Sym", "Flag", "Text", "Sym Key"), enginetest.Pick(w, "Time", "I", "L", "D", "F")
+		in := make([]*table.Table, 2)
+		for i := range in {
+			source := w.Source(enginetest.AppendOnly)
+			for source.Size() < 60 {
+				w.Step(1)
+			}
+			in[i] = w.Apply(derive.View{Formulas: append([]string{"F"}, shown...)}, w.Keep(source.Snapshot(w.Ctx)))
+			if in[i] = w.Apply(ordering.Sort{By: []string{stamp}}, in[i]); i == 0 || w.Rand.IntN(2) == 0 {
+				in[i] = w.Apply(derive.Select{}, in[i])
+			}
+		}
+		spec, sign := join.AsOf{Columns: n.columns()}, enginetest.Pick(w, ">=", ">", "<=", "<")
+		spec.On, spec.Reverse = append(slices.Clone(n.on), stamp+sign+stamp), sign[0] == '<'
+		check(w, spec, n.asOf(stamp, spec.Reverse, len(sign) == 1), in...)
+
+		in[0] = w.Apply(ordering.Tail{Rows: 20}, in[0])
+		outer, last := w.Rand.IntN(2) == 0, n.join(func(_ frame, _ row, matches []row) []row { return one(matches, true) })
+		check(w, join.Cross{Columns: n.columns(), KeepLeft: outer}, n.cross(outer, false), in...)
+		check(w, join.Natural{Columns: n.columns(), Type: join.Last}, last, in...)
+		check(w, join.WhereIn{Cols: n.on, Inverted: outer}, n.whereIn(outer), in...)
 	})
 }
 

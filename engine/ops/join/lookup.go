@@ -48,9 +48,7 @@ func lookupJoin(ctx *exec.Context, m *match, by matcher, leftReads table.ColumnS
 	values := vec.Of(dtype.Long, matches.Values)
 	if !m.left.Live() && !m.right.Live() {
 		by.free()
-		index := adoptIndex(matches).KeyBy(m.left.Rows)
-		defer index.Release()
-		return table.Static(m.extend(m.shareLeft(), index), plan, m.left, m.right), nil
+		return m.staticLookup(matches, plan), nil
 	}
 	defer matches.Free()
 	l.index = column.NewStore(dtype.Long)
@@ -64,6 +62,13 @@ func lookupJoin(ctx *exec.Context, m *match, by matcher, leftReads table.ColumnS
 		shape.Traits = table.Traits{}
 	}
 	return table.Derive(shape, plan, op, m.left, m.right), nil
+}
+
+// staticLookup takes over the right key of each left row.
+func (m *match) staticLookup(matches mem.Array[int64], plan *table.Plan) *table.Table {
+	index := adoptIndex(matches).KeyBy(m.left.Rows)
+	defer index.Release()
+	return table.Static(m.extend(m.shareLeft(), index), plan, m.left, m.right)
 }
 
 func (l *lookup) findAll(ctx *exec.Context, rows rowset.Sequence, matches []int64) error {

@@ -155,3 +155,11 @@ func (n naive) ranges(start rangeEnd, stamp string, end rangeEnd) func(...frame)
 		return out
 	}
 }
+
+func (n naive) whereIn(not bool) func(...frame) frame {
+	return func(in ...frame) frame {
+		return frame{Names: in[0].Names, Rows: slices.DeleteFunc(slices.Clone(in[0].Rows), func(l row) bool {
+			return n.matches(in[0], l, in[1]) == nil != not
+		})}
+	}
+}

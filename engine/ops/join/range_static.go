@@ -54,7 +54,7 @@ func (j *rangeJoin) sliceOnRead(ctx *exec.Context, plan *table.Plan) (*table.Tab
 	})
 	defer r.Release()
 	var err error
-	if r.flat, err = j.rightRows.Flatten(); err != nil {
+	if r.flat, err = j.rightRows.Flatten(ctx); err != nil {
 		return nil, err
 	}
 	defer r.flat.Keys.Free()

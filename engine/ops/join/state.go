@@ -22,6 +22,17 @@ func newState(m *match) (state, error) {
 	return state{match: m, slots: slots, leftColumns: m.left.At(m.leftKey)}, err
 }
 
+// leftIsSmaller reports whether to index the left keys rather than the right ones, which are then only looked up.
+func (m *match) leftIsSmaller() bool {
+	return !m.left.Live() && !m.right.Live() && 2*m.left.Size() < m.right.Size()
+}
+
+func (st *state) insertLeftKeys(ctx *exec.Context) error {
+	slots, err := st.slots.Assign(ctx, st.leftColumns, st.left.Rows)
+	slots.Free()
+	return err
+}
+
 func (st *state) sides() grouped.Sides { return grouped.Sides{st.rightRows, st.leftRows} }
 
 func (st *state) leftSlots(s *vec.Scratch, rows rowset.Keys, when column.When) []int32 {

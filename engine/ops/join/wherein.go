@@ -73,7 +73,7 @@ func (f *membership) mask(ctx *exec.Context, rows rowset.Sequence) ([]uint64, er
 	wholeWords := ctx.WithChunkRows(kernel.Words(ctx.ChunkRows) * 64)
 	return words, scan.Parallel(wholeWords, rows, func(s *vec.Scratch, c scan.Chunk) error {
 		slots, answers := f.leftSlots(s, c.Keys, column.Current), f.answers.Values
-		if f.rightRows != nil { // then a key may have a slot but no right rows
+		if f.rightRows != nil || f.leftIsSmaller() { // then a key may have a slot but no right rows
 			for i, slot := range slots {
 				slots[i] = int32(answers[slot+1])
 			}

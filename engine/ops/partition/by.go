@@ -133,43 +133,25 @@ func (p *splitter) number(ctx *exec.Context, t *table.Table, columns []column.Co
 	return err
 }
 
-// gather sorts the rows by slot, by counting. Each worker takes one stretch of them.
+// gather sorts the rows by slot.
 func gather(ctx *exec.Context, rows rowset.Set, slots []int32, slotCount int) ([]rowset.Keys, error) {
-	next, grouped := make([][]int, ctx.Workers), make([]int64, len(slots))
-	bound := func(stretch int) int { return len(slots) * stretch / len(next) }
-	err := exec.For(ctx, len(next), func(_ *exec.Context, _, stretch int) error {
-		counts := make([]int, slotCount)
-		for _, slot := range slots[bound(stretch):bound(stretch+1)] {
-			counts[slot]++
-		}
-		next[stretch] = counts
-		return nil
+	stripes, err := keys.Count(ctx, slots, slotCount)
+	defer stripes.Free()
+	if err != nil {
+		return nil, err
+	}
+	grouped, starts := make([]int64, len(slots)), stripes.Starts.Values
+	err = stripes.Place(ctx, rows, func(s *vec.Scratch, c scan.Chunk, places []int32) {
+		vec.Scatter(s, vec.Of(dtype.Long, grouped), vec.Of(dtype.Long, c.Keys.Values(s)), places)
 	})
 	if err != nil {
 		return nil, err
 	}
-	ends, total := make([]int, slotCount+1), 0
-	for slot := range slotCount {
-		for _, counts := range next {
-			counts[slot], total = total, total+counts[slot]
-		}
-		ends[slot+1] = total
-	}
-	err = exec.For(ctx, len(next), func(ctx *exec.Context, worker, stretch int) error {
-		return scan.Range(ctx, rows, bound(stretch), bound(stretch+1), worker, func(s *vec.Scratch, c scan.Chunk) error {
-			places, keys := next[stretch], c.Keys.Values(s)
-			for i, slot := range slots[c.Start:c.End()] {
-				grouped[places[slot]] = keys[i]
-				places[slot]++
-			}
-			return nil
-		})
-	})
 	groups := make([]rowset.Keys, slotCount)
 	for slot := range groups {
-		groups[slot] = rowset.Sorted(grouped[ends[slot]:ends[slot+1]])
+		groups[slot] = rowset.Sorted(grouped[starts[slot]:starts[slot+1]])
 	}
-	return groups, err
+	return groups, nil
 }
 
 // shape returns that of a constituent.

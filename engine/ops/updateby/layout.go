@@ -6,6 +6,7 @@ import (
 	"deephavengo/engine/column"
 	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/keys"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
@@ -35,77 +36,24 @@ func (p *pass) newLayout(ctx *exec.Context, rows rowset.Sequence) (l layout, err
 		return l, err
 	}
 	l.rows = rows
-	// Each stripe of rows is counted and placed by one worker.
-	stripes := min(ctx.Workers, rows.Len()/(chunksPerBlock*ctx.ChunkRows)+1)
 	if err = groups.assignAll(ctx, rows, l.places.Values); err == nil {
-		err = l.sort(ctx, groups.count(), max(1, min(stripes, rows.Len()/(4*groups.count()+1))))
+		err = l.sort(ctx, groups.count())
 	}
 	return l, err
 }
 
 // sort turns slots into places.
-func (l *layout) sort(ctx *exec.Context, groups, stripes int) error {
-	places, next, ascending := l.places.Values, make([][]int32, stripes), make([]bool, stripes)
-	if err := mem.Check(groups+1, 4*(stripes+1)); err != nil {
-		return err
-	}
-	bound := func(stripe int) int { return len(places) * stripe / stripes }
-	err := exec.For(ctx, stripes, func(ctx *exec.Context, _, stripe int) error {
-		next[stripe], ascending[stripe] = make([]int32, groups+1), true
-		for lo, hi := bound(stripe), bound(stripe+1); lo < hi; lo += pieceRows {
-			if !tally(next[stripe], places[lo:min(lo+pieceRows, hi)], places[max(lo-1, 0)]) {
-				ascending[stripe] = false
-			}
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+func (l *layout) sort(ctx *exec.Context, groups int) error {
+	stripes, err := keys.Count(ctx, l.places.Values, groups)
+	defer stripes.Free()
 	if err != nil {
 		return err
 	}
-	l.starts = make([]int32, groups+1)
-	total, inPlace := int32(0), true
-	for slot := range l.starts {
-		for stripe, counts := range next {
-			counts[slot], total, inPlace = total, total+counts[slot], inPlace && ascending[stripe]
-		}
-		l.starts[slot] = total
-	}
-	if inPlace {
+	if l.starts = slices.Clone(stripes.Starts.Values); stripes.InOrder {
 		l.places.Free()
 		return nil
 	}
-	return exec.For(ctx, stripes, func(ctx *exec.Context, _, stripe int) error {
-		free := next[stripe]
-		for slots := range slices.Chunk(places[bound(stripe):bound(stripe+1)], pieceRows) {
-			for i, slot := range slots {
-				place := &free[slot+1]
-				slots[i], *place = *place, *place+1
-			}
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// tally counts each slot at counts[slot+1], and reports whether they ascend from previous.
-func tally(counts, slots []int32, previous int32) (ascending bool) {
-	at := 0
-	for at < len(slots) && slots[at] >= previous {
-		start := at
-		for previous = slots[at]; at < len(slots) && slots[at] == previous; {
-			at++
-		}
-		counts[previous+1] += int32(at - start)
-	}
-	for _, slot := range slots[at:] {
-		counts[slot+1]++
-	}
-	return at == len(slots)
+	return stripes.Place(ctx, rowset.Run(0, l.rows.Len()), nil)
 }
 
 // arrange returns an input's values by place, and the function that frees them.

@@ -1,8 +1,10 @@
 package grouped
 
 import (
+	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
+	"deephavengo/engine/scan"
 	"deephavengo/engine/vec"
 )
 
@@ -18,21 +20,40 @@ type Flat struct {
 type Span struct{ Start, Len int }
 
 // Flatten copies the buckets. Free the result, also after an error.
-func (r *Rows) Flatten() (f Flat, err error) {
-	if f.Keys, err = mem.Make[int64](r.table.Size() + 1); err == nil {
-		err = f.spans.Grow(r.slots.Slots()+1, Span{})
+func (r *Rows) Flatten(ctx *exec.Context) (f Flat, err error) {
+	if err = f.spans.Grow(r.slots.Slots()+1, Span{}); err != nil {
+		return f, err
+	}
+	spans, total := f.spans.Values[1:], 1
+	err = scan.Serial(ctx, rowset.Run(0, len(r.cells.Values)), func(_ *vec.Scratch, c scan.Chunk) error {
+		for slot := c.Start; slot < c.End(); slot++ {
+			spans[slot] = Span{total, r.Bucket(int32(slot)).Len()}
+			total += spans[slot].Len
+		}
+		return nil
+	})
+	if err == nil {
+		f.Keys, err = mem.Make[int64](total)
 	}
 	if err != nil {
 		return f, err
 	}
-	keys := f.Keys.Values[:1]
-	keys[0] = rowset.NoKey
-	for slot := range r.cells.Values {
-		b := r.Bucket(int32(slot))
-		f.spans.Values[slot+1] = Span{len(keys), b.Len()}
-		keys = b.AppendAll(keys)
-	}
-	return f, nil
+	f.Keys.Values[0] = rowset.NoKey
+	return f, r.eachBucket(ctx, scan.Parallel, func(slot int32) {
+		r.Bucket(slot).AppendAll(f.Keys.Values[spans[slot].Start:][:0])
+	})
+}
+
+// eachBucket visits the slots in chunks that have about as many rows as usual.
+func (r *Rows) eachBucket(ctx *exec.Context, walk scan.Walker, visit func(slot int32)) error {
+	slots := len(r.cells.Values)
+	perChunk := min(max(ctx.ChunkRows*slots/max(r.table.Size(), 1), 1), ctx.ChunkRows)
+	return walk(ctx.WithChunkRows(perChunk), rowset.Run(0, slots), func(_ *vec.Scratch, c scan.Chunk) error {
+		for slot := c.Start; slot < c.End(); slot++ {
+			visit(int32(slot))
+		}
+		return nil
+	})
 }
 
 // PadEmpty gives each slot without rows the one key NoKey.

@@ -2,12 +2,14 @@ package grouped
 
 import (
 	"math"
-	"slices"
 
 	"deephavengo/engine/column"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/fault"
+	"deephavengo/engine/keys"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/order"
+	"deephavengo/engine/prefetch"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
 	"deephavengo/engine/sorting"
@@ -45,11 +47,11 @@ func (r *Rows) load(ctx *exec.Context) (err error) {
 func (r *Rows) sortAndDistribute(ctx *exec.Context, rows rowset.Sequence) error {
 	listed, isKeys := rows.(rowset.Keys)
 	if !isKeys {
-		keys, err := scan.Keys(ctx, rows, 0, rows.Len())
+		all, err := scan.Keys(ctx, rows, 0, rows.Len())
 		if err != nil {
 			return err
 		}
-		listed = rowset.List(keys)
+		listed = rowset.List(all)
 	}
 	byStamp, err := sorting.Sort(ctx, []sorting.Key{{Column: r.stamp}}, listed)
 	defer byStamp.Free()
@@ -59,60 +61,81 @@ func (r *Rows) sortAndDistribute(ctx *exec.Context, rows rowset.Sequence) error 
 	return err
 }
 
-// distribute is a counting sort by slot. It reports whether each bucket's codes ascend.
+// distribute is a counting sort by slot, in which each worker has a stripe of the rows. It reports whether each
+// bucket's codes ascend.
 func (r *Rows) distribute(ctx *exec.Context, rows rowset.Sequence) (sorted bool, err error) {
-	slots, err := r.slots.Assign(ctx, r.key, rows)
+	resolve := r.slots.Assign
+	if r.knownOnly {
+		resolve = r.slots.Lookup
+	}
+	slots, err := resolve(ctx, r.key, rows)
 	defer slots.Free()
 	if err != nil {
 		return false, err
 	}
-	r.cells.Values = r.cells.Values[:0]
-	if err := r.cells.Grow(r.slots.Slots(), cell{}); err != nil {
+	stripes, err := keys.Count(ctx, slots.Values, r.slots.Slots())
+	defer stripes.Free()
+	if err == nil {
+		err = r.cut(ctx, stripes)
+	}
+	if err != nil {
 		return false, err
 	}
-	cut(r.cells.Values, slots.Values)
-	sorted = true
-	err = scan.Serial(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
-		if sorted {
-			codes := vec.Take[uint64](s, c.Keys.Len())
-			r.codes(s, codes, c.Keys, column.Current)
-			r.Highest = max(r.Highest, slices.Max(codes))
-			sorted = scatter(r.slabs[0].Values, r.cells.Values, slots.Values[c.Start:c.End()], codes, c.Keys.Values(s))
+	entries := r.slabs[0].Values
+	err = stripes.Place(ctx, rows, func(s *vec.Scratch, c scan.Chunk, places []int32) {
+		codes := vec.Take[uint64](s, len(places))
+		r.codes(s, codes, c.Keys, column.Current)
+		scatter(entries, places, codes, c.Keys.Values(s))
+	})
+	if err != nil || r.stamp == nil {
+		return true, err
+	}
+	return r.ascend(ctx)
+}
+
+// cut gives each cell its stretch of the loaded entries.
+func (r *Rows) cut(ctx *exec.Context, stripes *keys.Stripes) (err error) {
+	r.cells.Free()
+	if r.cells, err = mem.Make[cell](r.slots.Slots()); err != nil {
+		return err
+	}
+	starts := stripes.Starts.Values
+	return scan.Parallel(ctx, rowset.Run(0, len(r.cells.Values)), func(_ *vec.Scratch, c scan.Chunk) error {
+		for slot := c.Start; slot < c.End(); slot++ {
+			if r.cells.Values[slot] = (cell{}); starts[slot+1] > starts[slot] {
+				r.cells.Values[slot] = cell{start: starts[slot], n: starts[slot+1] - starts[slot]}
+			}
 		}
 		return nil
+	})
+}
+
+func scatter(entries []order.Entry, places []int32, codes []uint64, keys []int64) {
+	prefetch.Scattered(entries, places, 0)
+	codes, keys = codes[:len(places)], keys[:len(places)]
+	for i, at := range places {
+		entries[at] = order.Entry{Code: codes[i], Key: keys[i]}
+	}
+}
+
+// ascend reports whether each bucket's codes do, and if so finds the highest.
+func (r *Rows) ascend(ctx *exec.Context) (bool, error) {
+	sorted := true
+	err := r.eachBucket(ctx, scan.Serial, func(slot int32) {
+		entries, last := r.Array(slot), uint64(0)
+		for i := 0; i < len(entries) && sorted; i++ {
+			sorted, last = entries[i].Code >= last, entries[i].Code
+		}
+		r.Highest = max(r.Highest, last)
 	})
 	return sorted, err
 }
 
-// cut gives each cell its stretch of the loaded entries, still empty.
-func cut(cells []cell, slots []int32) {
-	for _, slot := range slots {
-		cells[slot].start++
-	}
-	var start int32
-	for i := range cells {
-		if n := cells[i].start; n > 0 {
-			cells[i].start, start = start, start+n
-		}
-	}
-}
-
-func scatter(entries []order.Entry, cells []cell, slots []int32, codes []uint64, keys []int64) (sorted bool) {
-	codes, keys = codes[:len(slots)], keys[:len(slots)]
-	for i, slot := range slots {
-		c := &cells[slot]
-		at := c.start + c.n
-		if c.n > 0 && codes[i] < entries[at-1].Code {
-			return false
-		}
-		entries[at] = order.Entry{Code: codes[i], Key: keys[i]}
-		c.n++
-	}
-	return true
-}
-
 // plantLong makes trees now of the buckets that a removal could not scan.
 func (r *Rows) plantLong(ctx *exec.Context) (err error) {
+	if !r.table.Live() {
+		return nil
+	}
 	inArrays := 0
 	for i := 0; i < len(r.cells.Values) && err == nil; i++ {
 		if c := &r.cells.Values[i]; c.n <= r.longestArray {
