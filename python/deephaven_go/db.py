@@ -97,7 +97,7 @@ class Database(_Closing):
         columns = dict(empty.definition)
         if partition_column:
             columns[partition_column] = col_def(partition_column, dtypes.string, column_type=ColumnType.PARTITIONING)
-        return TableDefinition(columns)
+        return TableDefinition(columns.values())
 
     def live_table(self, namespace: str, table_name: str, is_refreshing: bool = True) -> Table:
         """Return a table's intraday rows, and those that come later if it refreshes. Rows load when first used."""
