@@ -5,9 +5,10 @@ package exact
 import (
 	"math"
 	"simd/archsimd"
+	"unsafe"
 )
 
-// These loops are window.split for four values at a time. They stop before the first four that do not all fit.
+// These loops are window.split for four values at a time.
 
 var useAVX2 = archsimd.X86.AVX2()
 
@@ -16,6 +17,7 @@ func splat(x float64) archsimd.Float64x4 {
 	return archsimd.BroadcastInt64x4(int64(math.Float64bits(x))).AsFloat64x4()
 }
 
+// scatterAVX2 stops before the first four that do not all fit.
 func scatterAVX2(sums []fixed, slots []int32, values []float64, w *window, sign float64) (done int, nearOverflow bool) {
 	upperRounder, lowerRounder, factor := splat(w.rounders[0]), splat(w.rounders[1]), splat(sign)
 	half, beyond := archsimd.BroadcastInt64x4(1<<limbBits), archsimd.BroadcastInt64x4(-2<<limbBits)
@@ -44,24 +46,38 @@ func addTo(sum *fixed, limbs archsimd.Int64x2) archsimd.Int64x2 {
 	return limbs
 }
 
-func totalAVX2(values []float64, w *window) (done int, high, low int64) {
-	upperRounder, lowerRounder := splat(w.rounders[0]), splat(w.rounders[1])
-	half, beyond := archsimd.BroadcastInt64x4(1<<limbBits), archsimd.BroadcastInt64x4(-2<<limbBits)
-	var highs, lows archsimd.Int64x4
-	for ; done+lanes <= len(values); done += lanes {
-		x := archsimd.LoadFloat64x4((*[lanes]float64)(values[done : done+lanes]))
-		upper := x.Add(upperRounder)
-		rest := x.Sub(upper.Sub(upperRounder))
-		lower := rest.Add(lowerRounder)
-		limbs := upper.AsInt64x4().Sub(upperRounder.AsInt64x4())
-		if !limbs.Add(half).And(beyond).Or(lower.Sub(lowerRounder).NotEqual(rest).ToInt64x4()).IsZero() {
+// totalAVX2 stops before the first block that does not fit. It leaves out and counts the values that
+// have the bits of skip.
+func totalAVX2(values []float64, w *window, skip uint64) (done, skipped int, high, low int64) {
+	upperRounder, lowerRounder, unwanted := splat(w.rounders[0]), splat(w.rounders[1]), archsimd.BroadcastInt64x4(int64(skip))
+	least := upperRounder.AsInt64x4().Sub(archsimd.BroadcastInt64x4(1 << limbBits))
+	beyond, magnitude := archsimd.BroadcastInt64x4(-2<<limbBits), archsimd.BroadcastInt64x4(math.MaxInt64)
+	var allHighs, allLows, allSkips archsimd.Int64x4
+	for done+lanes <= len(values) {
+		block := unsafe.Slice((*[lanes]float64)(unsafe.Pointer(&values[done])), min(len(values)-done, blockValues)/lanes)
+		highs, lows, skips := allHighs, allLows, allSkips
+		var sizes, losses archsimd.Int64x4
+		for i := range block {
+			bits := archsimd.LoadFloat64x4(&block[i]).AsInt64x4()
+			isSkipped := bits.Equal(unwanted).ToInt64x4()
+			x := bits.AndNot(isSkipped).AsFloat64x4()
+			upper := x.Add(upperRounder)
+			rest := x.Sub(upper.Sub(upperRounder))
+			lower := rest.Add(lowerRounder)
+			sizes, losses = sizes.Or(upper.AsInt64x4().Sub(least)), losses.Or(lower.Sub(lowerRounder).AsInt64x4().Xor(rest.AsInt64x4()))
+			highs, lows, skips = highs.Add(upper.AsInt64x4()), lows.Add(lower.AsInt64x4()), skips.Sub(isSkipped)
+		}
+		if !sizes.And(beyond).Or(losses.And(magnitude)).IsZero() {
 			break
 		}
-		highs, lows = highs.Add(limbs), lows.Add(lower.AsInt64x4().Sub(lowerRounder.AsInt64x4()))
+		allHighs, allLows, allSkips, done = highs, lows, skips, done+lanes*len(block)
 	}
-	both := highs.InterleaveLoGrouped(lows).Add(highs.InterleaveHiGrouped(lows))
-	total := both.GetLo().Add(both.GetHi())
-	high, low = total.GetElem(0), total.GetElem(1)
+	high, low, skipped = across(allHighs), across(allLows), int(across(allSkips))
 	archsimd.ClearAVXUpperBits()
-	return done, high, low
+	return done, skipped, high - int64(done)*int64(math.Float64bits(w.rounders[0])), low - int64(done)*int64(math.Float64bits(w.rounders[1]))
+}
+
+func across(x archsimd.Int64x4) int64 {
+	halves := x.GetLo().Add(x.GetHi())
+	return halves.GetElem(0) + halves.GetElem(1)
 }

@@ -8,4 +8,4 @@ func scatterAVX2([]fixed, []int32, []float64, *window, float64) (done int, nearO
 	return 0, false
 }
 
-func totalAVX2([]float64, *window) (done int, high, low int64) { return 0, 0, 0 }
+func totalAVX2([]float64, *window, uint64) (done, skipped int, high, low int64) { return 0, 0, 0, 0 }

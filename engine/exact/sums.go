@@ -1,6 +1,9 @@
 package exact
 
 import (
+	"math"
+
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/prefetch"
 )
@@ -61,24 +64,39 @@ func (s *Sums) addSome(slots []int32, values []float64, sign int64) {
 	}
 }
 
-// AddRun is Add for values that all go to one slot.
-func (s *Sums) AddRun(slot int32, values []float64, sign int64) error {
+// blockValues is how many values of a run the vector loop takes or refuses together.
+const blockValues = 16 * lanes
+
+// AddRun is Add for values that all go to one slot. If they may be null, it leaves out those that are, and counts them.
+func (s *Sums) AddRun(slot int32, values []float64, sign int64, nullable bool) (nulls int, err error) {
+	var skip uint64 // leaving out zeros changes nothing
+	if nullable {
+		skip = math.Float64bits(dtype.NullDouble)
+	}
 	for len(values) > 0 {
 		some := values[:min(len(values), mostTerms)]
 		s.adapt(some)
-		done := 0
+		done, end := 0, len(some)
 		if useAVX2 && s.patience > 0 {
 			var high, low int64
-			done, high, low = totalAVX2(some, &s.window)
+			var skipped int
+			done, skipped, high, low = totalAVX2(some, &s.window, skip)
 			s.addLimbs(slot, high*sign, low*sign)
+			nulls, end = nulls+skipped, min(done+blockValues, end)
 		}
-		for _, x := range some[done:min(done+16*lanes, len(some))] {
-			s.addOne(slot, x, sign)
-			done++
+		for _, x := range some[done:end] {
+			if math.Float64bits(x) == skip {
+				nulls++
+			} else {
+				s.addOne(slot, x, sign)
+			}
 		}
-		values = values[done:]
+		values = values[end:]
 	}
-	return s.err
+	if !nullable {
+		nulls = 0
+	}
+	return nulls, s.err
 }
 
 // adapt chooses the first window, or a better one, by the values to come.

@@ -2,10 +2,14 @@ package exact
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"deephavengo/engine/dtype"
 )
 
 var draws = map[string]func(r *rand.Rand) float64{
@@ -17,6 +21,25 @@ var draws = map[string]func(r *rand.Rand) float64{
 	"full limbs": func(r *rand.Rand) float64 { return 255 + r.Float64() },
 }
 
+// addRun adds the values to slot 0, with nulls among them.
+func addRun(sums *Sums, values []float64, sign int64) error {
+	var holed []float64
+	for i, x := range values {
+		if holed = append(holed, x); i%7 == 0 {
+			holed = append(holed, dtype.NullDouble)
+		}
+	}
+	nullable := !slices.Contains(values, dtype.NullDouble)
+	if !nullable {
+		holed = values
+	}
+	nulls, err := sums.AddRun(0, holed, sign, nullable)
+	if nulls != len(holed)-len(values) {
+		return fmt.Errorf("counted %d nulls of %d", nulls, len(holed)-len(values))
+	}
+	return err
+}
+
 func TestSumsAreCorrectlyRounded(t *testing.T) {
 	const slots = 3
 	defer func(was bool) { useAVX2 = was }(useAVX2)
@@ -24,7 +47,7 @@ func TestSumsAreCorrectlyRounded(t *testing.T) {
 		for name, draw := range draws {
 			r := rand.New(rand.NewPCG(1, 2))
 			var sums, later Sums
-			must(t, sums.Grow(slots), later.Grow(slots), sums.AddRun(0, []float64{0.75}, 1))
+			must(t, sums.Grow(slots), later.Grow(slots), addRun(&sums, []float64{0.75}, 1))
 			want := [slots]*big.Float{big.NewFloat(0.75).SetPrec(allBits), new(big.Float).SetPrec(allBits), new(big.Float).SetPrec(allBits)}
 			for round := range 12 {
 				into, sign, run := []*Sums{&sums, &sums, &later}[round%3], int64(1-round%5/4*2), round%4 == 3
@@ -36,7 +59,7 @@ func TestSumsAreCorrectlyRounded(t *testing.T) {
 					want[at[i]].Add(want[at[i]], big.NewFloat(values[i]*float64(sign)))
 				}
 				if run {
-					must(t, into.AddRun(0, values, sign))
+					must(t, addRun(into, values, sign))
 				} else {
 					must(t, into.Add(at, values, sign))
 				}
@@ -58,12 +81,12 @@ func TestSumsAreCorrectlyRounded(t *testing.T) {
 func TestWhatLeavesLeavesNoTrace(t *testing.T) {
 	var sums Sums
 	defer sums.Free()
-	must(t, sums.Grow(1), sums.AddRun(0, []float64{0.1}, 1))
+	must(t, sums.Grow(1), addRun(&sums, []float64{0.1}, 1))
 	for _, visitor := range []float64{1e300, math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN(), 5e-324} {
 		got := make([]float64, 2)
-		must(t, sums.AddRun(0, []float64{visitor, visitor, 0.2}, 1))
+		must(t, addRun(&sums, []float64{visitor, visitor, 0.2}, 1))
 		sums.Values(got, []int32{0})
-		must(t, sums.AddRun(0, []float64{0.2, visitor, visitor}, -1))
+		must(t, addRun(&sums, []float64{0.2, visitor, visitor}, -1))
 		sums.Values(got[1:], []int32{0})
 		if with := visitor + visitor + 0.1 + 0.2; got[0] != with && !math.IsNaN(with) || math.IsNaN(with) != math.IsNaN(got[0]) || got[1] != 0.1 {
 			t.Errorf("the sums with and without %v are %v", visitor, got)

@@ -62,6 +62,7 @@ const (
 func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows rowset.Sequence, start int, slots []int32) error {
 	a := assignment{table: t, columns: columns, rows: rows, first: start, slots: slots, pending: pending{index: &t.index}}
 	defer a.pending.free()
+	t.ExpectRows(len(slots))
 	shortest, end := serialChunks*ctx.ChunkRows, start+len(slots)
 	for length, serial := shortest, t.Len() == 0; start < end; {
 		hi, before, assign := min(start+length, end), t.Len(), a.findThenInsert
@@ -90,15 +91,21 @@ func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows row
 // insertsOnAll reports whether plain keys can be pending.
 func (t *Table) insertsOnAll() bool { return !t.grid.covers() && len(t.freed.Values) == 0 }
 
-// plainWords returns the words of some rows' keys, or nil if those are not all that the table must store of them.
-func (t *Table) plainWords(s *vec.Scratch, key []vec.Vector, rows []int32) []uint64 {
+// plainBatch returns some rows' keys. It has no words if the table must store more than the batch, as for objects.
+func (t *Table) plainBatch(s *vec.Scratch, key []vec.Vector, rows []int32) batch {
 	for i, v := range key {
 		key[i] = vec.Gather(s, v, rows)
 	}
-	if t.text != nil {
-		return t.text.plainWords(s, key[0])
+	switch {
+	case t.text == nil:
+		return batch{words: t.packed.plainWords(s, key, len(rows))}
+	case key[0].Dict != nil:
+		return codeBatch(s, key[0].Dict, vec.Values[int32](key[0]))
+	case t.text.typ.Kind == dtype.Text:
+		return textBatch(s, vec.Values[string](key[0]))
+	default:
+		return batch{}
 	}
-	return t.packed.plainWords(s, key, len(rows))
 }
 
 // expect makes room for the keys to come, to save growing step by step. If keys are drawn evenly, the share of rows
@@ -185,10 +192,10 @@ func (a *assignment) find(ctx *exec.Context, lo, hi int) (incomplete []bool, pla
 			if incomplete[chunk] = len(absent) > 0; len(absent) == 0 || byOne.Load() || s.Err() != nil {
 				return nil
 			}
-			if words := a.table.plainWords(s, key, absent); words == nil {
+			if b := a.table.plainBatch(s, key, absent); b.words == nil {
 				byOne.Store(true)
 			} else if s.Fail(ready()); s.Err() == nil {
-				a.pending.set(chunk, absent, words)
+				a.pending.set(chunk, absent, b)
 			}
 			return nil
 		})

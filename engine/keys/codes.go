@@ -14,8 +14,8 @@ type codeCaches struct {
 	next   atomic.Uint32
 	inUse  atomic.Bool
 	// epoch counts the inserts that added keys, each of which outdates what is known to be absent.
-	epoch int32
-	count int
+	epoch               int32
+	count, expectedRows int
 }
 
 type codeCache struct {
@@ -25,8 +25,9 @@ type codeCache struct {
 	known []atomic.Int32
 }
 
-// codesPerRow bounds the size of a new cache by the chunk that asks for it.
-const codesPerRow = 32
+// A new cache has at most codesPerRow codes for each row of the chunk that asks for it, or else one for rowsPerCode of
+// the rows that are expected.
+const codesPerRow, rowsPerCode = 32, 3
 
 func (c *codeCaches) cacheFor(dict *vec.Dictionary, rows int) []atomic.Int32 {
 	var known []atomic.Int32
@@ -36,7 +37,7 @@ func (c *codeCaches) cacheFor(dict *vec.Dictionary, rows int) []atomic.Int32 {
 			way, known = i, cache.known
 		}
 	}
-	if len(known) > dict.Len() || rows < fewestBatched || dict.Len() > min(codesPerRow*rows, vec.InternLimit) {
+	if len(known) > dict.Len() || rows < fewestBatched || dict.Len() > max(min(codesPerRow*rows, vec.InternLimit), c.expectedRows/rowsPerCode) {
 		return known
 	}
 	if way < 0 {

@@ -38,6 +38,20 @@ func New(types []*dtype.Type) (*Table, error) {
 // Reserve makes room for n keys in an empty table, which then need not grow.
 func (t *Table) Reserve(ctx *exec.Context, n int) error { return t.hash.reserve(ctx, n) }
 
+// ExpectRows says how many rows are about to be resolved. The slots of a large dictionary's codes are remembered if the
+// rows are several times as many. It counts as writing.
+func (t *Table) ExpectRows(n int) {
+	if t.text != nil {
+		t.text.codes.expectedRows = max(t.text.codes.expectedRows, n)
+		return
+	}
+	for i := range t.packed.fields {
+		if inner := t.packed.fields[i].inner; inner != nil {
+			inner.ExpectRows(n)
+		}
+	}
+}
+
 // Insert returns the slot of each of n rows. New keys get slots in order of first appearance, freed ones first.
 // The result lives in s and may be written to. After a failure, which goes to s, the table can only be freed.
 func (t *Table) Insert(s *vec.Scratch, key []vec.Vector, n int) []int32 {

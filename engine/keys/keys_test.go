@@ -157,6 +157,7 @@ func TestAssignAgreesWithInsert(t *testing.T) {
 		must(t, err)
 		inserted, err := keys.New(g.types)
 		must(t, err)
+		assigned.ExpectRows(n * g.IntN(100))
 		slots, err := assigned.Assign(ctx, columns, rowset.Run(0, n))
 		must(t, err)
 		found, err := assigned.Lookup(ctx, columns, rowset.Run(0, n))

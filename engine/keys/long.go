@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"deephavengo/engine/mem"
+	"deephavengo/engine/prefetch"
 	"deephavengo/engine/vec"
 )
 
@@ -68,23 +69,15 @@ func (l *longTexts) remove(slot int32, k key) {
 func (l *longTexts) impostors(s *vec.Scratch, texts []string, slots []int32) (rows []int32) {
 	starts := vec.Take[int64](s, len(slots))
 	vec.GatherValues(starts, l.starts.Values, slots, 0)
-	touch(l.bytes.Values, starts, texts)
+	if len(l.bytes.Values) >= cachedBuckets*int(unsafe.Sizeof(bucket{})) {
+		const shortest = longestInline + 1 // a string may well reach into a second cache line
+		prefetch.At(l.bytes.Values, starts, 0)
+		prefetch.At(l.bytes.Values, starts, -shortest)
+	}
 	for row, start := range starts {
 		if text := texts[row]; start >= 0 && unsafe.String(&l.bytes.Values[start], len(text)) != text {
 			rows = append(rows, int32(row))
 		}
 	}
 	return rows
-}
-
-// touch brings both ends of the stored strings into the cache, all at once.
-//
-//go:noinline
-func touch(bytes []byte, starts []int64, texts []string) (sum byte) {
-	for row, start := range starts[:len(texts)] {
-		if start >= 0 {
-			sum += bytes[start] + bytes[int(start)+len(texts[row])-1]
-		}
-	}
-	return sum
 }

@@ -70,8 +70,13 @@ func newPackedKeys(types []*dtype.Type) (*packedKeys, error) {
 }
 
 func (p *packedKeys) resolve(s *vec.Scratch, x *index, key []vec.Vector, slots []int32, insert bool) {
-	if len(key) == 0 && x.hash.count == 1 {
-		clear(slots)
+	if len(key) == 0 { // all rows have the one key, whose slot is 0
+		if x.hash.count == 0 {
+			x.resolve(s, &batch{words: make([]uint64, 1)}, slots[:1], insert)
+		}
+		if clear(slots); x.hash.count == 0 {
+			mem.Fill(slots, Absent)
+		}
 		return
 	}
 	words := p.pack(s, key, len(slots), insert)

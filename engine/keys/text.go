@@ -45,21 +45,6 @@ func (t *textKeys) resolve(s *vec.Scratch, x *index, v vec.Vector, slots []int32
 	}
 }
 
-// plainWords returns nil unless the words are the whole keys.
-func (t *textKeys) plainWords(s *vec.Scratch, v vec.Vector) []uint64 {
-	var b batch
-	switch {
-	case v.Dict != nil:
-		b = codeBatch(s, v.Dict, vec.Values[int32](v))
-	case t.typ.Kind == dtype.Text:
-		b = textBatch(s, vec.Values[string](v))
-	}
-	if b.texts != nil {
-		return nil
-	}
-	return b.words
-}
-
 func textBatch(s *vec.Scratch, texts []string) batch {
 	b := batch{words: vec.Take[uint64](s, textWords*len(texts))}
 	keys, marks := pairs(b.words)[:len(texts)], uint64(0)

@@ -144,6 +144,9 @@ func (l *loader) byStripes(ctx *exec.Context) error {
 	}
 	l.pieces[0].groups = l.groups
 	err := l.equip(ctx)
+	for i := 0; i < len(l.pieces) && err == nil; i++ {
+		l.pieces[i].index.ExpectRows(l.pieces[i].hi - l.pieces[i].lo)
+	}
 	if err == nil {
 		err = l.eachPiece(ctx, func(s *vec.Scratch, p *piece, c scan.Chunk) { l.fold(s, p, p.locate(s, c.Keys, 1), c.Start) })
 	}

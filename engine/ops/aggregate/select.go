@@ -88,37 +88,39 @@ func (sel selection) sample(ctx *exec.Context, rows rowset.Set, read codeReader,
 // census is what a worker learns of the codes. Those that equal an end of the bracket are only counted, since they may
 // be most.
 type census struct {
-	nulls, nans  int
-	below, until [2]int // each end
-	inside       mem.Array[int64]
+	nulls, nans int
+	// below is the number before the bracket, until the number up to its end, and lowest the number at its start.
+	below, until, lowest int
+	inside               mem.Array[int64]
 }
 
 func (c *census) take(s *vec.Scratch, codes []int64, b *bracket, floating bool) {
-	mask, outside := vec.Take[uint64](s, kernel.Words(len(codes))), vec.Take[uint64](s, kernel.Words(len(codes)))
+	mask, lower := vec.Take[uint64](s, kernel.Words(len(codes))), vec.Take[uint64](s, kernel.Words(len(codes)))
 	count := func(into []uint64, test kernel.Cmp, code int64) int {
 		kernel.Compare(test, into, codes, []int64{code})
-		return kernel.Count(into)
+		return kernel.Count(into[:kernel.Words(len(codes))])
 	}
 	if c.nulls += count(mask, kernel.Eq, nullCode); floating {
 		c.nans += count(mask, kernel.Eq, nanCode)
 	}
-	c.below[0] += count(mask, kernel.Lt, b[0])
-	c.until[1] += count(mask, kernel.Le, b[1])
-	c.until[0] += count(outside, kernel.Le, b[0])
-	c.below[1] += count(mask, kernel.Lt, b[1])
-	kernel.MaskAndNot(mask, mask, outside)
-	if s.Fail(c.inside.Reserve(len(codes))); s.Err() == nil {
-		inside := c.inside.Values
-		c.inside.Values = inside[:len(inside)+kernel.Compress(inside[len(inside):cap(inside)], mask, codes)]
+	below := count(lower, kernel.Lt, b[0])
+	c.below, c.until = c.below+below, c.until+count(mask, kernel.Le, b[1])
+	kernel.MaskAndNot(mask, mask, lower)
+	within := vec.Take[int64](s, len(codes))
+	codes = within[:kernel.Compress(within, mask, codes)]
+	if s.Fail(c.inside.Reserve(len(within))); s.Err() != nil || len(codes) == 0 {
+		return
 	}
+	c.lowest += count(lower, kernel.Eq, b[0])
+	count(mask, kernel.Lt, b[1])
+	kernel.MaskAndNot(mask, mask, lower)
+	inside := c.inside.Values
+	c.inside.Values = inside[:len(inside)+kernel.Compress(inside[len(inside):cap(inside)], mask, codes)]
 }
 
 func (c *census) absorb(other *census) error {
 	c.nulls, c.nans = c.nulls+other.nulls, c.nans+other.nans
-	for end := range c.below {
-		c.below[end] += other.below[end]
-		c.until[end] += other.until[end]
-	}
+	c.below, c.until, c.lowest = c.below+other.below, c.until+other.until, c.lowest+other.lowest
 	return c.inside.Append(other.inside.Values...)
 }
 
@@ -145,10 +147,10 @@ func (sel selection) within(ctx *exec.Context, rows rowset.Set, read codeReader,
 		return nanCode, nanCode, true, nil
 	}
 	low, high := sel.choose(rows.Len() - all.nulls)
-	if low, high = all.nulls+low, all.nulls+high; low < all.below[0] || high >= all.until[1] {
+	if low, high = all.nulls+low, all.nulls+high; low < all.below || high >= all.until {
 		return 0, 0, false, nil
 	}
-	inside, first := all.inside.Values, all.until[0]
+	inside, first := all.inside.Values, all.below+all.lowest
 	switch lower = b[0]; {
 	case low >= first+len(inside):
 		lower = b[1]

@@ -33,6 +33,17 @@ type nullTally struct {
 	sizes *tally
 }
 
+func (n *nullTally) ready(s *vec.Scratch) bool {
+	s.Fail(n.grow(len(n.sizes.Values)))
+	return s.Err() == nil
+}
+
+func (n *nullTally) add(s *vec.Scratch, slot int32, count int64) {
+	if count != 0 && n.ready(s) {
+		n.Values[slot] += count
+	}
+}
+
 // withoutNulls counts the null terms of a batch, and returns the terms with zeros in their place.
 func withoutNulls[T int64 | float64](s *vec.Scratch, b *batch, of terms[T], nulls *nullTally) []T {
 	values, mayBeNull := of(s, b)
@@ -41,30 +52,18 @@ func withoutNulls[T int64 | float64](s *vec.Scratch, b *batch, of terms[T], null
 	}
 	mask := vec.Take[uint64](s, kernel.Words(len(values)))
 	kernel.IsNull(mask, values)
-	count := kernel.Count(mask)
-	if count == 0 {
+	if kernel.Count(mask) == 0 || !nulls.ready(s) {
 		return values
 	}
-	if err := nulls.grow(len(nulls.sizes.Values)); err != nil {
-		s.Fail(err)
-		return values
-	}
-	if len(b.ends) == 1 {
-		nulls.Values[b.slots[0]] += b.sign * int64(count)
-	} else {
-		slots := vec.Take[int32](s, len(values))
-		nulls.bump(slots[:kernel.Compress(slots, mask, b.slots)], b.sign)
-	}
+	slots := vec.Take[int32](s, len(values))
+	nulls.bump(slots[:kernel.Compress(slots, mask, b.slots)], b.sign)
 	zeroed := vec.Take[T](s, len(values))
 	kernel.Blend(zeroed, mask, []T{0}, values)
 	return zeroed
 }
 
 func (n *nullTally) merge(s *vec.Scratch, later *nullTally, into []int32) {
-	if len(later.Values) == 0 {
-		return
-	}
-	if s.Fail(n.grow(len(n.sizes.Values))); s.Err() == nil {
+	if len(later.Values) > 0 && n.ready(s) {
 		n.absorb(&later.tally, into)
 	}
 }
@@ -104,16 +103,26 @@ func (g *groups) longSum(key stateKey, of terms[int64]) (*longSum, *part) {
 }
 
 func (l *longSum) fold(s *vec.Scratch, b *batch) {
-	values, totals, sign := withoutNulls(s, b, l.terms, &l.nulls), l.Values, b.sign
+	totals, sign := l.Values, b.sign
 	if b.ends == nil {
+		values := withoutNulls(s, b, l.terms, &l.nulls)[:len(b.slots)]
 		prefetch.Scattered(totals, b.slots, 0)
-		values = values[:len(b.slots)]
 		for i, slot := range b.slots {
 			totals[slot] += values[i] * sign
 		}
 		return
 	}
-	b.runs(func(slot int32, lo, hi int) { totals[slot] += sign * total(values[lo:hi]) })
+	values, mayBeNull := l.terms(s, b)
+	mask := vec.Take[uint64](s, kernel.Words(len(values)))
+	b.runs(func(slot int32, lo, hi int) {
+		var nulls int64
+		if mayBeNull {
+			kernel.IsNull(mask, values[lo:hi])
+			nulls = int64(kernel.Count(mask[:kernel.Words(hi-lo)]))
+		}
+		totals[slot] += sign * (total(values[lo:hi]) - nulls*dtype.NullLong) // sums wrap, so nulls can be taken back out
+		l.nulls.add(s, slot, sign*nulls)
+	})
 }
 
 func total(values []int64) (sum int64) {
@@ -157,12 +166,16 @@ func (d *doubleSum) reserve(slots int) error { return d.sums.Reserve(slots) }
 func (d *doubleSum) clear(slot int32)        { d.sums.Clear(slot) }
 
 func (d *doubleSum) fold(s *vec.Scratch, b *batch) {
-	values := withoutNulls(s, b, d.terms, &d.nulls)
 	if b.ends == nil {
-		s.Fail(d.sums.Add(b.slots, values, b.sign))
+		s.Fail(d.sums.Add(b.slots, withoutNulls(s, b, d.terms, &d.nulls), b.sign))
 		return
 	}
-	b.runs(func(slot int32, lo, hi int) { s.Fail(d.sums.AddRun(slot, values[lo:hi], b.sign)) })
+	values, mayBeNull := d.terms(s, b)
+	b.runs(func(slot int32, lo, hi int) {
+		nulls, err := d.sums.AddRun(slot, values[lo:hi], b.sign, mayBeNull)
+		s.Fail(err)
+		d.nulls.add(s, slot, b.sign*int64(nulls))
+	})
 }
 
 func (d *doubleSum) merge(s *vec.Scratch, later state, into []int32) {

@@ -61,14 +61,7 @@ func (b *byKey) loadStatic(ctx *exec.Context) (err error) {
 			return err
 		}
 	}
-	resolve := b.slots.Assign
-	if b.leftIsSmaller() {
-		if err := b.insertLeftKeys(ctx); err != nil {
-			return err
-		}
-		resolve = b.slots.Lookup
-	}
-	slots, err := resolve(ctx, b.right.At(b.rightKey), rows)
+	slots, err := b.rightSlots(ctx, rows)
 	defer slots.Free()
 	if err != nil {
 		return err

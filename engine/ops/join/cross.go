@@ -8,7 +8,6 @@ import (
 	"deephavengo/engine/exec"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/ops"
-	"deephavengo/engine/ops/join/grouped"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/table"
 	"deephavengo/engine/vec"
@@ -47,17 +46,7 @@ func (c Cross) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*tab
 		return nil, err
 	}
 	j := &crossJoin{st, c.KeepLeft, c.KeepRight}
-	layout := grouped.Layout{Key: m.rightKey, InRowOrder: true, KnownOnly: !c.KeepRight && m.leftIsSmaller()}
-	if layout.KnownOnly {
-		err = j.insertLeftKeys(ctx)
-	}
-	if err == nil {
-		j.rightRows, err = grouped.New(ctx, m.right, j.slots, layout)
-	}
-	var lefts, rights mem.Array[int64]
-	if err == nil {
-		lefts, rights, err = j.allPairs(ctx)
-	}
+	lefts, rights, err := j.allPairs(ctx)
 	if err != nil {
 		j.free()
 		return nil, err

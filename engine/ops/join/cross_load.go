@@ -5,6 +5,7 @@ import (
 
 	"deephavengo/engine/column"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/keys"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/ops/join/grouped"
 	"deephavengo/engine/rowset"
@@ -57,8 +58,28 @@ func (j *crossJoin) allPairs(ctx *exec.Context) (lefts, rights mem.Array[int64],
 	return lefts, rights, err
 }
 
+// flatRight groups the right rows, and keeps them in buckets if later cycles need those.
+func (j *crossJoin) flatRight(ctx *exec.Context) (flat grouped.Flat, err error) {
+	if j.left.Live() || j.right.Live() {
+		if j.rightRows, err = grouped.New(ctx, j.right, j.slots, grouped.Layout{Key: j.rightKey, InRowOrder: true}); err != nil {
+			return flat, err
+		}
+		return j.rightRows.Flatten(ctx)
+	}
+	rows, err := j.right.InOrder(ctx)
+	if err != nil {
+		return flat, err
+	}
+	slots, err := j.rightSlots(ctx, rows)
+	if err != nil {
+		return flat, err
+	}
+	defer slots.Free()
+	return grouped.FlatOf(ctx, rows, slots.Values, j.slots.Slots())
+}
+
 func (e *expansion) count(ctx *exec.Context) (err error) {
-	if e.flat, err = e.rightRows.Flatten(ctx); err != nil {
+	if e.flat, err = e.flatRight(ctx); err != nil {
 		return err
 	}
 	if e.keepLeft {
@@ -97,12 +118,12 @@ func (e *expansion) expand(ctx *exec.Context, lefts, rights []int64) error {
 }
 
 // spread fills lefts with each key once for each position of its span, and positions with those, after skipping some.
-func spread(lefts, positions, keys []int64, spans []grouped.Span, skip int) {
+func spread(lefts, positions, leftKeys []int64, spans []grouped.Span, skip int) {
 	at := 0
 	for i, span := range spans {
 		n := min(span.Len-skip, len(lefts)-at)
 		for position := span.Start + skip; position < span.Start+skip+n; position++ {
-			lefts[at], positions[at] = keys[i], int64(position)
+			lefts[at], positions[at] = leftKeys[i], int64(position)
 			at++
 		}
 		skip = max(-n, 0)
@@ -122,8 +143,8 @@ func (j *crossJoin) unmatchedRight(ctx *exec.Context, leftSlots []int32) (unmatc
 		return nil, err
 	}
 	err = scan.Serial(ctx, rows, func(s *vec.Scratch, c scan.Chunk) error {
-		for i, slot := range j.rightRows.Find(s, c.Keys, column.Current) {
-			if !matched[slot+1] {
+		for i, slot := range j.slots.Find(s, column.ReadAll(s, j.right.At(j.rightKey), c.Keys, column.Current), c.Keys.Len()) {
+			if slot == keys.Absent || !matched[slot+1] {
 				unmatched = append(unmatched, c.Keys.At(i))
 			}
 		}

@@ -107,7 +107,8 @@ func TestStaticTables(t *testing.T) {
 
 		in[0] = w.Apply(ordering.Tail{Rows: 20}, in[0])
 		outer, last := w.Rand.IntN(2) == 0, n.join(func(_ frame, _ row, matches []row) []row { return one(matches, true) })
-		check(w, join.Cross{Columns: n.columns(), KeepLeft: outer}, n.cross(outer, false), in...)
+		full := outer && w.Rand.IntN(2) == 0
+		check(w, join.Cross{Columns: n.columns(), KeepLeft: outer, KeepRight: full}, n.cross(outer, full), in...)
 		check(w, join.Natural{Columns: n.columns(), Type: join.Last}, last, in...)
 		check(w, join.WhereIn{Cols: n.on, Inverted: outer}, n.whereIn(outer), in...)
 	})

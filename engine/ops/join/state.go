@@ -4,6 +4,7 @@ import (
 	"deephavengo/engine/column"
 	"deephavengo/engine/exec"
 	"deephavengo/engine/keys"
+	"deephavengo/engine/mem"
 	"deephavengo/engine/ops/join/grouped"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/vec"
@@ -19,6 +20,9 @@ type state struct {
 
 func newState(m *match) (state, error) {
 	slots, err := keys.For(m.right.At(m.rightKey))
+	if err == nil && !m.left.Live() && !m.right.Live() {
+		slots.ExpectRows(max(m.left.Size(), m.right.Size()))
+	}
 	return state{match: m, slots: slots, leftColumns: m.left.At(m.leftKey)}, err
 }
 
@@ -27,10 +31,17 @@ func (m *match) leftIsSmaller() bool {
 	return !m.left.Live() && !m.right.Live() && 2*m.left.Size() < m.right.Size()
 }
 
-func (st *state) insertLeftKeys(ctx *exec.Context) error {
+// rightSlots fills the key table, and returns the slots of a static right table's rows. If the left is smaller, those
+// that match nothing are keys.Absent.
+func (st *state) rightSlots(ctx *exec.Context, rows rowset.Sequence) (mem.Array[int32], error) {
+	if !st.leftIsSmaller() {
+		return st.slots.Assign(ctx, st.right.At(st.rightKey), rows)
+	}
 	slots, err := st.slots.Assign(ctx, st.leftColumns, st.left.Rows)
-	slots.Free()
-	return err
+	if slots.Free(); err != nil {
+		return slots, err
+	}
+	return st.slots.Lookup(ctx, st.right.At(st.rightKey), rows)
 }
 
 func (st *state) sides() grouped.Sides { return grouped.Sides{st.rightRows, st.leftRows} }

@@ -1,7 +1,9 @@
 package grouped
 
 import (
+	"deephavengo/engine/dtype"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/keys"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/rowset"
 	"deephavengo/engine/scan"
@@ -41,6 +43,36 @@ func (r *Rows) Flatten(ctx *exec.Context) (f Flat, err error) {
 	f.Keys.Values[0] = rowset.NoKey
 	return f, r.eachBucket(ctx, scan.Parallel, func(slot int32) {
 		r.Bucket(slot).AppendAll(f.Keys.Values[spans[slot].Start:][:0])
+	})
+}
+
+// FlatOf is Flatten for rows that are not kept in buckets. It is given the slot of each, which it overwrites, and the
+// number of slots. Rows whose slot is keys.Absent are in no span.
+func FlatOf(ctx *exec.Context, rows rowset.Sequence, slots []int32, size int) (f Flat, err error) {
+	stripes, err := keys.Count(ctx, slots, size)
+	defer stripes.Free()
+	if err == nil {
+		f.Keys, err = mem.Make[int64](rows.Len() + 1)
+	}
+	if err == nil {
+		f.spans, err = mem.Make[Span](size + 1)
+	}
+	if err != nil {
+		return f, err
+	}
+	f.Keys.Values[0], f.spans.Values[0] = rowset.NoKey, Span{}
+	starts := stripes.Starts.Values
+	err = scan.Parallel(ctx, rowset.Run(0, size), func(_ *vec.Scratch, c scan.Chunk) error {
+		for slot := c.Start; slot < c.End(); slot++ {
+			f.spans.Values[slot+1] = Span{int(starts[slot]) + 1, int(starts[slot+1] - starts[slot])}
+		}
+		return nil
+	})
+	if err != nil {
+		return f, err
+	}
+	return f, stripes.Place(ctx, rows, func(s *vec.Scratch, c scan.Chunk, places []int32) {
+		vec.Scatter(s, vec.Of(dtype.Long, f.Keys.Values[1:]), vec.Of(dtype.Long, c.Keys.Values(s)), places)
 	})
 }
 

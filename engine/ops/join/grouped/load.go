@@ -64,11 +64,7 @@ func (r *Rows) sortAndDistribute(ctx *exec.Context, rows rowset.Sequence) error 
 // distribute is a counting sort by slot, in which each worker has a stripe of the rows. It reports whether each
 // bucket's codes ascend.
 func (r *Rows) distribute(ctx *exec.Context, rows rowset.Sequence) (sorted bool, err error) {
-	resolve := r.slots.Assign
-	if r.knownOnly {
-		resolve = r.slots.Lookup
-	}
-	slots, err := resolve(ctx, r.key, rows)
+	slots, err := r.slots.Assign(ctx, r.key, rows)
 	defer slots.Free()
 	if err != nil {
 		return false, err

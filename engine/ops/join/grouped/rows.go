@@ -26,8 +26,6 @@ type Layout struct {
 	Computed column.Column
 	// InRowOrder is set when rows with equal stamps must be in row order, as opposed to any order.
 	InRowOrder bool
-	// KnownOnly leaves out the rows of a static table whose keys have no slot yet.
-	KnownOnly bool
 }
 
 // Rows is a table's rows by slot. It borrows the table and the slots.
@@ -39,13 +37,12 @@ type Rows struct {
 	// Highest is at least the code of every row in a bucket.
 	Highest uint64
 
-	table     *table.Table
-	slots     *keys.Table
-	key       []column.Column
-	stamp     column.Column
-	reads     table.ColumnSet
-	ordered   bool // the table's own order breaks ties
-	knownOnly bool
+	table   *table.Table
+	slots   *keys.Table
+	key     []column.Column
+	stamp   column.Column
+	reads   table.ColumnSet
+	ordered bool // the table's own order breaks ties
 
 	storage
 	cells        mem.Array[cell]
@@ -66,7 +63,7 @@ type Change struct {
 func New(ctx *exec.Context, t *table.Table, slots *keys.Table, layout Layout) (*Rows, error) {
 	r := &Rows{
 		table: t, slots: slots, key: t.At(layout.Key), ordered: layout.InRowOrder && t.Order != nil, longestArray: mostScanned,
-		knownOnly: layout.KnownOnly, reads: table.ColumnsAt(layout.Key...).Union(table.ColumnsAt(layout.Stamp...)), forest: order.NewForest(cmp.Compare[int64]),
+		reads: table.ColumnsAt(layout.Key...).Union(table.ColumnsAt(layout.Stamp...)), forest: order.NewForest(cmp.Compare[int64]),
 	}
 	r.Gone.when = column.Previous
 	if t.AddOnly || t.Blink {
