@@ -3,6 +3,7 @@ package formula
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -85,6 +86,18 @@ func TestAnEntryThatNoRowHasCannotFail(t *testing.T) {
 	all.Dict.Freeze()
 	source := table{"S": all.Slice(1, all.Len())}
 	check(t, "a short entry", source.describe("S.substring(1)", nil, 5), "String b|d|b|d|b")
+}
+
+func TestAnEntryThatNoRowHasTakesNoMemory(t *testing.T) {
+	all := encoded(t, column(dtype.String, "100000000", "1", "2", "1", "2", "1"))
+	all.Dict.Freeze()
+	source := table{"S": all.Slice(1, all.Len())}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	check(t, "a huge entry", source.describe("`x`.repeat(parseInt(S))", nil, 5), "String x|xx|x|xx|x")
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1e7 {
+		t.Errorf("five short strings took %d bytes", after.TotalAlloc-before.TotalAlloc)
+	}
 }
 
 func TestPlainFormatsAgreeWithOthers(t *testing.T) {

@@ -227,6 +227,7 @@ func (w *worker) evaluateOn(s *vec.Scratch, n *expr.Node, texts vec.Vector) vec.
 		w.filler = w.newWorker()
 	}
 	w.filler.begin(s, soleInput{texts})
+	w.filler.tentative = w.tentative
 	defer w.filler.end()
 	results := w.filler.compute(n, vec.Vector{})
 	if results.Len() < texts.Len() {

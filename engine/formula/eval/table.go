@@ -63,6 +63,8 @@ func (w *worker) tabulate(n *expr.Node, dict *vec.Dictionary) (*codeTable, error
 	s, texts := vec.NewScratch(w.s.Ctx), vec.NewDictionary()
 	defer s.Close()
 	defer texts.Release()
+	w.tentative = true
+	defer func() { w.tentative = false }()
 	t, size := &codeTable{dictionary: dict.ID()}, dict.Len()+1
 	if n.Type == dtype.String {
 		t.values = vec.OfCodes(vec.NewHeapDictionary(), make([]int32, size))

@@ -25,6 +25,8 @@ type worker struct {
 	byValue []valueMemo
 	filler  *worker
 	seen    []any // the cells of Plan.wholes that the memos were computed from
+
+	tentative bool // set while the worker, or its filler, evaluates entries that no row may have
 }
 
 // selection narrows evaluation to some of the rows of the selection around it.
@@ -130,7 +132,7 @@ func (w *worker) stopped() bool { return w.s.Err() != nil }
 
 // prepare evaluates a call's arguments. Release them after the call.
 func (w *worker) prepare(n *expr.Node, dst vec.Vector) expr.Call {
-	c := expr.Call{S: w.s, N: 1, Dst: dst, Node: n, Formula: w.formula}
+	c := expr.Call{S: w.s, N: 1, Dst: dst, Node: n, Formula: w.formula, Tentative: w.tentative}
 	if n.Func.Traits&expr.Impure != 0 {
 		c.N = w.n
 	}

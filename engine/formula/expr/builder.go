@@ -109,7 +109,7 @@ func (b *Builder) Apply(f *Func, args ...*Node) *Node {
 	if n.Traits&^CanFail != 0 || slices.ContainsFunc(args, func(arg *Node) bool { return arg.Op != Constant }) {
 		return n
 	}
-	c := Call{S: vec.NewScratch(nil), N: 1, Args: make([]vec.Vector, len(args)), Node: n, Formula: b.Formula, Folding: true}
+	c := Call{S: vec.NewScratch(nil), N: 1, Args: make([]vec.Vector, len(args)), Node: n, Formula: b.Formula, Tentative: true}
 	defer c.S.Close()
 	for i, arg := range args {
 		c.Args[i] = arg.Value

@@ -23,8 +23,9 @@ type Call struct {
 	Dst     vec.Vector
 	Node    *Node
 	Formula string
-	// Folding is set while compiling. A call that fails then is made again for the rows.
-	Folding bool
+	// Tentative is set for values that no row may need: constants while compiling, and a whole dictionary. A call that
+	// fails then is made again for the rows.
+	Tentative bool
 }
 
 // Poll says whether to stop. A kernel whose rows can each take long calls it between them.

@@ -160,9 +160,9 @@ const largestChunk = 1 << 30
 
 var errTooLarge = fmt.Errorf("the results for one chunk of rows would take more than %d bytes, or a quarter of the memory limit", largestChunk)
 
-// roomOf is the bytes that a call may make. Compiling cannot be interrupted, so large constants wait for the rows.
+// roomOf is the bytes that a call may make. Large results wait for the rows that need them.
 func roomOf(c expr.Call) int {
-	if c.Folding {
+	if c.Tentative {
 		return 1 << 20
 	}
 	return int(min(largestChunk, max(mem.Limit()/4, 64<<20)))
