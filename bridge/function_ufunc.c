@@ -20,3 +20,11 @@ int dh_run_ufunc(const dh_ufunc_loop *loop, dh_operands operands, Py_ssize_t row
 	return (status < 0 ? DH_LOOP_FAILED : 0) | (raised & FE_DIVBYZERO ? DH_DIVIDED_BY_ZERO : 0) |
 		(raised & FE_OVERFLOW ? DH_OVERFLOWED : 0) | (raised & FE_INVALID ? DH_INVALID : 0);
 }
+
+PyObject *dh_call_ufunc(PyObject *ufunc, PyObject *arguments, PyObject *out) {
+	PyObject *result, *keywords = Py_BuildValue("{sO}", "out", out);
+	if (keywords == NULL) return NULL;
+	PARKED_AT_EXIT(result = PyObject_Call(ufunc, arguments, keywords));
+	Py_DECREF(keywords);
+	return result;
+}

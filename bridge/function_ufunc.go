@@ -151,19 +151,29 @@ func (u *ufunc) runLoop(operands []vec.Vector, start, end int, noNulls *bool) er
 
 // callOn passes some rows of the arguments and, last, of the result.
 func (u *ufunc) callOn(operands []vec.Vector, start, end int) error {
-	arrays := make([]any, len(operands))
+	callable, err := u.callable.get()
+	if err != nil {
+		return err
+	}
+	defer decref(callable)
+	arrays, last := make(tuple, len(operands)), len(operands)-1
+	var array object
 	for i, operand := range operands {
 		if operand.Len() > 1 {
 			operand = operand.Slice(start, end)
 		}
-		array, err := u.view(operand, i == len(operands)-1)
-		if err != nil {
+		if array, err = u.view(operand, i == last); err != nil {
 			return err
 		}
 		defer decref(array)
 		arrays[i] = borrowed{array}
 	}
-	return discard(u.callable.invoke(arrays...))
+	arguments, err := toPython(arrays[:last])
+	if err != nil {
+		return err
+	}
+	defer decref(arguments)
+	return discard(checked(C.dh_call_ufunc(callable, arguments, array)))
 }
 
 func (u *ufunc) view(v vec.Vector, writable bool) (object, error) {

@@ -26,4 +26,7 @@ dh_ufunc_loop *dh_ufunc_loop_of(PyObject *capsule);
 // Runs without the GIL, on a thread that has a Python state. It may set an exception even if it reports no failure.
 int dh_run_ufunc(const dh_ufunc_loop *loop, dh_operands operands, Py_ssize_t rows);
 
+// Calls the ufunc with out as a keyword, since numpy warns of a third positional argument to maximum and minimum.
+PyObject *dh_call_ufunc(PyObject *ufunc, PyObject *arguments, PyObject *out);
+
 #endif
