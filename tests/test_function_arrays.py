@@ -6,6 +6,7 @@ import warnings
 import numba
 import numpy as np
 import numpy.typing as npt
+import pandas as pd
 import pyarrow.compute as pc
 import pytest
 import scipy.special
@@ -60,6 +61,7 @@ def test_a_ufunc_warns_raises_and_gives_nulls_wherever_the_row_is(rows):
         assert table.select("Y = np.log(X)").where("isInf(Y)").size == 1
     with warnings.catch_warnings(action="error"):
         assert values(table.select("Y = np.subtract(2.5, X)").tail(1), "Y") == [2.5]
+        assert values(table.select("Y = np.maximum(X, 2)").tail(1), "Y") == [2.0]  # numpy casts the 2
     assert table.select("Y = checked(N)").where("isNull(Y)").size == 1
     for call, message in [("checked(N - 1)", "negative"), ("np.power(N, N - 1)", "negative integer powers")]:
         with pytest.raises(DHError, match=message):
@@ -203,6 +205,9 @@ def test_a_vectorized_function_gives_the_same_type_without_rows(function, arrow)
         lambda x: {1: "one"}[x],
         vectorized(lambda x: np.array(["one" for _ in x])),
         vectorized(lambda x: np.array(["one" for _ in range(len(x))])),
+        vectorized(lambda x: np.array(["one" for _ in range(x.size)])),
+        vectorized(lambda x: np.array(["one" for _ in range(x.shape[0])])),
+        vectorized(lambda x: pd.Series(x).map(lambda _: "one").to_numpy()),
         vectorized(lambda x: ["one"] * int(x[0])),
     ],
 )

@@ -13,6 +13,7 @@ from deephaven_go._functions.arrays import DTYPES, Array, type_of_dtype
 from deephaven_go._functions.plan import Argument, Plan, by_position
 from deephaven_go._functions.vectorized import Vectorized
 
+_LEADS_TO_ROWS = frozenset(("tolist", "size", "shape", "flat"))
 _DEFAULT_ERRORS = {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}
 _PROMOTED = {"byte": "int", "short": "int", "char": "int", "null": "double"}
 
@@ -43,15 +44,18 @@ def type_without_rows(call: Callable[..., Any], values: Sequence[Any], constants
     walked = []
 
     class Watched(np.ndarray[Any, Any]):
+        """Notices code that prepares a loop over the rows."""
+
         def __iter__(self) -> Iterator[Any]:
             yield from self.tolist()
 
         def __len__(self) -> int:
             return len(self.tolist())
 
-        def tolist(self) -> Any:
-            walked.append(True)
-            return super().tolist()
+        def __getattribute__(self, name: str) -> Any:
+            if name in _LEADS_TO_ROWS and not sys._getframe(1).f_globals.get("__name__", "").startswith("numpy."):
+                walked.append(True)
+            return super().__getattribute__(name)
 
     arguments = [value if constant else value.view(Watched) for value, constant in zip(values, constants, strict=True)]
     try:
@@ -62,8 +66,9 @@ def type_without_rows(call: Callable[..., Any], values: Sequence[Any], constants
         return None
     if dtype.kind == "U" or str(getattr(result, "type", "")) in ("string", "large_string"):
         return "String"
-    # numpy makes doubles of an empty list, whatever a loop over the rows would have put there.
-    return None if dtype.kind == "f" and (walked or isinstance(result, list | tuple)) else type_of_dtype(dtype)
+    # Whatever a loop over the rows would have given, numpy makes doubles of no results, and pandas keeps the type.
+    by_default = dtype.kind == "f" or any(dtype == value.dtype for value in arguments if isinstance(value, Watched))
+    return None if by_default and (walked or isinstance(result, list | tuple)) else type_of_dtype(dtype)
 
 
 def plan_ufunc(function: Any, arguments: Sequence[Argument]) -> Plan | None:
