@@ -17,12 +17,8 @@ import (
 	"deephavengo/routing/store"
 )
 
-const (
-	// settleTime is how long a server gets to answer. Sealed locations hold up their writers, so this ends.
-	settleTime = 20 * time.Second
-	// graceTime lets the live tables of other processes read a closed location's last rows before it is dropped.
-	graceTime = 300 * time.Millisecond
-)
+// graceTime lets the live tables of other processes read a closed location's last rows before it is dropped.
+const graceTime = 300 * time.Millisecond
 
 // closure is locations that take no more rows, at any server.
 type closure struct {
@@ -40,7 +36,7 @@ func closeLocations(ctx context.Context, n *link.Network, namespace, name, parti
 	c, current := &closure{network: n, servers: map[store.Location][]string{}, fullest: map[store.Location]store.Holder{}}, n.Source.Current()
 	known, kept, grace := map[store.Location]store.Status{}, map[store.Location]bool{}, time.Duration(0)
 	for _, server := range current.ImportServers {
-		call, cancel := context.WithTimeout(ctx, settleTime)
+		call, cancel := context.WithTimeout(ctx, link.SettleTime)
 		statuses, err := link.List(call, n.Server(server.Name), namespace, name)
 		if cancel(); err != nil {
 			return nil, fmt.Errorf("this needs an answer from every import server, and %s gave none: %w", server.Name, err)
@@ -64,38 +60,13 @@ func closeLocations(ctx context.Context, n *link.Network, namespace, name, parti
 				c.servers[l] = append(c.servers[l], server.Name)
 			}
 		}
-		// Once sealed it must be closed, so an interrupt has to wait.
-		status, err := c.settle(context.WithoutCancel(ctx), store.Status{Location: l, State: store.Sealed})
-		if err == nil && status.State == store.Sealed {
-			status.State, status.Final = store.Closed, store.Ending{Progress: status.Finished(), At: time.Now()}
-		}
-		if err == nil {
-			status, err = c.settle(context.WithoutCancel(ctx), status)
-		}
+		status, fullest, err := n.CloseLocation(ctx, c.servers[l], l)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		c.closed, c.dropAt = append(c.closed, status), time.Now().Add(grace)
+		c.closed, c.fullest[l], c.dropAt = append(c.closed, status), fullest, time.Now().Add(grace)
 	}
 	return c, nil
-}
-
-// settle raises a location's state at all its servers, and returns what they know together.
-func (c *closure) settle(ctx context.Context, to store.Status) (store.Status, error) {
-	ctx, cancel := context.WithTimeout(ctx, settleTime)
-	defer cancel()
-	joined := store.Status{Location: to.Location}
-	for _, name := range c.servers[to.Location] {
-		status, err := c.network.Server(name).Settle(ctx, to)
-		if err != nil {
-			return joined, fmt.Errorf("%v is not %v yet; run this again: %w", to.Location, to.State, err)
-		}
-		if status.Rows > joined.Rows {
-			c.fullest[to.Location] = c.network.Server(name)
-		}
-		joined = joined.Join(status)
-	}
-	return joined, nil
 }
 
 // withRows lists the locations that have rows and are not dropped.
@@ -131,7 +102,7 @@ func (c *closure) drop(ctx context.Context) error {
 	}
 	for _, to := range c.closed {
 		to.State = store.Dropped
-		if _, err := c.settle(ctx, to); err != nil {
+		if _, _, err := c.network.Settle(ctx, c.servers[to.Location], to); err != nil {
 			return err
 		}
 	}

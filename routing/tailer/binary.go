@@ -1,6 +1,7 @@
 package tailer
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"deephavengo/routing/block"
 )
 
+var errCutShort = fault.Input("the import servers had a part of an append, which is now left out")
+
 // binaryPosition is what the import servers store of a binary log.
 type binaryPosition struct {
 	Log string       `json:"log"`
@@ -19,7 +22,7 @@ type binaryPosition struct {
 }
 
 func (s *session) sendBinary(ctx context.Context, resume []byte) error {
-	reader, err := s.openBinary(resume)
+	reader, err := s.openBinary(ctx, resume)
 	if errors.Is(err, fs.ErrNotExist) {
 		return io.EOF // its writer is only starting
 	} else if err != nil {
@@ -45,7 +48,7 @@ func (s *session) sendBinary(ctx context.Context, resume []byte) error {
 	}
 }
 
-func (s *session) openBinary(resume []byte) (*wal.Reader, error) {
+func (s *session) openBinary(ctx context.Context, resume []byte) (*wal.Reader, error) {
 	var at binaryPosition
 	if resume != nil && (json.Unmarshal(resume, &at) != nil || at.Log == "") {
 		return nil, errOtherSource
@@ -54,10 +57,13 @@ func (s *session) openBinary(resume []byte) (*wal.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	_ = oldest.Close()
 	if oldest.ID() != at.Log { // a new log in place of an old one continues the location
+		if closed, err := s.writer.DropUnfinished(ctx); closed || err != nil {
+			return nil, cmp.Or(err, errCutShort)
+		}
 		at.End = 0
 	}
-	_ = oldest.Close()
 	reader, err := wal.OpenReader(s.path(), at.End)
 	if errors.Is(err, wal.ErrDropped) {
 		err = fault.Input("the import servers that are up lack rows that were trimmed from the log: %w", err)

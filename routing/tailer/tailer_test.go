@@ -23,6 +23,8 @@ import (
 
 var here = store.Location{Namespace: "NS", Table: "T", Internal: "w", Partition: "day.1"}
 
+const severalBlocks = 300_000
+
 type rig struct {
 	*rt.Cluster
 	logs   string
@@ -100,7 +102,6 @@ func TestBinaryLogSurvivesRestartsAndANewServer(t *testing.T) {
 
 func TestBinaryLogLeavesOutAnAppendThatWasCutShort(t *testing.T) {
 	r := newRig(t)
-	const severalBlocks = 300_000
 	killed := rt.Must(wal.Open(filepath.Join(r.logs, binlog.Name(here, binlog.Binary)), wal.Options{}))(t)
 	rt.Check(t, block.EncodeWhole(exec.New(nil), rt.Numbers(t, -severalBlocks, 0), func(b block.Block) (err error) {
 		if b.Unfinished() {
@@ -113,6 +114,24 @@ func TestBinaryLogLeavesOutAnAppendThatWasCutShort(t *testing.T) {
 	rt.Check(t, log.Append(exec.New(nil), rt.Numbers(t, 0, severalBlocks), true))
 	rt.Check(t, log.Close())
 	r.expect("a", severalBlocks)
+}
+
+func TestANewBinaryLogDoesNotCompleteAnAppendOfTheOldOne(t *testing.T) {
+	r := newRig(t)
+	r.stop()
+	rt.Check(t, block.EncodeWhole(exec.New(nil), rt.Numbers(t, -severalBlocks, 0), func(b block.Block) (err error) {
+		if b.Unfinished() {
+			_, err = r.Servers["a"].Append(t.Context(), here, []block.Block{b})
+		}
+		return err
+	}))
+	log := rt.Must(binlog.Open(r.logs, here))(t)
+	rt.Check(t, log.Append(exec.New(nil), rt.Numbers(t, 0, 5), true))
+	rt.Check(t, log.Close())
+	r.tail()
+	later := here
+	later.Generation++
+	rt.ExpectNumbers(t, r.Servers["a"], later, 5)
 }
 
 func TestBinaryLogOfVersion1(t *testing.T) {
