@@ -42,8 +42,8 @@ type feed struct {
 
 // followed has how many of a location's rows were taken, and how many there are known to be.
 type followed struct {
-	taken, known int64
-	reading      bool
+	taken, known     int64
+	reading, dropped bool
 }
 
 type arrival struct {
@@ -107,7 +107,7 @@ func (f *feed) note(statuses []store.Status) (isFirst bool) {
 	for _, status := range statuses {
 		l := cmp.Or(f.locations[status.Location], new(followed))
 		f.locations[status.Location], l.known = l, max(l.known, status.Whole(), status.Final.Rows)
-		if status.State == store.Dropped && (isFirst || l.taken == 0 && status.Final.At.Before(f.opened)) {
+		if l.dropped = status.State == store.Dropped; l.dropped && (isFirst || l.taken == 0 && status.Final.At.Before(f.opened)) {
 			l.taken = l.known
 		} else if isFirst {
 			l.taken = status.Whole()
@@ -162,6 +162,7 @@ func (f *feed) pursue(location store.Location, l *followed) {
 		return err
 	}, func() {
 		l.reading = false
+		f.changed.Fire()
 		f.pursue(location, l)
 	})
 }
@@ -200,6 +201,16 @@ func (f *feed) drain() ([]arrival, error) {
 	return queue, nil
 }
 
+// caughtUp reports whether all known rows are queued, and so also what a compaction kept of those that it dropped.
+func (f *feed) caughtUp() bool {
+	for _, l := range f.locations {
+		if l.taken < l.known {
+			return false
+		}
+	}
+	return true
+}
+
 // await returns when some rows of a location are queued, or when that would need a cycle that cannot come.
 func (f *feed) await(ctx *exec.Context, location store.Location, rows int64, limit time.Duration) error {
 	late := false
@@ -214,7 +225,7 @@ func (f *feed) await(ctx *exec.Context, location store.Location, rows int64, lim
 	defer f.mutex.Unlock()
 	for {
 		switch l := f.locations[location]; {
-		case f.failure != nil || rows <= 0 || l != nil && l.taken >= rows || f.life.Err() != nil:
+		case f.failure != nil || rows <= 0 || l != nil && (l.taken >= rows || f.compacts && l.dropped && f.caughtUp()) || f.life.Err() != nil:
 			return f.failure
 		case f.bytes >= mostQueuedBytes && (ctx.Locked || f.node.Graph().Manual()):
 			return nil

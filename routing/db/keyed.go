@@ -171,6 +171,9 @@ func (in *Input) compact(call context.Context) error {
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(c.closed, func(s store.Status) bool { return s.State == store.Dropped }) {
+		return store.ErrGone // what is left does not tell the order of the keys
+	}
 	defined, err := d.Schema(ctx, in.key.namespace, in.key.name, schema.Input) // it has all columns of the closed rows
 	if err != nil || !slices.Equal(defined.Keys, in.defined.Keys) {
 		return err
