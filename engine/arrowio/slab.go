@@ -70,7 +70,8 @@ func boxed(like any, value unsafe.Pointer) any {
 
 var someDecimal, someVector any = dtype.Decimal{}, vec.Vector{}
 
-// decimals makes the cells of decimals whose digits fit in a long.
+// decimals makes the cells of decimals whose digits fit in a long. big.Int.SetBits would take half as long again.
+// Nobody may change such a number in place: the collector would not see the words that it grew into.
 type decimals struct {
 	room       []rawDecimal
 	used, made int

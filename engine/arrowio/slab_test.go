@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"runtime"
+	"slices"
 	"testing"
 
 	"deephavengo/engine/dtype"
@@ -21,6 +22,16 @@ func describeCell(cell any) (text string) {
 		text += fmt.Sprintf("%#v ", v.Get(i))
 	}
 	return fmt.Sprint(v.Type, v.Len(), text)
+}
+
+func TestArithmeticCannotReachTheNextDecimal(t *testing.T) {
+	var maker decimals
+	for _, n := range []int64{0, 1, -1, math.MaxInt64, math.MinInt64, 0, 7} {
+		number := maker.of(n, 0).(dtype.Decimal).Unscaled
+		if words := number.Bits(); cap(words) != 1 || !slices.Equal(words, big.NewInt(n).Bits()) {
+			t.Errorf("%d has the words %v, and room for %d", n, words, cap(words))
+		}
+	}
 }
 
 func TestACellAloneKeepsWhatItPointsAt(t *testing.T) {
