@@ -29,8 +29,9 @@ func Edge(ctx *exec.Context, by []Key, rows rowset.Keys, n int, last bool) ([]in
 	for i := range sample {
 		sample[i] = rows.At(i * (size / samples))
 	}
-	c.codes(s, codes, rowset.List(sample), 0)
-	slices.Sort(codes)
+	unsorted := vec.Take[uint64](s, samples)
+	c.codes(s, unsorted, rowset.List(sample), 0)
+	sortWords(s, codes, unsorted)
 	limit := codes[min(2*n/(size/samples)+margin, samples-1)]
 	if s.Err() != nil || limit == codes[samples/2] {
 		return nil, s.Err()

@@ -43,7 +43,7 @@ func (l *loader) manyGroups(ctx *exec.Context) (int, error) {
 // bySharedSlots finds all slots first, in one key table, so that the stripes need none of their own.
 func (l *loader) bySharedSlots(ctx *exec.Context, groups int) error {
 	// Keys that come round in turn look all distinct in a sample, so a high estimate is not trusted.
-	if err := l.index.Reserve(ctx, min(groups+groups/8, l.rows.Len()/8)); err != nil {
+	if err := l.index.Reserve(ctx, min(groups+groups/8, max(l.rows.Len()/8, 32*ctx.ChunkRows))); err != nil {
 		return err
 	}
 	slots, err := l.index.Assign(ctx, l.keyColumns, l.rows)

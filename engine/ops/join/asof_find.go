@@ -3,9 +3,11 @@ package join
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 
 	"deephavengo/engine/column"
 	"deephavengo/engine/exec"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/ops/join/grouped"
 	"deephavengo/engine/order"
 	"deephavengo/engine/rowset"
@@ -25,6 +27,7 @@ const (
 	mostHints = 1 << 18
 	// mostSteps is how far ahead of its hint a place is looked for, one row at a time.
 	mostSteps = 32
+	triedNear = 256
 )
 
 func (b *byStamp) fitHints(ctx *exec.Context) {
@@ -55,7 +58,14 @@ func (b *byStamp) find(s *vec.Scratch, worker int, rows rowset.Keys, matches []i
 		return
 	}
 	f := finder{rows: b.rightRows, hints: b.hints[worker], bump: b.stamps.bump(), back: b.back(), slots: slots, codes: stamps.Codes, matches: matches}
-	far := f.near(vec.Take[int32](s, len(slots))[:0])
+	// Shuffled stamps are seldom near their hints, which a few rows show.
+	far, tried := vec.Take[int32](s, len(slots)), min(len(slots), triedNear)
+	if far = f.near(far[:0], 0, tried); 8*len(far) <= 7*tried {
+		far = f.near(far, tried, len(slots))
+	} else {
+		far = far[:len(far)+len(slots)-tried]
+		kernel.Iota(far[len(far)-len(slots)+tried:], int32(tried))
+	}
 	searched := far[:0]
 	for _, row := range far {
 		if len(b.rightRows.Array(slots[row])) > 0 && stamps.Codes[row] != math.MaxUint64 {
@@ -95,9 +105,10 @@ func below(code, bound uint64) int {
 
 // near matches the rows whose places are at or shortly after their hints, which is nearly all when the left stamps
 // ascend. It appends the others to far.
-func (f *finder) near(far []int32) []int32 {
-	hints, codes, matches := f.hints, f.codes[:len(f.slots)], f.matches[:len(f.slots)]
-	for row, slot := range f.slots {
+func (f *finder) near(far []int32, lo, hi int) []int32 {
+	hints, slots, codes, matches := f.hints, f.slots[:hi], f.codes[:hi], f.matches[:hi]
+	for row := lo; row < hi; row++ {
+		slot := slots[row]
 		entries := f.rows.Array(slot)
 		hint, bound := &hints[int(slot)&(len(hints)-1)], codes[row]+f.bump
 		at := int(*hint)
@@ -131,29 +142,40 @@ func keyAt(entries []order.Entry, at int) int64 {
 
 const searchedAtOnce = 32
 
+// probe is a binary search among the n entries from start on.
+type probe struct {
+	entries  *order.Entry
+	bound    uint64
+	start, n int
+}
+
+func (p *probe) isBelow(at int) int {
+	return below((*order.Entry)(unsafe.Add(unsafe.Pointer(p.entries), at*int(unsafe.Sizeof(*p.entries)))).Code, p.bound)
+}
+
 // search halves the range of each row in turn, so that their cache misses overlap.
 func (f *finder) search(rows []int32) {
-	var all [searchedAtOnce]struct {
-		entries  []order.Entry
-		bound    uint64
-		start, n int
-	}
-	searches, longest := all[:len(rows)], 0
+	var all [searchedAtOnce]probe
+	probes, longest := all[:len(rows)], 0
 	for i, row := range rows {
-		q := &searches[i]
-		q.entries = f.rows.Array(f.slots[row])
-		q.bound, q.n, longest = f.codes[row]+f.bump, len(q.entries), max(longest, len(q.entries))
+		entries := f.rows.Array(f.slots[row])
+		probes[i], longest = probe{&entries[0], f.codes[row] + f.bump, 0, len(entries)}, max(longest, len(entries))
 	}
 	for ; longest > 1; longest -= longest / 2 {
-		for i := range searches {
-			q := &searches[i]
-			half := q.n / 2
-			q.start, q.n = q.start+half&-below(q.entries[q.start+half].Code, q.bound), q.n-half
-		}
+		halve(probes)
 	}
 	for i, row := range rows {
-		q := &searches[i]
-		at := q.start + below(q.entries[q.start].Code, q.bound)
-		f.hints[int(f.slots[row])&(len(f.hints)-1)], f.matches[row] = uint32(at), keyAt(q.entries, at-f.back)
+		p, slot := &probes[i], f.slots[row]
+		at := p.start + p.isBelow(p.start)
+		f.hints[int(slot)&(len(f.hints)-1)], f.matches[row] = uint32(at), keyAt(f.rows.Array(slot), at-f.back)
+	}
+}
+
+//go:noinline
+func halve(probes []probe) {
+	for i := range probes {
+		p := &probes[i]
+		half := p.n >> 1
+		p.start, p.n = p.start+half&-p.isBelow(p.start+half), p.n-half
 	}
 }

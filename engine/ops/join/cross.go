@@ -46,6 +46,10 @@ func (c Cross) Apply(ctx *exec.Context, _ ops.Env, inputs ...*table.Table) (*tab
 		return nil, err
 	}
 	j := &crossJoin{st, c.KeepLeft, c.KeepRight}
+	if j.isProduct() {
+		defer j.free()
+		return j.product(ctx, plan)
+	}
 	lefts, rights, err := j.allPairs(ctx)
 	if err != nil {
 		j.free()
