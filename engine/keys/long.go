@@ -70,9 +70,12 @@ func (l *longTexts) impostors(s *vec.Scratch, texts []string, slots []int32) (ro
 	starts := vec.Take[int64](s, len(slots))
 	vec.GatherValues(starts, l.starts.Values, slots, 0)
 	if len(l.bytes.Values) >= cachedBuckets*int(unsafe.Sizeof(bucket{})) {
-		const shortest = longestInline + 1 // a string may well reach into a second cache line
+		lasts := vec.Take[int64](s, len(starts))
+		for row, start := range starts {
+			lasts[row] = start + int64(len(texts[row])) - 1
+		}
 		prefetch.At(l.bytes.Values, starts, 0)
-		prefetch.At(l.bytes.Values, starts, -shortest)
+		prefetch.At(l.bytes.Values, lasts, 0)
 	}
 	for row, start := range starts {
 		if text := texts[row]; start >= 0 && unsafe.String(&l.bytes.Values[start], len(text)) != text {

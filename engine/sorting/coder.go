@@ -47,7 +47,7 @@ func (c *coder) codes(s *vec.Scratch, codes []uint64, keys rowset.Keys, skip int
 			codes[i] = c.ranks[max(entry, -1)+1]
 		}
 	} else if c.text {
-		textCodes(codes, v.Strings(s), skip)
+		textCodes(s, codes, v, skip)
 	} else {
 		Codes(s, codes, v)
 	}

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/prefetch"
 	"deephavengo/engine/vec"
 )
 
@@ -40,7 +41,7 @@ func Codes(s *vec.Scratch, codes []uint64, v vec.Vector) {
 	case dtype.Float64:
 		doubleCodes(codes, vec.Values[float64](v))
 	case dtype.Text:
-		textCodes(codes, v.Strings(s), 0)
+		textCodes(s, codes, v, 0)
 	default:
 		clear(codes)
 	}
@@ -88,25 +89,52 @@ func doubleCodes(codes []uint64, values []float64) {
 }
 
 // textCodes writes the codes of what follows the first skip bytes of each string.
-func textCodes(codes []uint64, texts []string, skip int) {
-	for i, text := range texts {
-		rest := text[min(skip, len(text)):]
-		var word uint64
-		switch {
-		case len(rest) > textBytes:
-			word = binary.BigEndian.Uint64(unsafe.Slice(unsafe.StringData(rest), 8))&^0xff | goesOn
-		case dtype.IsNullString(text):
-		default:
-			for j := range len(rest) {
-				word |= uint64(rest[j]) << (56 - 8*j)
-			}
-			word |= uint64(len(rest) + 1)
+func textCodes(s *vec.Scratch, codes []uint64, v vec.Vector, skip int) {
+	if v.Dict == nil {
+		for i, text := range vec.Values[string](v) {
+			codes[i] = textCode(text, skip)
 		}
-		if word&0x8080808080808080 != 0 {
-			word = inUTF16Order(word)
-		}
-		codes[i] = word
+		return
 	}
+	offsets, bytes := v.Dict.Layout()
+	entries, starts, ends := vec.Values[int32](v), vec.Take[int64](s, v.Len()), vec.Take[int64](s, v.Len())
+	vec.GatherValues(starts, offsets, entries, 0)
+	vec.GatherValues(ends, offsets[1:], entries, 0)
+	prefetch.Scattered(bytes, starts, -int64(skip))
+	prefetch.Scattered(bytes, starts, -int64(skip+textBytes)) // one word in nine lies in two cache lines
+	for i, entry := range entries {
+		start := starts[i] + int64(skip)
+		if entry < 0 || start+8 > int64(len(bytes)) {
+			codes[i] = textCode(v.Dict.At(entry), skip)
+			continue
+		}
+		// The bytes after a string can be read too, which saves a branch on its length.
+		codes[i] = firstBytes(binary.BigEndian.Uint64(bytes[start:start+8]), int(ends[i]-start))
+	}
+}
+
+func textCode(text string, skip int) uint64 {
+	if dtype.IsNullString(text) {
+		return 0
+	}
+	rest := text[min(skip, len(text)):]
+	if len(rest) > textBytes {
+		return firstBytes(binary.BigEndian.Uint64(unsafe.Slice(unsafe.StringData(rest), 8)), len(rest))
+	}
+	var word uint64
+	for i := range len(rest) {
+		word |= uint64(rest[i]) << (56 - 8*i)
+	}
+	return firstBytes(word, len(rest))
+}
+
+// firstBytes is the code of a string of n bytes that starts as the word does.
+func firstBytes(word uint64, n int) uint64 {
+	n = min(max(n, 0), textBytes+1)
+	if word = word&^(math.MaxUint64>>(8*min(n, textBytes)&63)) | uint64(n+1); word&0x8080808080808080 != 0 {
+		return inUTF16Order(word)
+	}
+	return word
 }
 
 func inUTF16Order(word uint64) (ordered uint64) {

@@ -22,7 +22,8 @@ func largeRows(ctx *exec.Context) int { return 16 * ctx.ChunkRows }
 // bucket is the words from start up to end. If it has one bin that holds one code, all its rows tie.
 type bucket struct{ start, end, bins int }
 
-// sortLarge is sortSmall on all workers, followed by finish. When fresh, the words stand for all rows and are not set.
+// sortLarge orders, on all workers, the words of rows that tie before the digit, and finishes them.
+// When fresh, the words stand for all rows and are not set.
 func (st *sorter) sortLarge(ctx *exec.Context, words, spare []uint64, d digit, fresh bool) error {
 	for d.key < len(st.coders) {
 		found, err := st.readCodes(ctx, words, spare, d, fresh)
@@ -107,7 +108,9 @@ func (st *sorter) split(ctx *exec.Context, words, spare []uint64, d digit, fresh
 		s := vec.NewScratch(ctx)
 		defer s.Close()
 		sortWords(s, dst, src)
-		st.refine(s, dst, d, w)
+		t := st.noTies(s, dst)
+		t.find(0, len(dst), d, w)
+		t.sort(s)
 		st.finish(dst)
 		return s.Err()
 	})

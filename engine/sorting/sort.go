@@ -87,7 +87,9 @@ func sortInto(ctx *exec.Context, sorted []int64, by []Key, rows rowset.Keys) err
 	for i := range words {
 		words[i] = uint64(i)
 	}
-	st.sortSmall(s, words, digit{})
+	t := st.noTies(s, words)
+	t.push(0, n, digit{})
+	t.sort(s)
 	st.finish(words)
 	return s.Err()
 }
@@ -107,37 +109,6 @@ func (st *sorter) keysOf(s *vec.Scratch, words []uint64) rowset.Keys {
 	return rowset.List(keys)
 }
 
-// sortSmall orders words, in ascending order of position, of rows that tie before the digit.
-func (st *sorter) sortSmall(s *vec.Scratch, words []uint64, d digit) {
-	mark := s.Mark()
-	defer s.Rewind(mark)
-	codes := vec.Take[uint64](s, len(words))
-	for d.key < len(st.coders) && s.Err() == nil {
-		found, reading := noSpan, s.Mark()
-		for lo := 0; lo < len(words); lo += s.Ctx.ChunkRows {
-			hi := min(lo+s.Ctx.ChunkRows, len(words))
-			if lo > 0 {
-				if s.Fail(s.Ctx.Err()); s.Err() != nil {
-					return
-				}
-			}
-			st.coders[d.key].codes(s, codes[lo:hi], st.keysOf(s, words[lo:hi]), d.skip)
-			s.Rewind(reading)
-		}
-		if found.add(codes); found.least == found.most {
-			d = st.after(d, found.least)
-			continue
-		}
-		w := found.window(64 - st.positionBits)
-		for i, code := range codes {
-			codes[i] = w.pack(code)<<(st.positionBits&63) | words[i]&st.positionMask
-		}
-		sortWords(s, words, codes)
-		st.refine(s, words, d, w)
-		return
-	}
-}
-
 // after returns the digit that decides between rows whose code at d is this one.
 func (st *sorter) after(d digit, code uint64) digit {
 	if st.coders[d.key].continues(code) {
@@ -152,32 +123,6 @@ func (st *sorter) tied(d digit, w window, word uint64) digit {
 		return st.after(d, code)
 	}
 	return d
-}
-
-// refine orders the runs of sorted words that tie.
-func (st *sorter) refine(s *vec.Scratch, words []uint64, d digit, w window) {
-	if w.shift == 0 && d.key == len(st.coders)-1 && !st.coders[d.key].text {
-		return
-	}
-	mask, checked := st.positionMask, 0
-	for end := 1; end < len(words); end++ {
-		if words[end]^words[end-1] > mask {
-			continue
-		}
-		start := end - 1
-		for end < len(words) && words[end]^words[start] <= mask {
-			end++
-		}
-		if next := st.tied(d, w, words[start]); next.key < len(st.coders) {
-			st.sortSmall(s, words[start:end], next)
-		}
-		if end-checked > s.Ctx.ChunkRows {
-			checked = end
-			if s.Fail(s.Ctx.Err()); s.Err() != nil {
-				return
-			}
-		}
-	}
 }
 
 // span is the range of some codes. The inner range leaves out the two extreme codes, those of null and NaN, which

@@ -161,7 +161,16 @@ func Select(x []int64, k int) int64 {
 		}
 		x, k = x[below:], k-below
 	}
-	slices.Sort(x)
+	if len(x) > few {
+		slices.Sort(x)
+		return x[k]
+	}
+	for i, carried := range x { // an insertion sort with no branch on the values
+		for j, earlier := range x[:i] {
+			x[j], carried = min(earlier, carried), max(earlier, carried)
+		}
+		x[i] = carried
+	}
 	return x[k]
 }
 
