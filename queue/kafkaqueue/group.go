@@ -38,8 +38,8 @@ func (m *Member) joinGroup() (err error) {
 		kgo.SessionTimeout(m.SessionTimeout), kgo.HeartbeatInterval(min(m.SessionTimeout/10, time.Second)),
 		kgo.RebalanceTimeout(max(m.SessionTimeout, time.Minute)),
 		kgo.OnPartitionsAssigned(on(m.acquire)),
-		kgo.OnPartitionsRevoked(on(func(partitions []int32) { m.release(partitions, true) })),
-		kgo.OnPartitionsLost(on(func(partitions []int32) { m.release(partitions, false) })),
+		kgo.OnPartitionsRevoked(on(func(partitions []int32) { m.release(partitions, nil) })),
+		kgo.OnPartitionsLost(on(func(partitions []int32) { m.release(partitions, errLost) })),
 	)
 	if err != nil {
 		return fault.Input("cannot join the group %s: %w", m.Group, err)
@@ -97,13 +97,13 @@ func (m *Member) acquire(partitions []int32) {
 	}
 }
 
-// release returns when none of the partitions' keys is running.
-func (m *Member) release(partitions []int32, commit bool) {
+// release returns when none of the partitions' keys is running. They commit, unless the cause is errLost.
+func (m *Member) release(partitions []int32, cause error) {
 	var stopping sync.WaitGroup
 	m.mu.Lock()
 	for _, number := range partitions {
 		if o := m.owned[number]; o != nil {
-			o.stop(map[bool]error{false: errLost}[commit])
+			o.stop(cause)
 			stopping.Go(func() {
 				<-o.done
 				m.mu.Lock()

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -119,7 +120,7 @@ func (m *Member) Consume(workers int, handler Handler) (err error) {
 
 // newClient connects as the member's own client does.
 func (m *Member) newClient(options ...kgo.Opt) (*kgo.Client, error) {
-	return kgo.NewClient(append(append([]kgo.Opt(nil), m.client.Opts()...), options...)...)
+	return kgo.NewClient(slices.Concat(m.client.Opts(), options)...)
 }
 
 // Close finishes the running turns, commits them and leaves the group, whose other members take over at once.
@@ -130,7 +131,7 @@ func (m *Member) shutDown() error {
 	m.mu.Lock()
 	group := m.group
 	m.mu.Unlock()
-	m.release(m.Partitions(), true)
+	m.release(m.Partitions(), nil)
 	if group != nil {
 		leaving, cancel := context.WithTimeout(context.Background(), farewell)
 		_ = group.LeaveGroupContext(leaving) // else the session times out
