@@ -15,6 +15,9 @@ func (q *Queue[K, E, S]) PutBatch(ctx context.Context, items []Item[K, E]) error
 	if q.closed.Load() {
 		return ErrClosed
 	}
+	if q.mayBeUnequal && slices.ContainsFunc(items, func(item Item[K, E]) bool { return isUnequal(item.Key) }) {
+		return errUnequal
+	}
 	if q.journal != nil {
 		return q.journal.put(ctx, items)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"reflect"
-	"unsafe"
 
 	"deephavengo/engine/fault"
 )
@@ -48,8 +47,6 @@ func (c *Codec[T]) complete(role string) error {
 	}
 	return nil
 }
-
-func as[To, From any](value *From) *To { return (*To)(unsafe.Pointer(value)) }
 
 // appendField writes a value after its length.
 func appendField[T any](dst []byte, codec *Codec[T], value *T) []byte {

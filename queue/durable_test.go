@@ -192,10 +192,16 @@ func TestSnapshotsBoundTheLog(t *testing.T) {
 }
 
 func TestNaNIsNoKey(t *testing.T) {
-	q, err := queue.Open(queue.Options[float64, int, int]{Path: t.TempDir(), Retry: queue.Retry{Attempts: 1}})
+	t.Run("durable", func(t *testing.T) { refuseNaN(t, t.TempDir()) })
+	t.Run("in memory", func(t *testing.T) { refuseNaN(t, "") })
+}
+
+func refuseNaN(t *testing.T, path string) {
+	q, err := queue.Open(queue.Options[float64, int, int]{Path: path, Retry: queue.Retry{Attempts: 1}})
 	must(t, err)
-	if q.Put(t.Context(), math.NaN(), 1) == nil {
-		t.Error("Put took NaN")
+	if q.Put(t.Context(), math.NaN(), 1) == nil || q.TryPut(math.NaN(), 1) || q.PutAll(t.Context(), math.NaN(), []int{1}) == nil ||
+		q.PutBatch(t.Context(), []queue.Item[float64, int]{{Key: math.NaN(), Event: 1}}) == nil {
+		t.Error("a put took NaN")
 	}
 	must(t, q.Consume(1, func(tx *queue.Tx[float64, int, int], _ []int) error {
 		tx.Put(math.NaN(), 1)

@@ -85,9 +85,6 @@ func (j *journal[K, E, S]) put(ctx context.Context, items []Item[K, E]) error {
 	for len(items) > 0 {
 		n := 0
 		for r.steps = r.steps[:0]; n < min(len(items), j.KeyCapacity) && len(r.steps) < groupBytes; n++ {
-			if isUnequal(items[n].Key) {
-				return errUnequal
-			}
 			r.steps = j.format.put(r.steps, &items[n])
 		}
 		if len(r.steps) > MaxPutBytes {

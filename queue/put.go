@@ -11,6 +11,9 @@ func (q *Queue[K, E, S]) Put(ctx context.Context, key K, event E) error {
 	if q.closed.Load() {
 		return ErrClosed
 	}
+	if isUnequal(key) {
+		return errUnequal
+	}
 	if q.journal != nil {
 		return q.journal.put(ctx, []Item[K, E]{{key, event}})
 	}
@@ -23,7 +26,7 @@ func (q *Queue[K, E, S]) Put(ctx context.Context, key K, event E) error {
 
 // TryPut adds an event if that takes no waiting, which is never so in a durable queue.
 func (q *Queue[K, E, S]) TryPut(key K, event E) bool {
-	if q.closed.Load() || q.journal != nil {
+	if q.closed.Load() || q.journal != nil || isUnequal(key) {
 		return false
 	}
 	hash := q.hash(key)
@@ -35,6 +38,9 @@ func (q *Queue[K, E, S]) TryPut(key K, event E) bool {
 func (q *Queue[K, E, S]) PutAll(ctx context.Context, key K, events []E) error {
 	if q.closed.Load() {
 		return ErrClosed
+	}
+	if isUnequal(key) {
+		return errUnequal
 	}
 	if q.journal != nil {
 		items := make([]Item[K, E], len(events))

@@ -53,12 +53,14 @@ type Queue[K comparable, E, S any] struct {
 	grant     int              // the capacity that a shard takes or returns at a time
 	// clearsArrivals says that keys or events hold pointers, which an emptied inbox must not keep alive.
 	clearsArrivals bool
-	breakers       []breaker[K]
-	journal        *journal[K, E, S] // nil in memory
-	batches        [maxStages]int
-	closed         atomic.Bool
-	closing        chan struct{}
-	ranked         atomic.Int64 // the keys whose priority is not Normal
+	// mayBeUnequal is false if the type of the keys rules out NaN.
+	mayBeUnequal bool
+	breakers     []breaker[K]
+	journal      *journal[K, E, S] // nil in memory
+	batches      [maxStages]int
+	closed       atomic.Bool
+	closing      chan struct{}
+	ranked       atomic.Int64 // the keys whose priority is not Normal
 
 	_    cacheLine
 	free atomic.Int64 // capacity that no shard holds; negative after handlers have emitted into a full queue
@@ -91,9 +93,11 @@ func Open[K comparable, E, S any](options Options[K, E, S]) (*Queue[K, E, S], er
 		breakers:  make([]breaker[K], options.Stages),
 		closing:   make(chan struct{}),
 	}
-	if kind := reflect.TypeFor[K]().Kind(); kind >= reflect.Int && kind <= reflect.Uintptr {
+	kind := reflect.TypeFor[K]().Kind()
+	if kind >= reflect.Int && kind <= reflect.Uintptr {
 		q.salt = maphash.String(q.seed, "") | 1
 	}
+	q.mayBeUnequal = q.salt == 0 && kind != reflect.String && kind != reflect.Pointer
 	q.pool.bell = make(chan struct{}, 1)
 	q.clearsArrivals = holdsPointers[Item[K, E]]()
 	q.shards = make([]shard[K, E, S], options.Stages<<q.shardBits)
