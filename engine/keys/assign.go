@@ -78,7 +78,8 @@ func (t *Table) AssignRange(ctx *exec.Context, columns []column.Column, rows row
 		}
 		// A key that is new in a stretch is searched for twice each time it occurs there.
 		mostlyNew := 4*added > 3*(hi-start) || added > 0 && mostlyFrom(slots[start-a.first:hi-a.first], int32(before))
-		if serial = mostlyNew && (a.insertedByOne || !t.insertsOnAll()); 16*added < hi-start {
+		byOne := a.insertedByOne || !t.insertsOnAll()
+		if serial = mostlyNew && byOne; 16*added < hi-start || !byOne && !mostlyNew && 4*added < hi-start {
 			length = min(2*length, 32*shortest)
 		} else {
 			length = min(max(length/2, shortest, t.Len()/4), 4*shortest)
@@ -190,7 +191,7 @@ func (a *assignment) find(ctx *exec.Context, lo, hi int) (incomplete []bool, pla
 			a.table.resolve(s, key, a.slotsOf(c), false)
 			absent := negatives(s, a.slotsOf(c))
 			if incomplete[chunk] = len(absent) > 0; len(absent) == 0 || byOne.Load() || s.Err() != nil {
-				return nil
+				return s.Err()
 			}
 			if b := a.table.plainBatch(s, key, absent); b.words == nil {
 				byOne.Store(true)

@@ -62,7 +62,7 @@ func (b *bucket) laneOf(k key, width int) (lane int) {
 	return lane
 }
 
-// unsure is the slot of a key that is not in the bucket that was looked at, but may have gone on from it.
+// unsure is the slot of a key that needs a closer look, as when it may have gone on from the bucket that was searched.
 const unsure = Absent - 1
 
 // missing is unsure or Absent, plus one.

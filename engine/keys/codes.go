@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/vec"
 )
 
@@ -61,7 +62,7 @@ func (c *codeCaches) resolve(s *vec.Scratch, x *index, v vec.Vector, slots []int
 	}
 	absent := ^c.epoch
 	if insert {
-		absent = 1 // which no negative entry is
+		absent = math.MinInt32 // which no entry is
 	}
 	if !recall(known, codes, slots, absent) {
 		learn(s, x, v, known, slots, insert, absent)
@@ -70,9 +71,9 @@ func (c *codeCaches) resolve(s *vec.Scratch, x *index, v vec.Vector, slots []int
 
 func placeOf(code int32) uint { return uint(int(code) | int(code)>>31 + 1) }
 
-// recall gives Absent to the codes that have no slot, and reports whether all of those are known to be absent.
+// recall gives each code its slot, Absent if it is known to have none, or else unsure. It reports whether all have slots.
 func recall(known []atomic.Int32, codes, slots []int32, absent int32) bool {
-	var all, doubt int32
+	var all int32
 	slots = slots[:len(codes)]
 	for i, code := range codes {
 		slot := Absent
@@ -84,16 +85,23 @@ func recall(known []atomic.Int32, codes, slots []int32, absent int32) bool {
 	if all >= 0 {
 		return true
 	}
-	for i, slot := range slots {
-		slots[i] = slot | slot>>31
-		doubt |= ((slot + 1) ^ absent) & (slot >> 31)
+	for i, entry := range slots {
+		slot := max(entry, Absent)
+		slot += slot >> 31
+		if entry+1 == absent {
+			slot = Absent
+		}
+		slots[i] = slot
 	}
-	return doubt == 0
+	return false
 }
 
-// learn resolves the rows without slots by their strings. A run of one code, as in sorted input, is resolved once.
+// learn resolves the unsure rows by their strings. A run of one code, as in sorted input, is resolved once.
 func learn(s *vec.Scratch, x *index, v vec.Vector, known []atomic.Int32, slots []int32, insert bool, absent int32) {
-	rows, codes := negatives(s, slots), vec.Values[int32](v)
+	rows, codes := rowsWhere(s, slots, kernel.Eq, unsure), vec.Values[int32](v)
+	if len(rows) == 0 {
+		return
+	}
 	runs := vec.Take[int32](s, len(rows))[:0]
 	for i, row := range rows {
 		if i == 0 || codes[row] != codes[rows[i-1]] {

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"deephavengo/engine/exec"
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/prefetch"
 	"deephavengo/engine/vec"
@@ -107,7 +108,7 @@ func (h *hashed) prefetchAfter(homes []int32, row int) {
 func (h *hashed) find(s *vec.Scratch, words []uint64, slots []int32) {
 	homes := h.homesOf(s, words)
 	h.match(words, homes, slots)
-	rows := rowsBelow(s, slots, Absent)
+	rows := rowsWhere(s, slots, kernel.Eq, unsure)
 	// The keys that left their homes go to the next buckets together, where most of them are.
 	for round := 0; round < 3 && len(rows) >= fewestBatched; round++ {
 		later, found := vec.Take[int32](s, len(rows)), vec.Take[int32](s, len(rows))
@@ -119,7 +120,7 @@ func (h *hashed) find(s *vec.Scratch, words []uint64, slots []int32) {
 		for i, row := range rows {
 			slots[row] = found[i]
 		}
-		still := rowsBelow(s, found, Absent)
+		still := rowsWhere(s, found, kernel.Eq, unsure)
 		vec.GatherValues(still, rows, still, 0)
 		rows = still
 	}

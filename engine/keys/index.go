@@ -75,11 +75,11 @@ func (x *index) findOutsideGrid(s *vec.Scratch, words []uint64, slots []int32) {
 }
 
 // negatives lists the rows that have no slot.
-func negatives(s *vec.Scratch, slots []int32) []int32 { return rowsBelow(s, slots, 0) }
+func negatives(s *vec.Scratch, slots []int32) []int32 { return rowsWhere(s, slots, kernel.Lt, 0) }
 
-func rowsBelow(s *vec.Scratch, slots []int32, bound int32) []int32 {
+func rowsWhere(s *vec.Scratch, slots []int32, test kernel.Cmp, bound int32) []int32 {
 	mask, rows := vec.Take[uint64](s, kernel.Words(len(slots))), vec.Take[int32](s, len(slots))
-	kernel.Compare(kernel.Lt, mask, slots, []int32{bound})
+	kernel.Compare(test, mask, slots, []int32{bound})
 	return rows[:kernel.Indices(rows, mask, 0)]
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"deephavengo/engine/kernel"
 	"deephavengo/engine/mem"
 	"deephavengo/engine/prefetch"
 	"deephavengo/engine/vec"
@@ -67,19 +68,21 @@ func (l *longTexts) remove(slot int32, k key) {
 
 // impostors lists the rows that have only the hash and the length of their slots' strings.
 func (l *longTexts) impostors(s *vec.Scratch, texts []string, slots []int32) (rows []int32) {
-	starts := vec.Take[int64](s, len(slots))
-	vec.GatherValues(starts, l.starts.Values, slots, 0)
+	found := rowsWhere(s, slots, kernel.Ge, 0)
+	starts, theirs := vec.Take[int64](s, len(found)), vec.Take[int32](s, len(found))
+	vec.GatherValues(theirs, slots, found, 0)
+	vec.GatherValues(starts, l.starts.Values, theirs, 0)
 	if len(l.bytes.Values) >= cachedBuckets*int(unsafe.Sizeof(bucket{})) {
-		lasts := vec.Take[int64](s, len(starts))
-		for row, start := range starts {
-			lasts[row] = start + int64(len(texts[row])) - 1
+		lasts := vec.Take[int64](s, len(found))
+		for i, row := range found {
+			lasts[i] = starts[i] + int64(len(texts[row])) - 1
 		}
 		prefetch.At(l.bytes.Values, starts, 0)
 		prefetch.At(l.bytes.Values, lasts, 0)
 	}
-	for row, start := range starts {
-		if text := texts[row]; start >= 0 && unsafe.String(&l.bytes.Values[start], len(text)) != text {
-			rows = append(rows, int32(row))
+	for i, row := range found {
+		if text := texts[row]; starts[i] >= 0 && unsafe.String(&l.bytes.Values[starts[i]], len(text)) != text {
+			rows = append(rows, row)
 		}
 	}
 	return rows

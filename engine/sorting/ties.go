@@ -55,7 +55,8 @@ func (t *ties) sort(s *vec.Scratch) {
 		for first > 0 && t.runs[first-1].digit == d && rows+t.runs[first-1].len() <= batchRows {
 			first, rows = first-1, rows+t.runs[first-1].len()
 		}
-		batch := append(vec.Take[run](s, len(t.runs)-first)[:0], t.runs[first:]...)
+		batch := vec.Take[run](s, len(t.runs)-first)
+		copy(batch, t.runs[first:])
 		t.runs = t.runs[:first]
 		for codes := t.read(s, batch, rows); len(batch) > 0 && s.Err() == nil; batch = batch[1:] {
 			t.sortRun(s, batch[0], codes[:batch[0].len()])

@@ -78,24 +78,31 @@ func (g *grouped) fill(ctx *exec.Context) error {
 	if g.values.Type != nil {
 		return nil
 	}
-	t, n := g.source.Type(), g.members.rows.Len()
-	if err := mem.Check(n, t.Kind.Width()); err != nil {
+	if err := mem.Check(g.members.rows.Len(), g.source.Type().Kind.Width()); err != nil {
 		return err
 	}
-	if !t.Kind.Fixed() {
-		elements, err := g.members.arrange(ctx, g.source)
-		if err == nil {
-			g.values = elements.Vector().Clone()
-			elements.Release()
-		}
+	elements, err := g.members.arrange(ctx, g.source)
+	if err != nil {
 		return err
 	}
-	values := vec.At(t, unsafe.Pointer(unsafe.SliceData(make([]uint64, n*t.Kind.Width()/8+1))), n)
-	err := g.members.scatterInto(ctx, values, func(s *vec.Scratch, c scan.Chunk) vec.Vector {
-		return g.source.Read(s, c.Keys, column.Current)
-	})
-	if values.NoNulls = neverNull(g.source); err == nil {
-		g.values = values
-	}
+	defer elements.Release()
+	g.values, err = cloned(ctx, elements.Vector())
 	return err
+}
+
+// cloned is Vector.Clone, on all workers for a fixed kind. After an error the vector is the zero one.
+func cloned(ctx *exec.Context, v vec.Vector) (vec.Vector, error) {
+	if !v.Type.Kind.Fixed() {
+		return v.Clone(), nil
+	}
+	clone := vec.At(v.Type, unsafe.Pointer(unsafe.SliceData(make([]uint64, len(v.Bytes())/8+1))), v.Len())
+	clone.NoNulls = v.NoNulls
+	err := scan.Parallel(ctx, rowset.Run(0, v.Len()), func(_ *vec.Scratch, c scan.Chunk) error {
+		vec.Copy(clone.Slice(c.Start, c.End()), v.Slice(c.Start, c.End()))
+		return nil
+	})
+	if err != nil {
+		return vec.Vector{}, err
+	}
+	return clone, nil
 }

@@ -126,7 +126,8 @@ func (g *groups) locate(s *vec.Scratch, rows rowset.Keys, sign int64) *batch {
 		return nil
 	}
 	if len(key) == 0 && rows.Len() >= shortestRun {
-		b.ends = append(vec.Take[int32](s, 1)[:0], int32(rows.Len()))
+		b.ends = vec.Take[int32](s, 1)
+		b.ends[0] = int32(rows.Len())
 	} else {
 		b.ends = findRuns(s, b.slots)
 	}

@@ -130,15 +130,7 @@ func (l *layout) scatter(ctx *exec.Context, t *dtype.Type, compute func(*vec.Scr
 	if err != nil {
 		return all, nil, err
 	}
-	if err := l.scatterInto(ctx, all, compute); err != nil {
-		free()
-		return all, nil, err
-	}
-	return all, free, nil
-}
-
-func (l *layout) scatterInto(ctx *exec.Context, all vec.Vector, compute func(*vec.Scratch, scan.Chunk) vec.Vector) error {
-	return scan.Parallel(ctx, l.rows, func(s *vec.Scratch, c scan.Chunk) error {
+	err = scan.Parallel(ctx, l.rows, func(s *vec.Scratch, c scan.Chunk) error {
 		switch v := compute(s, c); {
 		case s.Err() != nil:
 		case l.inPlace:
@@ -148,6 +140,11 @@ func (l *layout) scatterInto(ctx *exec.Context, all vec.Vector, compute func(*ve
 		}
 		return s.Err()
 	})
+	if err != nil {
+		free()
+		return all, nil, err
+	}
+	return all, free, nil
 }
 
 // Prepare implements ungroup.Members.
