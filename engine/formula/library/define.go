@@ -1,9 +1,8 @@
 package library
 
 import (
-	"fmt"
-
 	"deephavengo/engine/dtype"
+	"deephavengo/engine/fault"
 	"deephavengo/engine/formula/expr"
 	"deephavengo/engine/formula/masked"
 	"deephavengo/engine/kernel"
@@ -158,7 +157,7 @@ func orFalse(b *expr.Builder, x *expr.Node) *expr.Node { return b.Logic(expr.And
 // largestChunk bounds the bytes that one call may make from nothing, so that a formula cannot exhaust memory.
 const largestChunk = 1 << 30
 
-var errTooLarge = fmt.Errorf("the results for one chunk of rows would take more than %d bytes, or a quarter of the memory limit", largestChunk)
+var errTooLarge = fault.Memory("the results for one chunk of rows would take more than %d bytes, or a quarter of the memory limit", largestChunk)
 
 // roomOf is the bytes that a call may make. Large results wait for the rows that need them.
 func roomOf(c expr.Call) int {
