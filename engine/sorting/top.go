@@ -9,15 +9,14 @@ import (
 	"deephavengo/engine/vec"
 )
 
-// Edge returns the first n rows of Sort, or the last n. It sorts only the rows beyond a value that a sample suggests,
-// and returns nil if that saves little or leaves too few.
-func Edge(ctx *exec.Context, by []Key, rows rowset.Keys, n int, last bool) ([]int64, error) {
+// Edge returns rows, in their given order, among which are the n that a sort by first puts first, or last, and all that
+// tie with those. They lie beyond a value that a sample suggests. It returns nil if that saves little or leaves too few.
+func Edge(ctx *exec.Context, first Key, rows rowset.Keys, n int, last bool) ([]int64, error) {
 	const worthwhile, margin = 8, 8
 	size, samples := rows.Len(), 2*ctx.ChunkRows
 	if size < largeRows(ctx) || n > size/worthwhile {
 		return nil, nil
 	}
-	first := by[0]
 	first.Descending = first.Descending != last
 	c, err := newCoder(ctx, first, rows)
 	if err != nil {
@@ -51,13 +50,7 @@ func Edge(ctx *exec.Context, by []Key, rows rowset.Keys, n int, last bool) ([]in
 	if err != nil || len(candidates) < n {
 		return nil, err
 	}
-	if err := Arrange(ctx, by, candidates); err != nil {
-		return nil, err
-	}
-	if last {
-		return candidates[len(candidates)-n:], nil
-	}
-	return candidates[:n], nil
+	return candidates, nil
 }
 
 // Arrange is Sort in place.

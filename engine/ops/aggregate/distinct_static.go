@@ -65,7 +65,7 @@ func (g *groups) distinctOfAll(ctx *exec.Context, a Aggregation, in input, t *dt
 		return nil, err
 	}
 	defer index.Free()
-	rows, err := g.parent.InOrder(ctx)
+	rows, err := g.rowsToFold(ctx)
 	if err != nil {
 		return nil, err
 	}

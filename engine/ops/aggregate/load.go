@@ -40,7 +40,7 @@ type loader struct {
 func (g *groups) load(ctx *exec.Context) (err error) {
 	l := &loader{groups: g}
 	defer l.freePieces()
-	if l.rows, err = g.parent.InOrder(ctx); err != nil {
+	if l.rows, err = g.rowsToFold(ctx); err != nil {
 		return err
 	}
 	if err := g.seed(ctx); err != nil {
@@ -58,6 +58,18 @@ func (g *groups) load(ctx *exec.Context) (err error) {
 		return err
 	}
 	return g.layout.finish(ctx, g.sizes.Values, l.pieces)
+}
+
+// sumsAndCounts are the kinds whose results, being exact, are the same in any order of the rows.
+var sumsAndCounts = []string{"count", "count_distinct", "sum", "abs_sum", "avg", "var", "std", "weighted_sum", "weighted_avg"}
+
+// rowsToFold returns the parent's rows in order or, where that makes no difference, as they lie in memory.
+func (g *groups) rowsToFold(ctx *exec.Context) (rowset.Sequence, error) {
+	needsOrder := func(a Aggregation) bool { return !slices.Contains(sumsAndCounts, a.Kind) }
+	if len(g.keyColumns) > 0 || g.parent.Live() || slices.ContainsFunc(g.aggregations, needsOrder) {
+		return g.parent.InOrder(ctx)
+	}
+	return g.parent.Rows, nil
 }
 
 func (l *loader) foldAndMerge(ctx *exec.Context) error {

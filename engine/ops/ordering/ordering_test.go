@@ -95,8 +95,12 @@ func TestLazySortsMatchTheirModels(t *testing.T) {
 	enginetest.Run(t, 200, func(w *enginetest.World) {
 		sort, sorted := randomSort(w)
 		next, model := randomStep(w)
+		source := w.Source(enginetest.Static)
+		if ties, _ := randomSort(w); w.Rand.IntN(2) == 0 {
+			source = w.Apply(ties, source)
+		}
 		w.Check(enginetest.Query{
-			Specs: []ops.Spec{sort, next}, Inputs: []*table.Table{w.Source(enginetest.Static)},
+			Specs: []ops.Spec{sort, next}, Inputs: []*table.Table{source},
 			Model: func(in ...frame) frame { return model(sorted(in...)) },
 		})
 	})

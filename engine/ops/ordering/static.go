@@ -116,7 +116,7 @@ func (o *staticOrder) sift(ctx *exec.Context, rows rowset.Set) (rowset.Sequence,
 }
 
 func (o *staticOrder) Slice(ctx *exec.Context, rows rowset.Set, lo, hi int) ([]int64, error) {
-	if all, err := o.finished(ctx); err != nil || rows == o.rows && len(all) == rows.Len() || o.ties != nil {
+	if all, err := o.finished(ctx); err != nil || rows == o.rows && len(all) == rows.Len() {
 		return nil, err
 	}
 	unsorted, err := listRows(ctx, nil, rows)
@@ -124,15 +124,17 @@ func (o *staticOrder) Slice(ctx *exec.Context, rows rowset.Set, lo, hi int) ([]i
 		return nil, err
 	}
 	n, last := min(hi, rows.Len()-lo), rows.Len()-lo < hi
-	edge, err := sorting.Edge(ctx, o.by, unsorted, n, last)
-	switch {
-	case edge == nil:
+	edge, err := sorting.Edge(ctx, o.by[0], unsorted, n, last)
+	if edge == nil {
 		return nil, err
-	case last:
-		return edge[:hi-lo], nil
-	default:
-		return edge[lo:], nil
 	}
+	if err := o.Arrange(ctx, edge); err != nil {
+		return nil, err
+	}
+	if last {
+		return edge[len(edge)-n:][:hi-lo], nil
+	}
+	return edge[lo:hi], nil
 }
 
 func (o *staticOrder) Comparator(ctx *exec.Context) (order.Comparator, error) {
