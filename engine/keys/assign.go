@@ -55,6 +55,9 @@ const (
 	// serialChunks is the length of a stretch in which many keys are new.
 	serialChunks  = 8
 	chunksPerTask = 4
+	// mostPendingChunks bounds the rows that are inserted at once. Each needs room in the table, though after a calm
+	// they are often a few keys in long runs.
+	mostPendingChunks = 8 * serialChunks
 )
 
 // AssignRange is Assign for the positions from start on, into the caller's slice. It goes by stretches: all workers
@@ -150,6 +153,8 @@ type assignment struct {
 	pending pending
 	// insertedByOne is set if the last stretch with new keys had some that were not plain.
 	insertedByOne bool
+	// room is how many more of the stretch's rows may be pending. It is negative if some were refused.
+	room atomic.Int64
 }
 
 func (a *assignment) slotsOf(c scan.Chunk) []int32 { return a.slots[c.Start-a.first : c.End()-a.first] }
@@ -166,7 +171,7 @@ func (a *assignment) findThenInsert(ctx *exec.Context, lo, hi int) error {
 	if err != nil || !slices.Contains(incomplete, true) {
 		return err
 	}
-	if a.insertedByOne = !plain; plain {
+	if a.insertedByOne = !plain; plain && a.room.Load() >= 0 {
 		return a.insertPending(ctx, a.slots[lo-a.first:hi-a.first])
 	}
 	for chunk := 0; chunk < len(incomplete) && err == nil; chunk++ {
@@ -177,11 +182,12 @@ func (a *assignment) findThenInsert(ctx *exec.Context, lo, hi int) error {
 	return err
 }
 
-// find reports which chunks have new keys, and whether all of those are now pending.
+// find reports which chunks have new keys, and whether all of those are plain. They are then pending, if they had room.
 func (a *assignment) find(ctx *exec.Context, lo, hi int) (incomplete []bool, plain bool, err error) {
 	incomplete = make([]bool, (hi-lo-1)/ctx.ChunkRows+1)
 	var byOne atomic.Bool
 	byOne.Store(!a.table.insertsOnAll())
+	a.room.Store(int64(mostPendingChunks * ctx.ChunkRows))
 	ready := sync.OnceValue(func() error { return a.pending.reset(len(incomplete), ctx.ChunkRows) })
 	taskRows := ctx.ChunkRows * min(max(len(incomplete)/(4*ctx.Workers), 1), chunksPerTask)
 	err = exec.For(ctx, (hi-lo-1)/taskRows+1, func(ctx *exec.Context, worker, task int) error {
@@ -192,6 +198,9 @@ func (a *assignment) find(ctx *exec.Context, lo, hi int) (incomplete []bool, pla
 			absent := negatives(s, a.slotsOf(c))
 			if incomplete[chunk] = len(absent) > 0; len(absent) == 0 || byOne.Load() || s.Err() != nil {
 				return s.Err()
+			}
+			if a.room.Add(-int64(len(absent))) < 0 {
+				return nil
 			}
 			if b := a.table.plainBatch(s, key, absent); b.words == nil {
 				byOne.Store(true)

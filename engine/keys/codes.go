@@ -136,9 +136,10 @@ func (c *codeCaches) noteInsert(x *index) {
 	}
 }
 
-// drop forgets all, since a removed key's slot will go to another.
+// drop forgets all, since a removed key's slot will go to another. The rows that were expected do not pay for a new
+// cache, or each later cycle with a removal would make one.
 func (c *codeCaches) drop() {
-	if c.epoch, c.count = 0, -1; c.inUse.Load() {
+	if c.epoch, c.count, c.expectedRows = 0, -1, 0; c.inUse.Load() {
 		for i := range c.recent {
 			c.recent[i].Store(nil)
 		}
