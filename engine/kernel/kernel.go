@@ -60,14 +60,6 @@ type kind uint8
 const (
 	floatFlag    kind = 16
 	unsignedFlag kind = 32
-
-	kindInt8    kind = 1
-	kindInt16   kind = 2
-	kindInt32   kind = 4
-	kindInt64   kind = 8
-	kindChar         = 2 | unsignedFlag
-	kindFloat32      = 4 | floatFlag
-	kindFloat64      = 8 | floatFlag
 )
 
 func kindOf[T dtype.Number]() kind {

@@ -98,3 +98,13 @@ func mul64(x, y vec) vec {
 }
 
 func (k kind) size() int { return int(k & 15) }
+
+const (
+	kindInt8    kind = 1
+	kindInt16   kind = 2
+	kindInt32   kind = 4
+	kindInt64   kind = 8
+	kindChar         = 2 | unsignedFlag
+	kindFloat32      = 4 | floatFlag
+	kindFloat64      = 8 | floatFlag
+)
