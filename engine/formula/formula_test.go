@@ -96,7 +96,7 @@ func FuzzCompile(f *testing.F) {
 			_, filterErr = columns.where(programs, 3)
 		}
 		for _, err := range []error{err, filterErr} {
-			if err != nil && !errors.Is(err, fault.ErrInput) {
+			if err != nil && !errors.Is(err, fault.ErrInput) && !errors.Is(err, fault.ErrMemory) {
 				t.Fatal(err)
 			}
 		}

@@ -47,7 +47,7 @@ func SizedArray(b *expr.Builder, class *dtype.Type, lengths []*expr.Node) *expr.
 					return c.Fail(fmt.Errorf("an array cannot have the length %d", length))
 				}
 				if room -= min(length, largestChunk+1) * int64(elem.Kind.Width()); room < 0 {
-					return c.Fail(errTooLarge)
+					return c.Fail(tooLarge())
 				}
 				values := vec.Make(elem, int(length))
 				if rank(elem) > 0 || elem == dtype.Bool {

@@ -187,7 +187,7 @@ func (c *cellCall) generate(n int64) bool {
 	if n < 0 {
 		c.err = fmt.Errorf("an array cannot have the length %d", n)
 	} else if c.room -= int(min(n, largestChunk+1)) * c.Node.Type.Elem.Kind.Width(); c.room < 0 {
-		c.err = errTooLarge
+		c.err = tooLarge()
 	}
 	return c.err == nil && c.make(int(n))
 }

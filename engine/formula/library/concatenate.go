@@ -24,7 +24,7 @@ func joinArguments(c expr.Call) vec.Vector {
 			continue
 		}
 		if size += spelledSize(vec.Values[string](part)) * (c.N / part.Len()); size > roomOf(c) {
-			return c.Fail(errTooLarge)
+			return c.Fail(tooLarge())
 		}
 		parts, last = append(parts, read[string](part)), part
 	}

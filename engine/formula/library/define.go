@@ -157,7 +157,13 @@ func orFalse(b *expr.Builder, x *expr.Node) *expr.Node { return b.Logic(expr.And
 // largestChunk bounds the bytes that one call may make from nothing, so that a formula cannot exhaust memory.
 const largestChunk = 1 << 30
 
-var errTooLarge = fault.Memory("the results for one chunk of rows would take more than %d bytes, or a quarter of the memory limit", largestChunk)
+// tooLarge names the bound that a call has passed. The user can raise one of them.
+func tooLarge() error {
+	if mem.Limit()/4 < largestChunk {
+		return fault.Memory("the results for one chunk of rows would take more than a quarter of the memory limit")
+	}
+	return fault.Input("the results for one chunk of rows would take more than %d bytes", largestChunk)
+}
 
 // roomOf is the bytes that a call may make. Large results wait for the rows that need them.
 func roomOf(c expr.Call) int {

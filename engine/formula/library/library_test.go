@@ -163,7 +163,7 @@ func TestEverySignature(t *testing.T) {
 		for row := range int32(mixes) {
 			if texts, err := describe(p, columns, []int32{row}); err == nil {
 				good, alone = append(good, row), append(alone, texts[0])
-			} else if !errors.Is(err, fault.ErrInput) || root.Traits&expr.CanFail == 0 {
+			} else if !errors.Is(err, fault.ErrInput) && !errors.Is(err, fault.ErrMemory) || root.Traits&expr.CanFail == 0 {
 				t.Errorf("%s, row %d: %v", o.Text, row, err)
 			}
 		}

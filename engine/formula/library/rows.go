@@ -134,7 +134,7 @@ func texts(c expr.Call, write func(text []byte, row int) ([]byte, error)) vec.Ve
 		}
 		text, err := write(free, row)
 		if room -= len(text); room < 0 {
-			err = errTooLarge
+			err = tooLarge()
 		} else if err == nil && len(text) >= longText {
 			err = cmp.Or(c.Poll(), mem.Check(len(text), 1))
 		}

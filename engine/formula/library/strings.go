@@ -20,7 +20,7 @@ func growing(sig signature, size func(args []vec.Vector, row int) int) signature
 		total := 0
 		for row := range c.N {
 			if total += size(c.Args, row); total > roomOf(c) {
-				return c.Fail(errTooLarge)
+				return c.Fail(tooLarge())
 			}
 		}
 		return compute(c)
@@ -49,7 +49,7 @@ func replaceParts(c expr.Call) vec.Vector {
 			}
 			return text, nil
 		case len(with) > len(old) && len(rest)+strings.Count(rest, old)*(len(with)-len(old)) > room:
-			return nil, errTooLarge
+			return nil, tooLarge()
 		case old == "":
 			return append(text, strings.ReplaceAll(rest, old, with)...), nil
 		}
@@ -98,7 +98,7 @@ func joinTexts(c *cellCall) {
 	if separator := scalar[string](c, 0); !dtype.IsNullString(separator) {
 		c.text = appendJoined(c.text[:0], *c.array(1), separator)
 		if c.room -= len(c.text); c.room < 0 {
-			c.err = errTooLarge
+			c.err = tooLarge()
 			return
 		}
 		set(c, c.S.Text(c.text))
