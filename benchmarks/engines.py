@@ -129,9 +129,10 @@ class DuckDB(Engine):
         # A timestamp with a zone would send every time function through ICU.
         types = {"Timestamp": "timestamp"}
         for name in STRING_COLUMNS & set(table.column_names) if self.form == "enum" else ():
-            types[name] = f"{name}_enum"
-            self.db.register("source", pa.table({"value": _distinct(table, name)}))
-            self.db.execute(f"create type if not exists {name}_enum as enum (select value from source)")
+            values = _distinct(table, name)
+            types[name] = f"{name}_enum_{len(values)}"  # tables of other sizes have other values
+            self.db.register("source", pa.table({"value": values}))
+            self.db.execute(f"create type if not exists {types[name]} as enum (select value from source)")
         columns = ", ".join(f"{c}::{types[c]} as {c}" if c in types else c for c in table.column_names)
         self.loaded += 1
         self.db.register("source", table)
