@@ -1,6 +1,7 @@
 """Time many operations beside Polars on inputs of several kinds, worst ratio first: `python -m benchmarks.wide`."""
 
 import argparse
+import atexit
 import importlib
 import re
 import statistics
@@ -21,7 +22,7 @@ from deephaven_go.experimental import outer_joins
 from deephaven_go.table import multi_join
 
 INPUTS = ["uniform", "nulls", "skewed", "filtered", "sorted", "joined", "shapes"]
-NOT_IN_THE_CLIENT = "rolling median|reverse|rollup|partition|outer join|multi_join"
+NOT_IN_THE_CLIENT = "rolling median|rolling formula|reverse|rollup|partition|outer join|multi_join"
 LEAST_SECONDS, LEAST_RUNS = 0.05, 3
 
 
@@ -80,6 +81,7 @@ def over_the_wire(scope: dict[str, Any]) -> dict[str, Any]:
     """Return the names that make a query run on a server in this process, through pydeephaven."""
     client, running = importlib.import_module("pydeephaven"), server.serve({n: scope[n] for n in "tr"}, port=0)
     session = client.Session("127.0.0.1", running.port, KEY_LOGIN, running.psk)
+    atexit.register(session.close)  # or else the client hangs at exit, as it releases its tables
     modules = {
         name: importlib.import_module(f"pydeephaven.{m}") for name, m in {"agg": "agg", "uby": "updateby"}.items()
     }
