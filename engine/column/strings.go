@@ -65,10 +65,12 @@ func (e *encoder) encode(s *vec.Scratch, codes []int32, v vec.Vector) error {
 
 // learn encodes the strings of v's codes that were not yet met.
 func (e *encoder) learn(s *vec.Scratch, v vec.Vector) error {
-	fresh := vec.Take[int32](s, v.Len())[:0]
+	fresh := vec.Take[int32](s, min(v.Len(), e.unknown))[:0]
 	for _, code := range vec.Values[int32](v) {
 		if code >= 0 && e.known[code] == unknownCode {
-			e.known[code], fresh = dtype.NullInt, append(fresh, code)
+			if e.known[code], fresh = dtype.NullInt, append(fresh, code); len(fresh) == e.unknown {
+				break
+			}
 		}
 	}
 	own := vec.Take[int32](s, len(fresh))
