@@ -199,9 +199,18 @@ func Repeat(s *Scratch, v Vector, n int) Vector {
 func GatherValues[T any, I int32 | int64](dst, src []T, indices []I, base I) bool {
 	prefetch.Scattered(src, indices, base)
 	dst = dst[:len(indices)]
-	for i, index := range indices {
-		at := uint(index - base)
-		if at >= uint(len(src)) {
+	i, size, first := 0, uint(len(src)), int(base)
+	for ; i < len(indices)-3; i += 4 { // unrolled, since in the cache the loop's own steps are much of the time
+		a, b := uint(int(indices[i])-first), uint(int(indices[i+1])-first)
+		c, d := uint(int(indices[i+2])-first), uint(int(indices[i+3])-first)
+		if a >= size || b >= size || c >= size || d >= size {
+			break
+		}
+		dst[i], dst[i+1], dst[i+2], dst[i+3] = src[a], src[b], src[c], src[d]
+	}
+	for ; i < len(indices); i++ {
+		at := uint(int(indices[i]) - first)
+		if at >= size {
 			gatherAmidNulls(dst[i:], src, indices[i:], base)
 			return false
 		}
