@@ -5,6 +5,8 @@
 PYTHON ?= python3
 FILE ?= $(wildcard ../shared/data/quotes.parquet)
 BIN := .venv/bin
+# Two workers, each taking whole files, since the tests of a file share servers.
+PARALLEL_PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .tools/$(GOLANGCI_VERSION)/golangci-lint
 EXTENSION_SOURCES := setup.py pyproject.toml go.mod go.sum \
@@ -54,7 +56,7 @@ test-portable:
 	$(WITHOUT_AVX) $(QUEUE_TESTS)
 
 test-python: .venv/test.installed build
-	$(BIN)/pytest --doctest-modules python tests --ignore-glob 'python/*/kafka_*.py' --ignore tests/interop --ignore tests/install
+	$(PARALLEL_PYTEST) --doctest-modules python tests --ignore-glob 'python/*/kafka_*.py' --ignore tests/interop --ignore tests/install
 
 # The Arrow tests again, on a build that checks every pointer passed between Go and C.
 test-cgocheck: .venv/test.installed
@@ -75,7 +77,7 @@ oracle: .venv/deephaven.installed
 	$(BIN)/python tests/interop/oracle.py
 
 interop: .venv/deephaven.installed build
-	$(BIN)/pytest tests/interop
+	$(PARALLEL_PYTEST) tests/interop
 
 bench: .venv/bench.installed build
 	$(BIN)/python -m benchmarks $(ARGS)
