@@ -76,7 +76,8 @@ oracle: .venv/deephaven.installed
 	$(BIN)/python -m benchmarks.broker
 	$(BIN)/python tests/interop/oracle.py
 
-interop: .venv/deephaven.installed build
+# The workers must find Kafka's jars in place, or both would fetch them into one folder.
+interop: oracle build
 	$(PARALLEL_PYTEST) tests/interop
 
 bench: .venv/bench.installed build
